@@ -1,0 +1,115 @@
+//! Lenses, and the part of space that each shows.
+
+use std::f64::consts::PI;
+
+use glam::DVec2;
+
+use crate::{Error, Result};
+
+/// How a camera maps space to a picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Lens {
+    /// A centred perspective view with square pixels. A wider picture shows more at the sides.
+    Perspective {
+        /// The angle between the top and the bottom of the picture, in radians.
+        vertical_angle: f64,
+    },
+    /// A calibrated camera. A picture of another size shows the same view, stretched to fit.
+    Pinhole(Intrinsics),
+    /// Parallel rays and square pixels. A wider picture shows more at the sides.
+    Orthographic {
+        /// The distance between the top and the bottom of the picture, in model units.
+        height: f64,
+    },
+}
+
+/// The parameters of a pinhole camera, in pixels.
+///
+/// The centre of the top left pixel is (0.5, 0.5). OpenCV puts it at (0, 0), so its principal point
+/// is half a pixel less.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Intrinsics {
+    /// The horizontal focal length.
+    pub fx: f64,
+    /// The vertical focal length.
+    pub fy: f64,
+    /// The principal point's distance from the left edge.
+    pub cx: f64,
+    /// The principal point's distance from the top edge.
+    pub cy: f64,
+    /// The width of the picture that the other values refer to.
+    pub width: u32,
+    /// The height of that picture.
+    pub height: u32,
+}
+
+/// The rectangle that a picture shows, in the camera's own X and Y.
+///
+/// It lies at unit distance for a perspective view, and is in model units for an orthographic one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ViewWindow {
+    /// X of the picture's left edge.
+    pub left: f64,
+    /// X of the picture's right edge.
+    pub right: f64,
+    /// Y of the picture's bottom edge.
+    pub bottom: f64,
+    /// Y of the picture's top edge.
+    pub top: f64,
+}
+
+impl Default for Lens {
+    /// A perspective view of 30°, narrow enough to keep an object's proportions.
+    fn default() -> Self {
+        Self::Perspective { vertical_angle: PI / 6.0 }
+    }
+}
+
+impl Lens {
+    /// The view window of a picture whose width is `aspect` times its height.
+    pub(super) fn window(&self, aspect: f64) -> ViewWindow {
+        let centred =
+            |top: f64| ViewWindow { left: -top * aspect, right: top * aspect, bottom: -top, top };
+        match *self {
+            Self::Perspective { vertical_angle } => centred(libm::tan(vertical_angle / 2.0)),
+            Self::Orthographic { height } => centred(height / 2.0),
+            Self::Pinhole(Intrinsics { fx, fy, cx, cy, width, height }) => ViewWindow {
+                left: -cx / fx,
+                right: (f64::from(width) - cx) / fx,
+                bottom: (cy - f64::from(height)) / fy,
+                top: cy / fy,
+            },
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let positive = |value: f64| value > 0.0 && value.is_finite();
+        let (possible, rule) = match *self {
+            Self::Perspective { vertical_angle } => (
+                positive(vertical_angle) && vertical_angle < PI,
+                "the field of view must be between 0 and 180 degrees",
+            ),
+            Self::Orthographic { height } => {
+                (positive(height), "the height of an orthographic view must be positive")
+            }
+            Self::Pinhole(Intrinsics { fx, fy, cx, cy, width, height }) => (
+                [fx, fy, width.into(), height.into()].into_iter().all(positive)
+                    && (cx + cy).is_finite(),
+                "focal lengths and the picture size must be positive, the principal point finite",
+            ),
+        };
+        if possible { Ok(()) } else { Err(Error::misuse(rule)) }
+    }
+}
+
+impl ViewWindow {
+    pub(super) fn top_left(&self) -> DVec2 {
+        DVec2::new(self.left, self.top)
+    }
+
+    /// From the top left corner to the bottom right one.
+    pub(super) fn diagonal(&self) -> DVec2 {
+        DVec2::new(self.right - self.left, self.bottom - self.top)
+    }
+}

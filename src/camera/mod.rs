@@ -1,0 +1,168 @@
+//! Where a picture is taken from, and through what lens.
+//!
+//! A [`Camera`] looks down its own −Z axis, with +X to the right and +Y up. Pixel coordinates start
+//! at the picture's top left corner, so the centre of the first pixel is (0.5, 0.5). Angles are in
+//! radians. A camera has no near or far plane: the renderer fits them to the scene.
+
+mod lens;
+mod orbit;
+
+use glam::{DAffine3, DMat3, DVec2, DVec3};
+
+pub use lens::{Intrinsics, Lens, ViewWindow};
+pub use orbit::{Direction, Orbit};
+
+use crate::{Error, Result};
+
+/// A position and orientation in the world, and a lens.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pose: DAffine3,
+    lens: Lens,
+}
+
+impl Camera {
+    /// Makes a camera from its camera-to-world transform. Any scale in the transform is dropped.
+    ///
+    /// # Errors
+    /// The transform is singular or not finite, or the lens is impossible.
+    pub fn new(pose: DAffine3, lens: Lens) -> Result<Self> {
+        Self::aimed(pose.translation, pose.matrix3.z_axis, pose.matrix3.y_axis, lens)
+            .ok_or_else(|| Error::misuse("the camera's transform is singular or not finite"))?
+            .checked()
+    }
+
+    /// Makes a camera at `eye` that looks at `target` with +Y up.
+    ///
+    /// One that looks straight down has −Z at the top of the picture, and one that looks straight
+    /// up has +Z there.
+    ///
+    /// # Errors
+    /// The points are the same or not finite, or the lens is impossible.
+    pub fn look_at(eye: DVec3, target: DVec3, lens: Lens) -> Result<Self> {
+        let back = eye - target;
+        Self::aimed(eye, back, DVec3::Y, lens)
+            .or_else(|| Self::aimed(eye, back, DVec3::NEG_Z * back.y.signum(), lens))
+            .ok_or_else(|| Error::misuse("the eye and the target must be finite and apart"))?
+            .checked()
+    }
+
+    fn aimed(eye: DVec3, back: DVec3, up: DVec3, lens: Lens) -> Option<Self> {
+        let back = back.try_normalize()?;
+        let right = up.cross(back).try_normalize()?;
+        let rotation = DMat3::from_cols(right, back.cross(right), back);
+        eye.is_finite().then(|| Self { pose: DAffine3::from_mat3_translation(rotation, eye), lens })
+    }
+
+    fn checked(self) -> Result<Self> {
+        self.lens.check().map(|()| self)
+    }
+
+    /// The camera-to-world transform: a rotation and a translation.
+    pub fn pose(&self) -> DAffine3 {
+        self.pose
+    }
+
+    /// The world-to-camera transform, also known as the view matrix.
+    pub fn world_to_camera(&self) -> DAffine3 {
+        let rotation = self.pose.matrix3.transpose();
+        DAffine3::from_mat3_translation(rotation, -(rotation * self.pose.translation))
+    }
+
+    /// Where the camera is.
+    pub fn eye(&self) -> DVec3 {
+        self.pose.translation
+    }
+
+    /// The unit vector along which the camera looks.
+    pub fn forward(&self) -> DVec3 {
+        -self.pose.matrix3.z_axis
+    }
+
+    /// The lens.
+    pub fn lens(&self) -> Lens {
+        self.lens
+    }
+
+    /// Whether the rays are parallel.
+    pub fn is_orthographic(&self) -> bool {
+        matches!(self.lens, Lens::Orthographic { .. })
+    }
+
+    /// What a picture of this size shows, from which a projection matrix follows.
+    pub fn window(&self, width: u32, height: u32) -> ViewWindow {
+        self.lens.window(f64::from(width) / f64::from(height))
+    }
+
+    /// The pixel coordinates of a point in the world, with its depth along the view axis as `z`.
+    pub fn project(&self, point: DVec3, width: u32, height: u32) -> DVec3 {
+        let local = self.pose.matrix3.transpose() * (point - self.eye());
+        let depth = -local.z;
+        let on_window = local.truncate() / self.spread_at(depth);
+        let window = self.window(width, height);
+        let fraction = (on_window - window.top_left()) / window.diagonal();
+        (fraction * DVec2::new(width.into(), height.into())).extend(depth)
+    }
+
+    /// The point in the world at pixel coordinates `x`, `y` and depth `z`. Undoes [`Self::project`].
+    pub fn unproject(&self, pixel: DVec3, width: u32, height: u32) -> DVec3 {
+        let window = self.window(width, height);
+        let fraction = pixel.truncate() / DVec2::new(width.into(), height.into());
+        let on_window = window.top_left() + fraction * window.diagonal();
+        self.pose.transform_point3((on_window * self.spread_at(pixel.z)).extend(-pixel.z))
+    }
+
+    /// How many times larger than the view window the view is at this depth.
+    fn spread_at(&self, depth: f64) -> f64 {
+        if self.is_orthographic() { 1.0 } else { depth }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_top_edge_is_half_the_vertical_angle_up() {
+        let lens = Lens::Perspective { vertical_angle: 90f64.to_radians() };
+        let camera = Camera::look_at(DVec3::Z * 2.0, DVec3::ZERO, lens).unwrap();
+        let pixel = camera.project(DVec3::new(2.0, 2.0, 0.0), 400, 200);
+        assert!(pixel.abs_diff_eq(DVec3::new(300.0, 0.0, 2.0), 1e-9), "{pixel}");
+    }
+
+    #[test]
+    fn unprojecting_undoes_projecting() {
+        let intrinsics =
+            Intrinsics { fx: 500.0, fy: 420.0, cx: 300.0, cy: 260.0, width: 640, height: 480 };
+        let point = DVec3::new(0.3, -0.2, 0.5);
+        for lens in [Lens::default(), Lens::Pinhole(intrinsics), Lens::Orthographic { height: 3.0 }]
+        {
+            let camera = Camera::look_at(DVec3::new(1.0, 2.0, 3.0), DVec3::ZERO, lens).unwrap();
+            let back = camera.unproject(camera.project(point, 640, 480), 640, 480);
+            assert!(back.abs_diff_eq(point, 1e-12), "{lens:?}: {back}");
+        }
+    }
+
+    #[test]
+    fn looking_straight_down_keeps_x_to_the_right() {
+        let camera = Camera::look_at(DVec3::Y, DVec3::ZERO, Lens::default()).unwrap();
+        assert_eq!(camera.pose().matrix3, DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y));
+    }
+
+    #[test]
+    fn scale_in_a_pose_is_dropped() {
+        let camera = Camera::new(DAffine3::from_scale(DVec3::new(2.0, 3.0, 4.0)), Lens::default());
+        assert_eq!(camera.unwrap().pose(), DAffine3::IDENTITY);
+    }
+
+    #[test]
+    fn impossible_cameras_are_errors() {
+        assert!(Camera::look_at(DVec3::ONE, DVec3::ONE, Lens::default()).is_err());
+        assert!(Camera::look_at(DVec3::NAN, DVec3::ONE, Lens::default()).is_err());
+        assert!(Camera::new(DAffine3::ZERO, Lens::default()).is_err());
+        assert!(Camera::new(DAffine3::IDENTITY, Lens::Orthographic { height: 0.0 }).is_err());
+        assert!(
+            Camera::new(DAffine3::IDENTITY, Lens::Perspective { vertical_angle: 4.0 }).is_err()
+        );
+    }
+}
