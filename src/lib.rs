@@ -2,6 +2,8 @@
 
 pub mod camera;
 mod error;
+#[allow(unsafe_code)]
+pub mod pool;
 
 pub use error::{Error, ErrorKind, Result};
 pub use {glam, image};

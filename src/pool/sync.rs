@@ -1,0 +1,33 @@
+//! Everything the scheduler takes from `std` that involves threads.
+//!
+//! The model check in `tests/pool_model` compiles the scheduler against loom by replacing this file.
+
+pub(super) use std::sync::atomic::{AtomicUsize, Ordering};
+pub(super) use std::sync::{Condvar, Mutex, MutexGuard};
+pub(super) use std::{thread, thread_local};
+
+use std::time::{Duration, Instant};
+
+/// Long enough to bridge the gap between two loops of a frame.
+const SPIN_TIME: Duration = Duration::from_micros(200);
+
+/// The logical cores that this process may use.
+pub(super) fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Polls `done` for a moment, and says whether it came true.
+pub(super) fn spin_until(done: impl Fn() -> bool) -> bool {
+    let start = Instant::now();
+    while start.elapsed() < SPIN_TIME {
+        for _ in 0..64 {
+            if done() {
+                return true;
+            }
+            std::hint::spin_loop();
+        }
+        // The thread that we wait for may need this very core.
+        thread::yield_now();
+    }
+    false
+}
