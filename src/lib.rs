@@ -2,8 +2,10 @@
 
 pub mod camera;
 mod error;
+pub mod load;
 #[allow(unsafe_code)]
 pub mod pool;
+pub mod scene;
 
 pub use error::{Error, ErrorKind, Result};
 pub use {glam, image};

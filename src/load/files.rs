@@ -1,0 +1,85 @@
+//! Finds the files that a model names, however the name was written.
+
+use std::fs;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+
+use super::limits::check_limit;
+use crate::{Error, ErrorKind, Result};
+
+/// Where exporters put textures when the stored path no longer holds.
+const TEXTURE_FOLDERS: [&str; 5] = ["textures", "texture", "tex", "images", "maps"];
+
+/// Reads a regular file. A device or a pipe could block for ever, so it is not even opened.
+pub(super) fn read_regular(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        let what = if metadata.is_dir() { "a folder, not a file" } else { "not a regular file" };
+        return Err(Error::new(ErrorKind::Io, format!("this is {what}")));
+    }
+    check_limit(metadata.len(), limit, "bytes in one file")?;
+    let mut bytes = Vec::new();
+    let length = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
+    bytes.try_reserve_exact(length).map_err(Error::limit)?;
+    fs::File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Looks in `folder` for the file that `name` means: as written, then by ever shorter tails of
+/// its path, then in the usual texture folders. With `fence`, only files inside it count.
+pub(super) fn find(folder: &Path, name: &str, fence: Option<&Path>) -> Result<PathBuf> {
+    let name = name.trim().replace('\\', "/");
+    let unescaped = percent_decode_str(&name).decode_utf8_lossy();
+    let allowed = |path: &PathBuf| {
+        fence.is_none_or(|fence| path.canonicalize().is_ok_and(|real| real.starts_with(fence)))
+    };
+    let mut found = [&*name, &*unescaped].into_iter().flat_map(candidates);
+    let found = found.find_map(|candidate| match_any_case(folder, &candidate).filter(allowed));
+    // Under confinement the message must not reveal what exists outside.
+    let cause = match fence {
+        _ if is_remote(&name) => "this is a network address, and only local files are read",
+        Some(_) => "no such file inside the model's folder",
+        None => "no such file",
+    };
+    found.ok_or_else(|| Error::new(ErrorKind::Io, cause))
+}
+
+/// A URL, or a Windows share.
+fn is_remote(name: &str) -> bool {
+    let local = name.strip_prefix("file://").unwrap_or(name);
+    local.starts_with("//") || local.find("://").is_some_and(|scheme| scheme > 1)
+}
+
+fn candidates(name: &str) -> Vec<PathBuf> {
+    const LONGEST_TAIL: usize = 8;
+    let mut paths = Vec::new();
+    if !is_remote(name) {
+        paths.push(PathBuf::from(name.strip_prefix("file://").unwrap_or(name)));
+    }
+    let is_plain = |part: &&str| *part != ".." && !part.contains(':');
+    let parts = name.rsplit('/').filter(|part| !matches!(*part, "" | "."));
+    let parts: Vec<_> = parts.take_while(is_plain).take(LONGEST_TAIL).collect();
+    paths.extend((1..=parts.len()).rev().map(|count| parts[..count].iter().rev().collect()));
+    if let Some(file) = parts.first() {
+        paths.extend(TEXTURE_FOLDERS.map(|folder| Path::new(folder).join(file)));
+    }
+    paths
+}
+
+fn match_any_case(folder: &Path, relative: &Path) -> Option<PathBuf> {
+    let mut path = folder.to_owned();
+    for component in relative.components() {
+        let exact = path.join(component);
+        path = match component {
+            Component::Normal(name) if !exact.exists() => {
+                let wanted = name.to_string_lossy().to_lowercase();
+                let names = fs::read_dir(&path).ok()?.filter_map(|e| Some(e.ok()?.file_name()));
+                path.join(names.filter(|n| n.to_string_lossy().to_lowercase() == wanted).min()?)
+            }
+            _ => exact,
+        };
+    }
+    path.is_file().then_some(path)
+}

@@ -1,0 +1,135 @@
+//! Decodes images within the limits, each as its own pool task.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::io::Cursor;
+use std::path::PathBuf;
+
+use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+
+use super::context::{Context, contain};
+use super::detect::wrong_kind;
+use super::limits::check_limit;
+use crate::{Error, ErrorKind, Result};
+
+/// Where a texture's encoded bytes are.
+pub(super) enum ImageSource<'a> {
+    /// A file that [`Context::find`] returned.
+    File(PathBuf),
+    /// Bytes inside the model, and what to call them in a warning.
+    Embedded { name: String, bytes: Cow<'a, [u8]> },
+    /// Why there are none.
+    Missing(Error),
+}
+
+impl From<Result<PathBuf>> for ImageSource<'_> {
+    fn from(found: Result<PathBuf>) -> Self {
+        found.map_or_else(Self::Missing, Self::File)
+    }
+}
+
+impl ImageSource<'_> {
+    fn encoded_size(&self) -> u64 {
+        match self {
+            Self::File(path) => path.metadata().map_or(0, |metadata| metadata.len()),
+            Self::Embedded { bytes, .. } => bytes.len() as u64,
+            Self::Missing(_) => 0,
+        }
+    }
+}
+
+impl Context<'_> {
+    /// Decodes textures to eight bits a channel, for `Scene::set_images`. One that is missing or
+    /// damaged is a warning and `None`; only a limit or cancellation is an error.
+    pub fn decode_textures(&self, sources: &[ImageSource]) -> Result<Vec<Option<DynamicImage>>> {
+        self.progress.add_total(sources.len());
+        // Largest first, so that no thread is left with a long decode at the end.
+        let mut order: Vec<_> = (0..sources.len()).collect();
+        order.sort_by_cached_key(|&index| Reverse(sources[index].encoded_size()));
+        let mut decoded = self.pool.map(&order, |&index| {
+            let image = self.decode_texture(&sources[index]);
+            self.progress.advance(1);
+            (index, image)
+        });
+        decoded.sort_by_key(|&(index, _)| index);
+        decoded.into_iter().map(|(_, image)| image).collect()
+    }
+
+    fn decode_texture(&self, source: &ImageSource) -> Result<Option<DynamicImage>> {
+        let skip = |cause: &Error| {
+            self.warn(format_args!("a texture is left out: {cause}"));
+            Ok(None)
+        };
+        let decoded = match source {
+            ImageSource::File(path) => (self.read(path))
+                .and_then(|bytes| self.decode_image(&bytes))
+                .map_err(|error| error.in_file(path)),
+            ImageSource::Embedded { name, bytes } => {
+                self.decode_image(bytes).map_err(|e| e.at(name))
+            }
+            ImageSource::Missing(cause) => return skip(cause),
+        };
+        match decoded {
+            Ok(image) => Ok(Some(eight_bit(image))),
+            Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Cancelled) => {
+                Err(error)
+            }
+            Err(error) => skip(&error),
+        }
+    }
+
+    /// Decodes an image by its content, at the depth it was saved in.
+    pub fn decode_image(&self, bytes: &[u8]) -> Result<DynamicImage> {
+        // TGA is the one format without a signature.
+        let format = match image::guess_format(bytes) {
+            Ok(format) => format,
+            Err(_) if looks_like_tga(bytes) => ImageFormat::Tga,
+            Err(_) => {
+                let cause = wrong_kind(bytes).unwrap_or("this is not an image in a known format");
+                return Err(Error::malformed(cause));
+            }
+        };
+        contain("image", || {
+            let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+            let mut limits = image::Limits::no_limits();
+            limits.max_alloc = Some(self.limits.decompressed_bytes);
+            reader.limits(limits);
+            let decoder = reader.into_decoder().map_err(image_error)?;
+            self.admit_image(decoder.dimensions(), decoder.color_type().bytes_per_pixel())?;
+            DynamicImage::from_decoder(decoder).map_err(image_error)
+        })
+    }
+
+    /// Checks an image's size against the limits, before it is decoded.
+    pub fn admit_image(&self, (width, height): (u32, u32), bytes_per_pixel: u8) -> Result<()> {
+        let pixels = u64::from(width) * u64::from(height);
+        if pixels == 0 {
+            return Err(Error::malformed("the image has no pixels"));
+        }
+        check_limit(pixels, self.limits.texture_pixels, "pixels in one image")?;
+        self.reserve(pixels.saturating_mul(bytes_per_pixel.into()))
+    }
+}
+
+fn looks_like_tga(bytes: &[u8]) -> bool {
+    matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..])
+        && matches!(bytes.get(16), Some(8 | 15 | 16 | 24 | 32))
+}
+
+pub(super) fn image_error(error: ImageError) -> Error {
+    match error {
+        ImageError::Limits(_) => Error::limit(error),
+        ImageError::Unsupported(_) => Error::unsupported(error),
+        _ => Error::malformed(error),
+    }
+}
+
+fn eight_bit(image: DynamicImage) -> DynamicImage {
+    match image.color() {
+        ColorType::L8 | ColorType::La8 | ColorType::Rgb8 | ColorType::Rgba8 => image,
+        ColorType::L16 => image.into_luma8().into(),
+        ColorType::La16 => image.into_luma_alpha8().into(),
+        color if color.has_alpha() => image.into_rgba8().into(),
+        _ => image.into_rgb8().into(),
+    }
+}

@@ -1,0 +1,169 @@
+//! Reads models and skies, from files or from memory.
+//!
+//! ```no_run
+//! use rastile::{load::Loader, pool::Pool};
+//!
+//! let pool = Pool::default();
+//! let scene = Loader::new(&pool).confine(true).model("upload/chair.glb")?;
+//! println!("{} triangles", scene.triangle_count());
+//! # Ok::<(), rastile::Error>(())
+//! ```
+
+mod context;
+mod detect;
+mod files;
+mod images;
+mod limits;
+mod repair;
+
+use std::path::{Path, PathBuf};
+
+use glam::{DAffine3, DMat3, DVec3};
+
+use crate::pool::{Pool, Progress};
+use crate::scene::Scene;
+use crate::{Error, Result};
+use context::Context;
+use detect::Format;
+pub use limits::Limits;
+use limits::check_limit;
+
+/// The axis that points up in a file. Loading turns it to +Y.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Up {
+    /// +X is up.
+    X,
+    /// +Y is up, so nothing is turned.
+    Y,
+    /// +Z is up and -Y is the front, as in most CAD and printing programs.
+    Z,
+}
+
+impl Up {
+    fn rotation(self) -> DAffine3 {
+        DAffine3::from_mat3(match self {
+            Self::X => DMat3::from_cols(DVec3::Y, DVec3::NEG_X, DVec3::Z),
+            Self::Y => DMat3::IDENTITY,
+            Self::Z => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
+        })
+    }
+}
+
+/// Reads files on a pool. It never uses the network, and opens regular files only.
+#[derive(Clone)]
+pub struct Loader<'a> {
+    pool: &'a Pool,
+    limits: Limits,
+    confine: bool,
+    folder: Option<PathBuf>,
+    up: Option<Up>,
+    progress: Progress,
+}
+
+impl<'a> Loader<'a> {
+    /// A loader with the default [`Limits`] and no confinement.
+    pub fn new(pool: &'a Pool) -> Self {
+        let (limits, progress) = Default::default();
+        Self { pool, limits, confine: false, folder: None, up: None, progress }
+    }
+
+    /// Sets how much a file may ask for.
+    #[must_use]
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Lets a model read only files inside its own folder, with links resolved.
+    #[must_use]
+    pub fn confine(self, confine: bool) -> Self {
+        Self { confine, ..self }
+    }
+
+    /// Sets where buffers, materials and textures are looked for. By default that is the model's
+    /// folder, and a model read from bytes can open no file.
+    #[must_use]
+    pub fn folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { folder: Some(folder.into()), ..self }
+    }
+
+    /// Says which axis is up in the file. By default it is +Y, unless the format defines another.
+    #[must_use]
+    pub fn up(self, up: Up) -> Self {
+        Self { up: Some(up), ..self }
+    }
+
+    /// Reports to `progress`, and stops when it is cancelled.
+    #[must_use]
+    pub fn progress(self, progress: Progress) -> Self {
+        Self { progress, ..self }
+    }
+
+    /// Whether `path` has the extension of a model format, for picking models out of a folder.
+    pub fn is_model_path(path: impl AsRef<Path>) -> bool {
+        Format::from_extension(path.as_ref()).is_some()
+    }
+
+    /// Reads a model file. Its content decides the format, and failing that its extension.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is damaged, needs what is not supported or exceeds a limit.
+    /// A missing texture or material is only one of the scene's [warnings](Scene::warnings).
+    pub fn model(&self, path: impl AsRef<Path>) -> Result<Scene> {
+        let path = path.as_ref();
+        let context = Context::new(self, Some(path));
+        let bytes = context.read(path)?;
+        let mut scene = self.read_model(&bytes, path, context).map_err(|e| e.in_file(path))?;
+        scene.files.sort_by_key(|file| file != path);
+        Ok(scene)
+    }
+
+    /// Reads a model from memory. `name` appears in messages, and its extension is a hint at the
+    /// format; it is not opened.
+    ///
+    /// # Errors
+    /// As for [`model`](Self::model).
+    pub fn model_from_bytes(&self, bytes: &[u8], name: impl AsRef<Path>) -> Result<Scene> {
+        let name = name.as_ref();
+        self.read_model(bytes, name, Context::new(self, None)).map_err(|e| e.in_file(name))
+    }
+
+    fn read_model(&self, bytes: &[u8], name: &Path, context: Context) -> Result<Scene> {
+        check_limit(bytes.len() as u64, self.limits.file_bytes, "bytes in one file")?;
+        let format = Format::detect(bytes, name)?;
+        let mut scene: Scene = match format {
+            Format::Gltf => Err(Error::unsupported("glTF is not read yet")),
+
+            Format::Obj => Err(Error::unsupported("OBJ is not read yet")),
+            Format::Stl => Err(Error::unsupported("STL is not read yet")),
+            Format::Ply => Err(Error::unsupported("PLY is not read yet")),
+            Format::ThreeMf => Err(Error::unsupported("3MF is not read yet")),
+        }?;
+        scene.format = format.name();
+        scene.root = self.up.map_or(scene.root, Up::rotation);
+        finish(&mut scene, &context)?;
+        (scene.warnings, scene.files) = context.into_record();
+        Ok(scene)
+    }
+}
+
+/// The steps that follow every format's reader.
+fn finish(scene: &mut Scene, context: &Context) -> Result<()> {
+    let elements = scene.count_drawn(|p| p.indices.len() / p.topology.corners());
+    check_limit(elements, context.limits.triangles, "triangles, lines and points")?;
+    check_limit(scene.count_drawn(|_| 1), context.limits.instances, "instances")?;
+
+    let mut work: Vec<_> = scene.primitives.iter_mut().map(|p| (p, Ok(()))).collect();
+    context.pool.for_each_chunk(&mut work, 1, |_, one| {
+        let (primitive, outcome) = &mut one[0];
+        *outcome = context.progress.check().and_then(|()| repair::repair(primitive, context));
+    });
+    work.into_iter().try_for_each(|(_, outcome)| outcome)?;
+
+    scene.texture_sizes = scene.images.iter().map(|i| [i.width(), i.height()]).collect();
+    scene.bounds = scene.pose(None, context.pool)?.bounds;
+    if scene.bounds.is_empty() {
+        context.warn("there is nothing to draw: the model has no triangles, lines or points");
+    }
+    context.progress.check()
+}

@@ -1,0 +1,115 @@
+//! Brings a freshly read primitive to the state that [`Primitive`] promises.
+
+use glam::{Vec2, Vec3};
+
+use super::context::Context;
+use crate::scene::{Bounds, Primitive, Topology};
+use crate::{Error, Result};
+
+pub(super) fn repair(primitive: &mut Primitive, context: &Context) -> Result<()> {
+    let whole = primitive.indices.len() - primitive.indices.len() % primitive.topology.corners();
+    primitive.indices.truncate(whole);
+    check_indices(&primitive.indices, primitive.positions.len())?;
+    if !all_finite(&primitive.positions) {
+        context.warn("some vertex positions are not finite numbers; what uses them is left out");
+        collapse_non_finite(primitive);
+    }
+    drop_unused_vertices(primitive);
+    repair_normals(primitive);
+    for uvs in primitive.uvs.iter_mut().filter(|uvs| !all_finite(uvs)) {
+        uvs.iter_mut().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
+    }
+    if !all_finite(&primitive.colors) {
+        let channels = primitive.colors.as_flattened_mut();
+        channels.iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 1.0);
+    }
+    primitive.bounds = Bounds::of_positions(&primitive.positions);
+    Ok(())
+}
+
+pub(super) fn check_indices(indices: &[u32], vertices: usize) -> Result<()> {
+    match indices.iter().copied().max() {
+        Some(index) if index as usize >= vertices => Err(Error::malformed(format!(
+            "vertex index {index} is out of range: there are {vertices} vertices"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// Does not stop early, which lets it run on vectors.
+pub(super) fn all_finite<T: bytemuck::Pod>(values: &[T]) -> bool {
+    bytemuck::cast_slice::<T, f32>(values).iter().fold(true, |all, value| all & value.is_finite())
+}
+
+/// Shrinks each element with a bad corner to a point, which keeps the triangle count.
+fn collapse_non_finite(Primitive { indices, positions, topology, .. }: &mut Primitive) {
+    let is_sound = |&index: &u32| positions[index as usize].is_finite();
+    let Some(sound) = indices.iter().copied().find(is_sound) else { return indices.clear() };
+    for corners in indices.chunks_exact_mut(topology.corners()) {
+        if !corners.iter().all(is_sound) {
+            corners.fill(sound);
+        }
+    }
+}
+
+fn drop_unused_vertices(primitive: &mut Primitive) {
+    let mut used = vec![false; primitive.positions.len()];
+    primitive.indices.iter().for_each(|&index| used[index as usize] = true);
+    if !used.contains(&false) {
+        return;
+    }
+    let kept: Vec<_> = (0..used.len() as u32).filter(|&index| used[index as usize]).collect();
+    let mut new_index = vec![0; used.len()];
+    kept.iter().zip(0..).for_each(|(&old, new)| new_index[old as usize] = new);
+    primitive.indices.iter_mut().for_each(|index| *index = new_index[*index as usize]);
+    select_vertices(primitive, &kept);
+}
+
+/// Replaces every attribute by its values at `vertices`. The indices are left as they are.
+pub(super) fn select_vertices(primitive: &mut Primitive, vertices: &[u32]) {
+    fn select<T: Copy>(values: &mut Vec<T>, vertices: &[u32]) {
+        if !values.is_empty() {
+            *values = vertices.iter().map(|&vertex| values[vertex as usize]).collect();
+        }
+    }
+    select(&mut primitive.positions, vertices);
+    select(&mut primitive.normals, vertices);
+    select(&mut primitive.tangents, vertices);
+    select(&mut primitive.colors, vertices);
+    primitive.uvs.iter_mut().for_each(|uvs| select(uvs, vertices));
+    for set in &mut primitive.influences {
+        select(&mut set.joints, vertices);
+        select(&mut set.weights, vertices);
+    }
+    for target in &mut primitive.morph_targets {
+        select(&mut target.positions, vertices);
+        select(&mut target.normals, vertices);
+        select(&mut target.tangents, vertices);
+    }
+}
+
+/// If every normal is useless there are none. If only some are, the faces around them decide.
+fn repair_normals(Primitive { normals, indices, positions, topology, .. }: &mut Primitive) {
+    const TOLERANCE: f32 = 1e-3;
+    let mut useless = 0;
+    for normal in normals.iter_mut() {
+        let is_unit = (normal.length_squared() - 1.0).abs() < TOLERANCE;
+        if !is_unit {
+            *normal = normal.normalize_or_zero();
+            useless += usize::from(*normal == Vec3::ZERO);
+        }
+    }
+    if useless == normals.len() {
+        *normals = Vec::new();
+    } else if useless > 0 {
+        let mut sums = vec![glam::DVec3::ZERO; normals.len()];
+        let triangles = if *topology == Topology::Triangles { &indices[..] } else { &[] };
+        for corners in triangles.as_chunks::<3>().0 {
+            let [a, b, c] = corners.map(|index| positions[index as usize].as_dvec3());
+            corners.iter().for_each(|&index| sums[index as usize] += (b - a).cross(c - a));
+        }
+        for (normal, sum) in normals.iter_mut().zip(sums).filter(|(n, _)| **n == Vec3::ZERO) {
+            *normal = sum.normalize_or(glam::DVec3::Y).as_vec3();
+        }
+    }
+}

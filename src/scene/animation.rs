@@ -1,0 +1,120 @@
+//! Keyframe animation of nodes and morph weights.
+
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+
+use super::Transform;
+
+/// One of a scene's animations.
+#[derive(Clone, Debug)]
+pub struct Animation {
+    pub(crate) name: String,
+    pub(crate) channels: Vec<Channel>,
+}
+
+impl Animation {
+    /// The name in the file. It may be empty.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The time of the last keyframe, in seconds.
+    pub fn duration(&self) -> f64 {
+        let ends = self.channels.iter().filter_map(|channel| channel.times.last());
+        ends.fold(0.0, |longest, &end| longest.max(f64::from(end)))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Property {
+    Translation,
+    Rotation,
+    Scale,
+    MorphWeights,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Interpolation {
+    Step,
+    Linear,
+    /// Each key holds an in-tangent, a value and an out-tangent.
+    Cubic,
+}
+
+/// The keys of one property of one node. There is at least one, and all are finite.
+#[derive(Clone, Debug)]
+pub(crate) struct Channel {
+    pub node: usize,
+    pub property: Property,
+    pub interpolation: Interpolation,
+    pub times: Arc<Vec<f32>>,
+    pub values: Arc<Vec<f32>>,
+}
+
+impl Channel {
+    /// Overwrites the animated property with its value at `seconds`.
+    pub fn apply(&self, seconds: f64, transform: &mut Transform, weights: &mut Vec<f32>) {
+        let value = self.sample(seconds);
+        match (self.property, transform) {
+            (Property::MorphWeights, _) => *weights = value.iter().map(|&w| w as f32).collect(),
+            (Property::Translation, Transform::Parts { translation: part, .. })
+            | (Property::Scale, Transform::Parts { scale: part, .. }) => {
+                *part = DVec3::from_slice(&value);
+            }
+            (Property::Rotation, Transform::Parts { rotation, .. }) => {
+                *rotation = unit_quaternion(DQuat::from_slice(&value));
+            }
+            // The loader splits the matrix of an animated node into parts.
+            (_, Transform::Matrix(_)) => {}
+        }
+    }
+
+    fn sample(&self, seconds: f64) -> Vec<f64> {
+        let next = self.times.partition_point(|&time| f64::from(time) <= seconds);
+        let key = next.saturating_sub(1);
+        if next == 0 || next == self.times.len() {
+            return self.part(key, 1).collect();
+        }
+        let start = f64::from(self.times[key]);
+        let span = f64::from(self.times[next]) - start;
+        let t = if span > 0.0 { ((seconds - start) / span).clamp(0.0, 1.0) } else { 0.0 };
+        let (from, to) = (self.part(key, 1), self.part(next, 1));
+        match self.interpolation {
+            Interpolation::Step => from.collect(),
+            Interpolation::Linear if self.property == Property::Rotation => {
+                let [from, to] = [from.collect::<Vec<_>>(), to.collect()]
+                    .map(|parts| unit_quaternion(DQuat::from_slice(&parts)));
+                from.slerp(to, t).to_array().to_vec()
+            }
+            Interpolation::Linear => from.zip(to).map(|(a, b)| a + (b - a) * t).collect(),
+            Interpolation::Cubic => {
+                let slopes = self.part(key, 2).zip(self.part(next, 0));
+                let curve = |((a, b), (leaving, arriving))| {
+                    hermite([a, b], [span * leaving, span * arriving], t)
+                };
+                from.zip(to).zip(slopes).map(curve).collect()
+            }
+        }
+    }
+
+    /// A key's in-tangent (0), value (1) or out-tangent (2). Only cubic keys have tangents.
+    fn part(&self, key: usize, part: usize) -> impl Iterator<Item = f64> {
+        let stride = self.values.len() / self.times.len();
+        let (width, skip) = match self.interpolation {
+            Interpolation::Cubic => (stride / 3, part * (stride / 3)),
+            _ => (stride, 0),
+        };
+        self.values[key * stride + skip..][..width].iter().map(|&value| f64::from(value))
+    }
+}
+
+fn hermite([from, to]: [f64; 2], [leaving, arriving]: [f64; 2], t: f64) -> f64 {
+    let rest = 1.0 - t;
+    from + (to - from) * t * t * (3.0 - 2.0 * t) + t * rest * (leaving * rest - arriving * t)
+}
+
+/// A quaternion of zero length stands for no rotation.
+pub(crate) fn unit_quaternion(rotation: DQuat) -> DQuat {
+    glam::DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
+}

@@ -1,0 +1,176 @@
+//! What a model file holds, as plain data.
+//!
+//! A [`Scene`] comes from a [`Loader`](crate::load::Loader). [`Scene::pose`] flattens it into a
+//! list of placed primitives. Transforms are `f64`, so that survey coordinates keep their detail.
+
+mod animation;
+mod bounds;
+mod deform;
+mod material;
+mod mesh;
+mod node;
+mod pose;
+
+use std::path::PathBuf;
+
+use glam::DAffine3;
+use image::DynamicImage;
+
+pub use animation::Animation;
+pub(crate) use animation::{Channel, Interpolation, Property, unit_quaternion};
+pub use bounds::Bounds;
+pub(crate) use material::*;
+pub(crate) use mesh::{Influences, Mesh, MorphTarget};
+pub use mesh::{Primitive, Topology};
+pub use node::{Lens, Viewpoint};
+pub(crate) use node::{Light, LightKind, Node, Skin, Transform};
+pub use pose::{Instance, Pose};
+
+/// A loaded model: geometry, materials, images, nodes and animations.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    pub(crate) primitives: Vec<Primitive>,
+    pub(crate) materials: Vec<Material>,
+    /// Eight bits a channel, with as many channels as the file had.
+    pub(crate) images: Vec<DynamicImage>,
+    /// Parents come before their children.
+    pub(crate) nodes: Vec<Node>,
+    /// Above every node: it turns the file's up axis into +Y.
+    pub(crate) root: DAffine3,
+    pub(crate) skins: Vec<Skin>,
+    pub(crate) animations: Vec<Animation>,
+    pub(crate) variants: Vec<String>,
+    pub(crate) extensions: Vec<String>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) files: Vec<PathBuf>,
+    pub(crate) format: &'static str,
+    /// Of the rest pose.
+    pub(crate) bounds: Bounds,
+    /// Outlives `images`, which the renderer takes.
+    pub(crate) texture_sizes: Vec<[u32; 2]>,
+}
+
+impl Scene {
+    /// The name of the file's format, such as `glTF` or `OBJ`.
+    pub fn format(&self) -> &str {
+        self.format
+    }
+
+    /// Triangles drawn, counting every instance and degenerate ones too.
+    pub fn triangle_count(&self) -> u64 {
+        self.count_drawn(Primitive::triangle_count)
+    }
+
+    /// Vertices drawn, counting every instance.
+    pub fn vertex_count(&self) -> u64 {
+        self.count_drawn(|primitive| primitive.positions.len())
+    }
+
+    /// The smallest box around the model at rest.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// The geometry that a [`Pose`] refers to.
+    pub fn primitives(&self) -> &[Primitive] {
+        &self.primitives
+    }
+
+    /// The name of each node that has geometry. Names may be empty or repeat.
+    pub fn object_names(&self) -> impl Iterator<Item = &str> {
+        self.objects().map(|(_, node)| node.name.as_str())
+    }
+
+    /// The name of each material, stand-ins included.
+    pub fn material_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.materials.iter().map(|material| material.name.as_str())
+    }
+
+    /// The width and height of each image that a material uses.
+    pub fn texture_sizes(&self) -> &[[u32; 2]] {
+        &self.texture_sizes
+    }
+
+    /// The animations, in the file's order.
+    pub fn animations(&self) -> &[Animation] {
+        &self.animations
+    }
+
+    /// The names of the material variants.
+    pub fn variants(&self) -> &[String] {
+        &self.variants
+    }
+
+    /// The name of each camera, in the order of [`Pose::cameras`].
+    pub fn camera_names(&self) -> impl Iterator<Item = &str> {
+        self.nodes.iter().filter_map(|node| Some(node.camera.as_ref()?.name.as_str()))
+    }
+
+    /// The number of punctual lights.
+    pub fn light_count(&self) -> usize {
+        self.nodes.iter().filter(|node| node.light.is_some()).count()
+    }
+
+    /// The format extensions that the file says it uses.
+    pub fn extensions(&self) -> &[String] {
+        &self.extensions
+    }
+
+    /// What was missing, ignored or repaired.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Every file that was read, the model's own first.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// Sums a count over every instance.
+    pub(crate) fn count_drawn(&self, count: impl Fn(&Primitive) -> usize) -> u64 {
+        let mut before = vec![0];
+        for primitive in &self.primitives {
+            before.push(before[before.len() - 1] + count(primitive) as u64);
+        }
+        self.nodes.iter().fold(0, |total, node| {
+            let once: u64 = before[node.mesh.end] - before[node.mesh.start];
+            total.saturating_add(once.saturating_mul(node.copies.len().max(1) as u64))
+        })
+    }
+
+    /// Stores primitives for nodes to draw.
+    pub(crate) fn add_mesh(&mut self, primitives: impl IntoIterator<Item = Primitive>) -> Mesh {
+        let start = self.primitives.len();
+        self.primitives.extend(primitives);
+        start..self.primitives.len()
+    }
+
+    /// Adds a root node that draws `mesh`.
+    pub(crate) fn add_object(&mut self, name: String, mesh: Mesh, transform: DAffine3) {
+        let transform = Transform::Matrix(transform);
+        self.nodes.push(Node { name, mesh, transform, ..Node::default() });
+    }
+
+    /// Takes the images that the materials refer to. A use of one that is `None` is dropped.
+    pub(crate) fn set_images(&mut self, images: Vec<Option<DynamicImage>>) {
+        let mut kept = 0..;
+        let new_index: Vec<_> =
+            images.iter().map(|i| i.as_ref().and_then(|_| kept.next())).collect();
+        for material in &mut self.materials {
+            let had_emissive_texture = material.emissive_texture.is_some();
+            for slot in material.texture_slots() {
+                *slot =
+                    slot.and_then(|old| Some(TextureRef { image: new_index[old.image]?, ..old }));
+            }
+            // The factor alone would make the whole surface glow.
+            if had_emissive_texture && material.emissive_texture.is_none() {
+                material.emissive = glam::Vec3::ZERO;
+            }
+        }
+        self.images = images.into_iter().flatten().collect();
+    }
+
+    fn objects(&self) -> impl Iterator<Item = (usize, &Node)> {
+        self.nodes.iter().enumerate().filter(|(_, node)| !node.mesh.is_empty())
+    }
+}

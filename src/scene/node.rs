@@ -1,0 +1,112 @@
+//! The node hierarchy and what hangs from it.
+
+use glam::{DAffine3, DQuat, DVec3, Vec3};
+
+use super::Mesh;
+
+/// Nodes that the default scene does not show stay, since they may be joints, but carry nothing.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Node {
+    pub name: String,
+    /// Always earlier in `Scene::nodes` than the node itself.
+    pub parent: Option<usize>,
+    pub transform: Transform,
+    pub mesh: Mesh,
+    /// If there are any, the mesh is drawn once for each, inside the node's own transform.
+    pub copies: Vec<DAffine3>,
+    pub skin: Option<usize>,
+    pub morph_weights: Vec<f32>,
+    pub light: Option<Light>,
+    pub camera: Option<Viewpoint>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Transform {
+    Matrix(DAffine3),
+    Parts { translation: DVec3, rotation: DQuat, scale: DVec3 },
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::Matrix(DAffine3::IDENTITY)
+    }
+}
+
+impl Transform {
+    pub fn matrix(&self) -> DAffine3 {
+        match *self {
+            Self::Matrix(matrix) => matrix,
+            Self::Parts { translation, rotation, scale } => {
+                DAffine3::from_scale_rotation_translation(scale, rotation, translation)
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Skin {
+    /// Each joint's node and inverse bind matrix.
+    pub joints: Vec<(usize, DAffine3)>,
+}
+
+/// A punctual light. On a node it is in the node's coordinates, in a pose in the world's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Light {
+    pub kind: LightKind,
+    /// Colour times intensity: lux for a directional light, otherwise candela.
+    pub intensity: Vec3,
+    /// Infinite if the file gives none.
+    pub range: f32,
+    pub position: DVec3,
+    /// The way the light travels, of unit length.
+    pub direction: DVec3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum LightKind {
+    Directional,
+    Point,
+    /// Angles from the axis, in radians.
+    Spot {
+        inner: f32,
+        outer: f32,
+    },
+}
+
+/// A camera stored in a model file.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Viewpoint {
+    /// The camera's name, or else its node's. It may be empty.
+    pub name: String,
+    /// Where the camera is.
+    pub eye: DVec3,
+    /// The way it looks, of unit length.
+    pub forward: DVec3,
+    /// The top of the picture, of unit length and at right angles to `forward`.
+    pub up: DVec3,
+    /// How it projects.
+    pub lens: Lens,
+    /// Width over height, if the file states it.
+    pub aspect: Option<f64>,
+    /// Distance to the near plane.
+    pub near: f64,
+    /// Distance to the far plane, which may be infinite.
+    pub far: f64,
+}
+
+/// The projection of a [`Viewpoint`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Lens {
+    /// Rays meet at the eye.
+    Perspective {
+        /// The vertical field of view in radians.
+        fov: f64,
+    },
+    /// Rays are parallel.
+    Orthographic {
+        /// The full height of the view in model units.
+        height: f64,
+    },
+}

@@ -1,0 +1,251 @@
+//! A scene at one moment, flattened into a list of things to draw.
+
+use glam::{DAffine3, DVec3, Vec3};
+
+use super::deform::{Deformed, deform};
+use super::{Bounds, Light, Node, Primitive, Scene, Topology, Viewpoint};
+use crate::pool::Pool;
+use crate::{Error, Result};
+
+/// Vertices in one task of a parallel loop.
+pub(super) const VERTICES_PER_TASK: usize = 1 << 14;
+
+/// A [`Scene`] at one moment, in world coordinates.
+#[derive(Clone, Debug, Default)]
+pub struct Pose {
+    /// The same primitives in the same order at every moment.
+    pub(crate) instances: Vec<Instance>,
+    pub(crate) lights: Vec<Light>,
+    pub(crate) cameras: Vec<Viewpoint>,
+    pub(crate) bounds: Bounds,
+}
+
+/// One primitive, placed in the world.
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub(crate) primitive: usize,
+    pub(crate) transform: DAffine3,
+    pub(crate) object: usize,
+    /// Replaces the primitive's own vertices, before `transform`.
+    pub(crate) deformed: Option<std::sync::Arc<Deformed>>,
+    /// Tight, in world coordinates.
+    pub(crate) bounds: Bounds,
+}
+
+impl Instance {
+    /// Index into [`Scene::primitives`].
+    pub fn primitive(&self) -> usize {
+        self.primitive
+    }
+
+    /// From the coordinates of [`positions`](Self::positions) to the world's. If its determinant
+    /// is negative, front faces wind clockwise.
+    pub fn transform(&self) -> DAffine3 {
+        self.transform
+    }
+
+    /// Index into [`Scene::object_names`].
+    pub fn object(&self) -> usize {
+        self.object
+    }
+
+    /// The primitive's positions after morphing and skinning.
+    ///
+    /// # Panics
+    /// May panic if `scene` is not the one that was posed.
+    pub fn positions<'a>(&'a self, scene: &'a Scene) -> &'a [Vec3] {
+        self.deformed.as_ref().map_or(&scene.primitives[self.primitive].positions, |d| &d.positions)
+    }
+
+    /// The primitive's normals after morphing and skinning.
+    ///
+    /// # Panics
+    /// May panic if `scene` is not the one that was posed.
+    pub fn normals<'a>(&'a self, scene: &'a Scene) -> &'a [Vec3] {
+        self.deformed.as_ref().map_or(&scene.primitives[self.primitive].normals, |d| &d.normals)
+    }
+
+    pub(crate) fn tangents<'a>(&'a self, scene: &'a Scene) -> &'a [[f32; 4]] {
+        self.deformed.as_ref().map_or(&scene.primitives[self.primitive].tangents, |d| &d.tangents)
+    }
+
+    fn tight_bounds(&self, scene: &Scene, pool: &Pool) -> Bounds {
+        let axes = self.transform.matrix3.transpose().to_cols_array_2d();
+        let keeps_axes = axes.iter().all(|row| row.iter().filter(|&&m| m != 0.0).count() <= 1);
+        if keeps_axes && self.deformed.is_none() {
+            return scene.primitives[self.primitive].bounds.transformed(&self.transform);
+        }
+        let around = |positions: &&[Vec3]| Bounds::around(self.in_world(positions));
+        let positions = self.positions(scene);
+        if positions.len() <= VERTICES_PER_TASK {
+            return around(&positions);
+        }
+        let chunks: Vec<_> = positions.chunks(VERTICES_PER_TASK).collect();
+        pool.map(&chunks, around).into_iter().fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    fn in_world(&self, positions: &[Vec3]) -> impl Iterator<Item = DVec3> {
+        positions.iter().map(|position| self.transform.transform_point3(position.as_dvec3()))
+    }
+}
+
+impl Pose {
+    /// What there is to draw.
+    pub fn instances(&self) -> &[Instance] {
+        &self.instances
+    }
+
+    /// The file's own cameras.
+    pub fn cameras(&self) -> &[Viewpoint] {
+        &self.cameras
+    }
+
+    /// The smallest box around every vertex.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// Every vertex in world coordinates. `scene` is the one that was posed.
+    pub(crate) fn vertices<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = DVec3> {
+        self.instances.iter().flat_map(|instance| instance.in_world(instance.positions(scene)))
+    }
+
+    /// The mean front direction of the one-sided triangles, weighted by area: of length 1 for a
+    /// flat sheet, and near 0 for a closed or double-sided model. Large meshes are sampled.
+    pub(crate) fn facing(&self, scene: &Scene) -> DVec3 {
+        const SAMPLES: u64 = 1 << 16;
+        let step = (scene.triangle_count() / SAMPLES) as usize | 1;
+        let (mut sum, mut area) = (DVec3::ZERO, 0.0);
+        for instance in &self.instances {
+            let primitive = &scene.primitives[instance.primitive];
+            if primitive.topology != Topology::Triangles {
+                continue;
+            }
+            let one_sided = !scene.materials[primitive.material].double_sided;
+            let weight = step.min(primitive.triangle_count()) as f64;
+            let (linear, positions) = (instance.transform.matrix3, instance.positions(scene));
+            let sign = if one_sided { linear.determinant().signum() } else { 0.0 };
+            for corners in primitive.indices.as_chunks::<3>().0.iter().step_by(step) {
+                let [a, b, c] = corners.map(|i| linear * positions[i as usize].as_dvec3());
+                let normal = (b - a).cross(c - a) * weight;
+                sum += normal * sign;
+                area += normal.length();
+            }
+        }
+        if area > 0.0 && area.is_finite() { sum / area } else { DVec3::ZERO }
+    }
+}
+
+impl Scene {
+    /// Poses the scene at rest, or at a moment given as an index into
+    /// [`animations`](Self::animations) and a time in seconds. Outside its keyframes an animation
+    /// holds still.
+    ///
+    /// # Errors
+    /// If there is no such animation, or the time is not finite.
+    pub fn pose(&self, moment: Option<(usize, f64)>, pool: &Pool) -> Result<Pose> {
+        let mut local: Vec<_> = self.nodes.iter().map(|node| node.transform).collect();
+        let mut weights: Vec<_> = self.nodes.iter().map(|n| n.morph_weights.clone()).collect();
+        if let Some((index, seconds)) = moment {
+            let count = self.animations.len();
+            let missing = || format!("there is no animation {index}: the model has {count}");
+            let animation = self.animations.get(index).ok_or_else(|| Error::misuse(missing()))?;
+            if !seconds.is_finite() {
+                return Err(Error::misuse(format!("{seconds} is not a time")));
+            }
+            for channel in &animation.channels {
+                channel.apply(seconds, &mut local[channel.node], &mut weights[channel.node]);
+            }
+        }
+        let mut world: Vec<DAffine3> = Vec::with_capacity(self.nodes.len());
+        for (node, local) in self.nodes.iter().zip(local) {
+            world.push(node.parent.map_or(self.root, |parent| world[parent]) * local.matrix());
+        }
+
+        let objects: Vec<_> = self.objects().map(|(index, _)| index).enumerate().collect();
+        let place = |&(object, node): &(usize, usize)| {
+            let placement = Placement { object, node, weights: &weights[node], world: &world };
+            placement.instances(self, pool)
+        };
+        let instances: Vec<_> = pool.map(&objects, place).into_iter().flatten().collect();
+        let placed = || self.nodes.iter().zip(&world);
+        Ok(Pose {
+            bounds: instances.iter().map(|i| i.bounds).fold(Bounds::EMPTY, Bounds::union),
+            instances,
+            lights: placed().filter_map(|(node, world)| place_light(node, world)).collect(),
+            cameras: placed().filter_map(|(node, world)| place_camera(node, world)).collect(),
+        })
+    }
+}
+
+/// A node with a mesh, at the moment being posed.
+struct Placement<'a> {
+    object: usize,
+    node: usize,
+    weights: &'a [f32],
+    world: &'a [DAffine3],
+}
+
+impl Placement<'_> {
+    fn instances(&self, scene: &Scene, pool: &Pool) -> Vec<Instance> {
+        let node = &scene.nodes[self.node];
+        let (skin_frame, joints) = self.joints(scene);
+        let copies = if node.copies.is_empty() { &[DAffine3::IDENTITY] } else { &node.copies[..] };
+        let mut instances = Vec::with_capacity(node.mesh.len() * copies.len());
+        for index in node.mesh.clone() {
+            let primitive: &Primitive = &scene.primitives[index];
+            let skinned = !joints.is_empty() && !primitive.influences.is_empty();
+            let (frame, joints) =
+                if skinned { (skin_frame, &joints[..]) } else { (self.world[self.node], &[][..]) };
+            let deformed = deform(primitive, self.weights, joints, pool).map(Into::into);
+            for copy in copies {
+                let mut instance = Instance {
+                    primitive: index,
+                    transform: frame * *copy,
+                    object: self.object,
+                    deformed: deformed.clone(),
+                    bounds: Bounds::EMPTY,
+                };
+                instance.bounds = instance.tight_bounds(scene, pool);
+                let finite = instance.bounds.min.is_finite() && instance.bounds.max.is_finite();
+                if !finite || !instance.transform.is_finite() {
+                    instance.transform = DAffine3::ZERO;
+                    instance.bounds = Bounds::EMPTY;
+                }
+                instances.push(instance);
+            }
+        }
+        instances
+    }
+
+    /// A skinned mesh ignores its node's transform. Its joint matrices are relative to a frame at
+    /// the first joint, so that single precision is enough far from the origin.
+    fn joints(&self, scene: &Scene) -> (DAffine3, Vec<glam::Affine3A>) {
+        let joints = scene.nodes[self.node].skin.map_or(&[][..], |skin| &scene.skins[skin].joints);
+        let Some(&(first, bind)) = joints.first() else { return Default::default() };
+        let mut frame = DAffine3::from_translation(self.world[first].translation);
+        if (self.world[first] * bind).matrix3.determinant() < 0.0 {
+            frame.matrix3 = -frame.matrix3;
+        }
+        let into_frame = frame.inverse();
+        let matrix = |&(node, bind): &(usize, DAffine3)| into_frame * self.world[node] * bind;
+        (frame, joints.iter().map(|joint| matrix(joint).as_affine3a()).collect())
+    }
+}
+
+fn place_light(node: &Node, world: &DAffine3) -> Option<Light> {
+    let light = node.light?;
+    Some(Light {
+        position: world.transform_point3(light.position),
+        direction: world.transform_vector3(light.direction).normalize_or(light.direction),
+        ..light
+    })
+}
+
+fn place_camera(node: &Node, world: &DAffine3) -> Option<Viewpoint> {
+    let camera = node.camera.clone()?;
+    let forward = world.transform_vector3(camera.forward).normalize_or(camera.forward);
+    let up = world.transform_vector3(camera.up).reject_from_normalized(forward);
+    let up = up.normalize_or(forward.any_orthonormal_vector());
+    Some(Viewpoint { eye: world.transform_point3(camera.eye), forward, up, ..camera })
+}
