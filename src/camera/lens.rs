@@ -83,6 +83,19 @@ impl Lens {
         }
     }
 
+    /// The same view as pinhole parameters. An orthographic focal length is in pixels per unit.
+    pub(super) fn intrinsics(&self, (width, height): (u32, u32)) -> Intrinsics {
+        let size = DVec2::new(width.into(), height.into());
+        let (focal, centre) = match *self {
+            Self::Pinhole(own) => {
+                let scale = size / DVec2::new(own.width.into(), own.height.into());
+                (DVec2::new(own.fx, own.fy) * scale, DVec2::new(own.cx, own.cy) * scale)
+            }
+            _ => (DVec2::splat(size.y / 2.0 / self.window(1.0).top), size / 2.0),
+        };
+        Intrinsics { fx: focal.x, fy: focal.y, cx: centre.x, cy: centre.y, width, height }
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         let positive = |value: f64| value > 0.0 && value.is_finite();
         let (possible, rule) = match *self {

@@ -4,14 +4,21 @@
 //! at the picture's top left corner, so the centre of the first pixel is (0.5, 0.5). Angles are in
 //! radians. A camera has no near or far plane: the renderer fits them to the scene.
 
+mod file;
+mod framing;
 mod lens;
+mod nerf;
+mod opencv;
 mod orbit;
 
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
+pub use file::{Convention, Shot, decode};
+pub use framing::{Framing, Sweep};
 pub use lens::{Intrinsics, Lens, ViewWindow};
 pub use orbit::{Direction, Orbit};
 
+use crate::scene::{self, Viewpoint};
 use crate::{Error, Result};
 
 /// A position and orientation in the world, and a lens.
@@ -45,6 +52,19 @@ impl Camera {
             .or_else(|| Self::aimed(eye, back, DVec3::NEG_Z * back.y.signum(), lens))
             .ok_or_else(|| Error::misuse("the eye and the target must be finite and apart"))?
             .checked()
+    }
+
+    /// Makes a camera from one that a model file holds. The picture decides the aspect ratio.
+    ///
+    /// # Errors
+    /// The file's camera is impossible.
+    pub fn from_viewpoint(viewpoint: &Viewpoint) -> Result<Self> {
+        let lens = match viewpoint.lens {
+            scene::Lens::Perspective { fov } => Lens::Perspective { vertical_angle: fov },
+            scene::Lens::Orthographic { height } => Lens::Orthographic { height },
+        };
+        let Viewpoint { eye, forward, up, .. } = *viewpoint;
+        Self::new(DAffine3::from_cols(forward.cross(up), up, -forward, eye), lens)
     }
 
     fn aimed(eye: DVec3, back: DVec3, up: DVec3, lens: Lens) -> Option<Self> {

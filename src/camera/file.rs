@@ -1,0 +1,206 @@
+//! Lists of cameras as JSON files, in the two conventions that vision tools use.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{Camera, nerf, opencv};
+use crate::{Error, Result};
+
+/// The convention of a file of cameras.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Convention {
+    /// NeRF's `transforms.json`: camera-to-world matrices, the camera looking down −Z with +Y up,
+    /// and the first pixel's centre at (0.5, 0.5).
+    #[default]
+    Nerf,
+    /// OpenCV's `K`, `R` and `t`: world to camera, the camera looking down +Z with +Y down, and
+    /// the first pixel's centre at (0, 0).
+    OpenCv,
+}
+
+/// A camera to be saved, with what is known of its picture.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Shot {
+    /// The camera.
+    pub camera: Camera,
+    /// The picture's width and height.
+    pub size: (u32, u32),
+    /// The colour picture, relative to the file of cameras.
+    pub picture: Option<PathBuf>,
+    /// The depth image, relative to the file of cameras.
+    pub depth: Option<PathBuf>,
+}
+
+impl Shot {
+    /// A shot whose pictures have no names.
+    pub fn new(camera: Camera, size: (u32, u32)) -> Self {
+        Self { camera, size, picture: None, depth: None }
+    }
+}
+
+impl Convention {
+    /// Writes shots as JSON.
+    ///
+    /// # Errors
+    /// OpenCV has no orthographic camera.
+    pub fn encode(self, shots: &[Shot]) -> Result<String> {
+        let document = match self {
+            Self::Nerf => nerf::encode(shots),
+            Self::OpenCv => opencv::encode(shots)?,
+        };
+        Ok(format!("{document:#}\n"))
+    }
+}
+
+/// Reads the JSON of either [`Convention`]. `size` serves cameras that do not state their own.
+///
+/// # Errors
+/// The JSON is in neither convention, holds no camera or holds an impossible one.
+pub fn decode(json: &[u8], size: (u32, u32)) -> Result<Vec<Shot>> {
+    let (text, ..) = encoding_rs::UTF_8.decode(json);
+    let document: Value = serde_json::from_str(&text).map_err(Error::malformed)?;
+    if let Some(version) = document.get("version").filter(|version| version.as_f64() > Some(1.0)) {
+        return Err(Error::unsupported(format!(
+            "version {version} is newer than this program's 1"
+        )));
+    }
+    let (list, decode): (_, fn(&Entry, _) -> _) = match document.get("frames") {
+        Some(_) => ("frames", nerf::decode),
+        None => ("cameras", opencv::decode),
+    };
+    let entries = document[list].as_array().filter(|entries| !entries.is_empty());
+    let entries = entries.ok_or_else(|| {
+        Error::malformed("it lists neither \"frames\" (NeRF) nor \"cameras\" (OpenCV)")
+    })?;
+    let entries = entries.iter().map(|own| Entry { own, shared: &document });
+    if entries.clone().any(|entry| entry.is_distorted()) {
+        log::warn!("the cameras' lens distortion is ignored: the pictures are undistorted");
+    }
+    let shots = entries.enumerate().map(|(index, entry)| {
+        decode(&entry, size).map_err(|error| error.at(format!("{list}[{index}]")))
+    });
+    shots.collect()
+}
+
+/// One camera in a file. What it does not state, it takes from the top of the file.
+pub(super) struct Entry<'a> {
+    own: &'a Value,
+    shared: &'a Value,
+}
+
+impl Entry<'_> {
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        [&self.own[key], &self.shared[key]].into_iter().find(|value| !value.is_null())
+    }
+
+    pub fn number(&self, key: &str) -> Result<Option<f64>> {
+        self.get(key).map(|_| self.array(key).map(|[number]| number)).transpose()
+    }
+
+    /// Exactly `N` numbers in reading order, however they are nested.
+    pub fn array<const N: usize>(&self, key: &str) -> Result<[f64; N]> {
+        let value =
+            self.get(key).ok_or_else(|| Error::malformed(format!("\"{key}\" is missing")))?;
+        let wanted = if N == 1 { "a number".into() } else { format!("{N} numbers") };
+        flatten(value)
+            .and_then(|numbers| numbers.try_into().ok())
+            .ok_or_else(|| Error::malformed(format!("\"{key}\" must be {wanted}")))
+    }
+
+    pub fn size(&self, keys: [&str; 2], default: (u32, u32)) -> Result<(u32, u32)> {
+        let side = |key, default| match self.number(key)? {
+            None => Ok(default),
+            Some(side) if side >= 1.0 && side == f64::from(side as u32) => Ok(side as u32),
+            Some(_) => Err(Error::malformed(format!("\"{key}\" must be a whole number of pixels"))),
+        };
+        Ok((side(keys[0], default.0)?, side(keys[1], default.1)?))
+    }
+
+    fn is_distorted(&self) -> bool {
+        let keys = ["k1", "k2", "k3", "k4", "p1", "p2", "dist"];
+        keys.iter().filter_map(|key| flatten(self.get(key)?)).flatten().any(|term| term != 0.0)
+    }
+}
+
+fn flatten(value: &Value) -> Option<Vec<f64>> {
+    match value {
+        Value::Array(items) => {
+            Some(items.iter().map(flatten).collect::<Option<Vec<_>>>()?.concat())
+        }
+        _ => Some(vec![value.as_f64()?]),
+    }
+}
+
+/// A path with forward slashes, which every system reads.
+pub(super) fn portable(path: &Path) -> Value {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
+}
+
+/// Refuses a matrix that mirrors or shears, which usually means that an axis convention is wrong.
+pub(super) fn check_rotation(matrix: glam::DMat3, key: &str) -> Result<()> {
+    let axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(glam::DVec3::normalize_or_zero);
+    if axes[0].cross(axes[1]).dot(axes[2]) > 0.9999 {
+        return Ok(());
+    }
+    Err(Error::malformed(format!("\"{key}\" is not a rotation: it mirrors, shears or is singular")))
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+    use crate::camera::{Intrinsics, Lens};
+
+    fn shot(lens: Lens) -> Shot {
+        Shot::new(Camera::look_at(DVec3::new(1.0, 2.0, 3.0), DVec3::X, lens).unwrap(), (640, 480))
+    }
+
+    #[test]
+    fn saved_cameras_project_as_before() {
+        let pinhole =
+            Intrinsics { fx: 250.0, fy: 210.0, cx: 150.0, cy: 130.0, width: 320, height: 240 };
+        let shots =
+            [Lens::default(), Lens::Pinhole(pinhole), Lens::Orthographic { height: 2.0 }].map(shot);
+        for (convention, shots) in
+            [(Convention::Nerf, &shots[..]), (Convention::OpenCv, &shots[..2])]
+        {
+            let again = decode(convention.encode(shots).unwrap().as_bytes(), (1, 1)).unwrap();
+            assert_eq!(again.len(), shots.len());
+            for (before, after) in shots.iter().zip(again) {
+                let pixel = |shot: &Shot| shot.camera.project(DVec3::splat(0.3), 640, 480);
+                assert!(pixel(before).abs_diff_eq(pixel(&after), 1e-9), "{convention:?}");
+                assert_eq!(after.size, (640, 480));
+            }
+        }
+        assert!(Convention::OpenCv.encode(&shots).is_err());
+    }
+
+    #[test]
+    fn the_first_nerf_files_state_only_a_horizontal_angle() {
+        let json = "\u{feff}{\"camera_angle_x\": 1.5707963267948966, \"frames\": [
+            {\"transform_matrix\": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 2], [0, 0, 0, 1]]}]}";
+        let camera = decode(json.as_bytes(), (200, 100)).unwrap()[0].camera;
+        let pixel = camera.project(DVec3::new(2.0, 1.0, 0.0), 200, 100);
+        assert!(pixel.abs_diff_eq(DVec3::new(200.0, 0.0, 2.0), 1e-9), "{pixel}");
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        let k = r#""K": [9, 0, 4, 0, 9, 4, 0, 0, 1], "t": [0, 0, 1]"#;
+        for (json, message) in [
+            ("[]".into(), "neither"),
+            (r#"{"version": 2, "cameras": [{}]}"#.into(), "version 2"),
+            (r#"{"frames": [{"fl_x": 9}]}"#.into(), "frames[0]: \"transform_matrix\" is missing"),
+            (r#"{"camera_model": "OPENCV_FISHEYE", "frames": [{}]}"#.into(), "OPENCV_FISHEYE"),
+            (format!(r#"{{"cameras": [{{{k}, "R": [1, 0, 0]}}]}}"#), "\"R\" must be 9 numbers"),
+            (format!(r#"{{"cameras": [{{{k}, "R": [1, 0, 0, 0, 1, 0, 0, 0, -1]}}]}}"#), "mirrors"),
+        ] {
+            let error = decode(json.as_bytes(), (8, 8)).unwrap_err().to_string();
+            assert!(error.contains(message), "{error}");
+        }
+    }
+}
