@@ -2,6 +2,7 @@
 
 pub mod camera;
 mod error;
+pub mod export;
 pub mod load;
 #[allow(unsafe_code)]
 pub mod pool;

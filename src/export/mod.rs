@@ -1,0 +1,43 @@
+//! Pictures, ground truth and animations as files.
+//!
+//! Encoders return bytes, and [`write`] makes them appear as a file all at once. Equal pixels always
+//! give equal bytes.
+
+mod animation;
+mod file;
+mod format;
+mod npy;
+mod picture;
+mod template;
+mod truth;
+
+use std::path::Path;
+
+use image::RgbaImage;
+
+pub(crate) use animation::Animation;
+pub use file::write;
+pub use format::Format;
+pub use picture::{encode, encode_linear};
+pub(crate) use template::Fields;
+pub use template::Template;
+pub use truth::{encode_depth, encode_ids, encode_normals};
+
+use crate::{Error, ErrorKind, Result};
+
+/// The JPEG quality used unless another is asked for.
+pub const DEFAULT_QUALITY: u8 = 90;
+
+/// Writes a picture in the format that the path's extension names, as [`write`] does.
+///
+/// # Errors
+/// The extension names no format for 8-bit pictures, or the file cannot be written.
+pub fn save(picture: &RgbaImage, path: impl AsRef<Path>) -> Result<()> {
+    let path = path.as_ref();
+    let bytes = encode(picture, Format::of(path)?, DEFAULT_QUALITY);
+    write(path, &bytes.map_err(|error| error.in_file(path))?)
+}
+
+fn encoder_error(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
+    Error::new(ErrorKind::Io, cause)
+}
