@@ -1,6 +1,7 @@
 //! A tile-binned software rasterizer: 3D models to pixels with no GPU, GL or display.
 
 pub mod camera;
+pub mod environment;
 mod error;
 pub mod export;
 pub mod load;

@@ -14,7 +14,13 @@ mod detect;
 mod files;
 mod images;
 mod limits;
+mod obj;
+mod ply;
 mod repair;
+mod sky;
+mod soup;
+mod stl;
+mod threemf;
 
 use std::path::{Path, PathBuf};
 
@@ -134,10 +140,10 @@ impl<'a> Loader<'a> {
         let mut scene: Scene = match format {
             Format::Gltf => Err(Error::unsupported("glTF is not read yet")),
 
-            Format::Obj => Err(Error::unsupported("OBJ is not read yet")),
-            Format::Stl => Err(Error::unsupported("STL is not read yet")),
-            Format::Ply => Err(Error::unsupported("PLY is not read yet")),
-            Format::ThreeMf => Err(Error::unsupported("3MF is not read yet")),
+            Format::Obj => obj::read(bytes, name, &context),
+            Format::Stl => stl::read(bytes, &context),
+            Format::Ply => ply::read(bytes, &context),
+            Format::ThreeMf => threemf::read(bytes, &context),
         }?;
         scene.format = format.name();
         scene.root = self.up.map_or(scene.root, Up::rotation);

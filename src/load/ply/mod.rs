@@ -1,0 +1,114 @@
+//! Reads PLY, as text or in either byte order.
+//!
+//! The records are first skimmed, which proves that the file holds as many as its header says and
+//! finds where each batch starts. The batches are then parsed in parallel.
+
+mod body;
+mod header;
+mod records;
+
+use glam::Vec4;
+
+use super::context::Context;
+use super::images::ImageSource;
+use super::soup::{
+    Corner, Soup, Style, Words, check_elements, check_vertices, parse_in_order, plastic, text_of,
+};
+use crate::Result;
+use crate::scene::{Material, Scene, TextureRef};
+use body::{Binary, Body, Text};
+use header::{Encoding, Header};
+use records::{Layout, Role, Totals};
+
+const RECORDS_PER_BATCH: usize = 8192;
+
+pub(super) fn read(bytes: &[u8], context: &Context) -> Result<Scene> {
+    let bytes = text_of(bytes);
+    let mut text = Words::new(&bytes);
+    let header = Header::read(&mut text)?;
+    let mut soup = match header.encoding {
+        Encoding::Text => read_body(Text::after(text), &header, context),
+        encoding => read_body(Binary::after(text, bytes.len(), encoding), &header, context),
+    }?;
+    soup.default_to_points();
+
+    let mut scene = Scene::default();
+    add_materials(&mut scene, &mut soup, &header.textures, context)?;
+    soup.add_to(&mut scene, &[], context)?;
+    Ok(scene)
+}
+
+fn read_body(mut body: impl Body, header: &Header, context: &Context) -> Result<Soup> {
+    let layouts: Vec<_> = header.elements.iter().map(Layout::of).collect::<Result<_>>()?;
+    // What follows the last useful element is not even skimmed.
+    let useful = layouts.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+    let mut totals = Totals { vertices: 0, textures: header.textures.len() };
+    let (mut batches, mut elements) = (Vec::new(), 0);
+    for (element, layout) in header.elements.iter().zip(&layouts).take(useful) {
+        if element.properties.is_empty() {
+            continue;
+        }
+        for first in (0..element.count).step_by(RECORDS_PER_BATCH) {
+            let count = RECORDS_PER_BATCH.min(element.count - first);
+            batches.extend(layout.as_ref().map(|layout| (layout, body, count)));
+            body.skip(element, count).map_err(|held| {
+                let (held, promised, name) = (first + held, element.count, &element.name);
+                body.error(format!(
+                    "the file is cut short after {held} of {promised} {name} records"
+                ))
+            })?;
+        }
+        match layout.as_ref().map(|layout| layout.role) {
+            Some(Role::Vertex) => totals.vertices += element.count,
+            Some(_) => elements += element.count,
+            None => {}
+        }
+    }
+    check_vertices(totals.vertices as u64)?;
+    check_elements(if elements > 0 { elements } else { totals.vertices } as u64, context)?;
+
+    let mut soup = Soup::default();
+    parse_in_order(
+        &batches,
+        context,
+        |&(layout, body, count)| layout.read(body, count, totals),
+        |batch| {
+            soup.restyle(soup.mark(), Style::default());
+            soup.append(&batch, Corner { position: 0, ..soup.next_indices() }, context)
+        },
+    )?;
+    Ok(soup)
+}
+
+/// One material for each texture, or else a single one.
+fn add_materials(
+    scene: &mut Scene,
+    soup: &mut Soup,
+    files: &[String],
+    context: &Context,
+) -> Result<()> {
+    // MeshLab gives every face a colour when asked to, be it only white.
+    let colors = &mut soup.colors;
+    if !colors.per_vertex.is_empty() && colors.indexed.windows(2).all(|pair| pair[0] == pair[1]) {
+        colors.indexed = Vec::new();
+    }
+    let sources: Vec<ImageSource> = files.iter().map(|file| context.find(file).into()).collect();
+    let images = if soup.uvs.is_empty() {
+        vec![None; files.len()]
+    } else {
+        context.decode_textures(&sources)?
+    };
+    // Colours beside a texture are a coarser copy of it, and the two would darken each other.
+    if images.iter().any(Option::is_some) {
+        soup.colors = Default::default();
+    }
+    let default = soup.default_material();
+    for (image, (file, decoded)) in files.iter().zip(&images).enumerate() {
+        let base_color_texture = Some(TextureRef { image, ..TextureRef::default() });
+        let textured = Material { base_color_texture, roughness: 0.7, ..plastic(file, Vec4::ONE) };
+        scene.materials.push(if decoded.is_some() { textured } else { default.clone() });
+    }
+    scene.materials.extend(files.is_empty().then_some(default));
+    scene.set_images(images);
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! Reads STL, binary or text. Stored normals are ignored: facets are flat, and lit on both sides.
+
+mod binary;
+mod text;
+
+use glam::DVec3;
+
+use super::context::Context;
+use super::soup::{ABSENT, Mark, Smoothing, Soup, Style, Words, text_of};
+use crate::Result;
+use crate::scene::Scene;
+
+pub(super) fn read(bytes: &[u8], context: &Context) -> Result<Scene> {
+    let mut soup = Soup::default();
+    soup.restyle(Mark::default(), Style { smoothing: Smoothing::Flat, ..Style::default() });
+    let text = text_of(bytes);
+    let mut names = Vec::new();
+    if !binary::has_exact_length(bytes) && is_text(&text) {
+        names.push(text::read(Words::new(&text), &mut soup, context)?);
+    } else {
+        binary::read(bytes, &mut soup, context)?;
+    }
+    let mut scene = Scene { materials: vec![soup.default_material()], ..Scene::default() };
+    soup.add_to(&mut scene, &names, context)?;
+    Ok(scene)
+}
+
+/// A binary header may start with `solid` too, but the numbers after it hold control characters.
+fn is_text(bytes: &[u8]) -> bool {
+    bytes.iter().take(134).all(|&byte| byte >= b'\t')
+}
+
+/// One piece of the file. STL repeats each vertex for every facet, about six times, and the
+/// repeats are nearly always close together, so a small cache finds them.
+struct Facets {
+    soup: Soup,
+    recent: Vec<u32>,
+}
+
+impl Facets {
+    const CACHE_BITS: u32 = 14;
+
+    fn new() -> Self {
+        Self { soup: Soup::default(), recent: vec![ABSENT; 1 << Self::CACHE_BITS] }
+    }
+
+    /// The index of a position.
+    fn vertex(&mut self, position: DVec3) -> u32 {
+        const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+        let mix =
+            |hash: u64, x: f64| (hash ^ x.to_bits()).rotate_left(32).wrapping_mul(GOLDEN_RATIO);
+        let hash = position.to_array().into_iter().fold(0, mix);
+        let slot = &mut self.recent[(hash >> (64 - Self::CACHE_BITS)) as usize];
+        if self.soup.positions.get(*slot as usize) != Some(&position) {
+            *slot = self.soup.positions.len() as u32;
+            self.soup.positions.push(position);
+        }
+        *slot
+    }
+}
