@@ -1,6 +1,6 @@
 //! What every format's reader shares: side files, warnings, limits and progress.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -55,6 +55,28 @@ impl<'a> Context<'a> {
         check_limit(bytes, limit, "unpacked bytes")?;
         let before = self.unpacked.fetch_add(bytes, Ordering::Relaxed);
         check_limit(before.saturating_add(bytes), limit, "unpacked bytes")
+    }
+
+    /// Runs `task` on each item in parallel, as one step of progress each. A failure skips the
+    /// later items, so the one reported is the first in order, whichever thread was faster.
+    pub fn run_each<T: Send>(
+        &self,
+        items: &mut [T],
+        task: impl Fn(&mut T) -> Result<()> + Sync,
+    ) -> Result<()> {
+        self.progress.add_total(items.len());
+        let failures = Mutex::new(BTreeMap::new());
+        let failures_so_far = || failures.lock().unwrap_or_else(PoisonError::into_inner);
+        self.pool.for_each_chunk(items, 1, |index, item| {
+            let skipped = failures_so_far().range(..index).next().is_some();
+            if !skipped && let Err(error) = self.progress.check().and_then(|()| task(&mut item[0]))
+            {
+                failures_so_far().insert(index, error);
+            }
+            self.progress.advance(1);
+        });
+        let first = failures_so_far().pop_first();
+        first.map_or(Ok(()), |(_, error)| Err(error))
     }
 
     /// Finds a file that the model names.

@@ -9,6 +9,7 @@ use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, Imag
 
 use super::context::{Context, contain};
 use super::detect::wrong_kind;
+use super::ktx2;
 use super::limits::check_limit;
 use crate::{Error, ErrorKind, Result};
 
@@ -29,7 +30,7 @@ impl From<Result<PathBuf>> for ImageSource<'_> {
 }
 
 impl ImageSource<'_> {
-    fn encoded_size(&self) -> u64 {
+    pub fn encoded_size(&self) -> u64 {
         match self {
             Self::File(path) => path.metadata().map_or(0, |metadata| metadata.len()),
             Self::Embedded { bytes, .. } => bytes.len() as u64,
@@ -42,20 +43,18 @@ impl Context<'_> {
     /// Decodes textures to eight bits a channel, for `Scene::set_images`. One that is missing or
     /// damaged is a warning and `None`; only a limit or cancellation is an error.
     pub fn decode_textures(&self, sources: &[ImageSource]) -> Result<Vec<Option<DynamicImage>>> {
-        self.progress.add_total(sources.len());
+        let mut images = vec![None; sources.len()];
+        let mut tasks: Vec<_> = sources.iter().zip(&mut images).collect();
         // Largest first, so that no thread is left with a long decode at the end.
-        let mut order: Vec<_> = (0..sources.len()).collect();
-        order.sort_by_cached_key(|&index| Reverse(sources[index].encoded_size()));
-        let mut decoded = self.pool.map(&order, |&index| {
-            let image = self.decode_texture(&sources[index]);
-            self.progress.advance(1);
-            (index, image)
-        });
-        decoded.sort_by_key(|&(index, _)| index);
-        decoded.into_iter().map(|(_, image)| image).collect()
+        tasks.sort_by_cached_key(|(source, _)| Reverse(source.encoded_size()));
+        self.run_each(&mut tasks, |(source, image)| {
+            self.decode_texture(source).map(|decoded| **image = decoded)
+        })?;
+        Ok(images)
     }
 
-    fn decode_texture(&self, source: &ImageSource) -> Result<Option<DynamicImage>> {
+    /// One of [`decode_textures`](Self::decode_textures).
+    pub fn decode_texture(&self, source: &ImageSource) -> Result<Option<DynamicImage>> {
         let skip = |cause: &Error| {
             self.warn(format_args!("a texture is left out: {cause}"));
             Ok(None)
@@ -80,6 +79,9 @@ impl Context<'_> {
 
     /// Decodes an image by its content, at the depth it was saved in.
     pub fn decode_image(&self, bytes: &[u8]) -> Result<DynamicImage> {
+        if bytes.starts_with(ktx2::SIGNATURE) {
+            return contain("KTX2", || ktx2::decode(bytes, self));
+        }
         // TGA is the one format without a signature.
         let format = match image::guess_format(bytes) {
             Ok(format) => format,

@@ -40,3 +40,9 @@ pub(super) fn check_limit(count: u64, limit: u64, things: &str) -> crate::Result
     }
     Ok(())
 }
+
+/// Refuses a model that draws too much. Both counts are over all instances.
+pub(super) fn check_drawn(elements: u64, instances: u64, limits: &Limits) -> crate::Result<()> {
+    check_limit(elements, limits.triangles, "triangles, lines and points")?;
+    check_limit(instances, limits.instances, "instances")
+}

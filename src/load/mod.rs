@@ -12,7 +12,9 @@
 mod context;
 mod detect;
 mod files;
+mod gltf;
 mod images;
+mod ktx2;
 mod limits;
 mod obj;
 mod ply;
@@ -20,6 +22,7 @@ mod repair;
 mod sky;
 mod soup;
 mod stl;
+mod tangents;
 mod threemf;
 
 use std::path::{Path, PathBuf};
@@ -32,7 +35,7 @@ use crate::{Error, Result};
 use context::Context;
 use detect::Format;
 pub use limits::Limits;
-use limits::check_limit;
+use limits::{check_drawn, check_limit};
 
 /// The axis that points up in a file. Loading turns it to +Y.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,13 +141,16 @@ impl<'a> Loader<'a> {
         check_limit(bytes.len() as u64, self.limits.file_bytes, "bytes in one file")?;
         let format = Format::detect(bytes, name)?;
         let mut scene: Scene = match format {
-            Format::Gltf => Err(Error::unsupported("glTF is not read yet")),
+            Format::Gltf => gltf::read(bytes, &context),
 
             Format::Obj => obj::read(bytes, name, &context),
             Format::Stl => stl::read(bytes, &context),
             Format::Ply => ply::read(bytes, &context),
             Format::ThreeMf => threemf::read(bytes, &context),
         }?;
+        if format != Format::Gltf {
+            prepare_primitives(&mut scene, &context)?;
+        }
         scene.format = format.name();
         scene.root = self.up.map_or(scene.root, Up::rotation);
         finish(&mut scene, &context)?;
@@ -153,19 +159,15 @@ impl<'a> Loader<'a> {
     }
 }
 
+fn prepare_primitives(scene: &mut Scene, context: &Context) -> Result<()> {
+    let elements = scene.count_drawn(|p| p.indices.len() / p.topology.corners());
+    check_drawn(elements, scene.count_drawn(|_| 1), context.limits)?;
+    let prepare = |primitive: &mut _| repair::prepare(primitive, &scene.materials, context);
+    context.run_each(&mut scene.primitives, prepare)
+}
+
 /// The steps that follow every format's reader.
 fn finish(scene: &mut Scene, context: &Context) -> Result<()> {
-    let elements = scene.count_drawn(|p| p.indices.len() / p.topology.corners());
-    check_limit(elements, context.limits.triangles, "triangles, lines and points")?;
-    check_limit(scene.count_drawn(|_| 1), context.limits.instances, "instances")?;
-
-    let mut work: Vec<_> = scene.primitives.iter_mut().map(|p| (p, Ok(()))).collect();
-    context.pool.for_each_chunk(&mut work, 1, |_, one| {
-        let (primitive, outcome) = &mut one[0];
-        *outcome = context.progress.check().and_then(|()| repair::repair(primitive, context));
-    });
-    work.into_iter().try_for_each(|(_, outcome)| outcome)?;
-
     scene.texture_sizes = scene.images.iter().map(|i| [i.width(), i.height()]).collect();
     scene.bounds = scene.pose(None, context.pool)?.bounds;
     if scene.bounds.is_empty() {

@@ -3,10 +3,15 @@
 use glam::{Vec2, Vec3};
 
 use super::context::Context;
-use crate::scene::{Bounds, Primitive, Topology};
+use super::tangents;
+use crate::scene::{Bounds, Material, Primitive, Topology};
 use crate::{Error, Result};
 
-pub(super) fn repair(primitive: &mut Primitive, context: &Context) -> Result<()> {
+pub(super) fn prepare(
+    primitive: &mut Primitive,
+    materials: &[Material],
+    context: &Context,
+) -> Result<()> {
     let whole = primitive.indices.len() - primitive.indices.len() % primitive.topology.corners();
     primitive.indices.truncate(whole);
     check_indices(&primitive.indices, primitive.positions.len())?;
@@ -16,6 +21,7 @@ pub(super) fn repair(primitive: &mut Primitive, context: &Context) -> Result<()>
     }
     drop_unused_vertices(primitive);
     repair_normals(primitive);
+    repair_tangents(primitive);
     for uvs in primitive.uvs.iter_mut().filter(|uvs| !all_finite(uvs)) {
         uvs.iter_mut().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
     }
@@ -24,6 +30,7 @@ pub(super) fn repair(primitive: &mut Primitive, context: &Context) -> Result<()>
         channels.iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 1.0);
     }
     primitive.bounds = Bounds::of_positions(&primitive.positions);
+    tangents::add_missing(primitive, materials);
     Ok(())
 }
 
@@ -37,7 +44,7 @@ pub(super) fn check_indices(indices: &[u32], vertices: usize) -> Result<()> {
 }
 
 /// Does not stop early, which lets it run on vectors.
-pub(super) fn all_finite<T: bytemuck::Pod>(values: &[T]) -> bool {
+fn all_finite<T: bytemuck::Pod>(values: &[T]) -> bool {
     bytemuck::cast_slice::<T, f32>(values).iter().fold(true, |all, value| all & value.is_finite())
 }
 
@@ -111,5 +118,19 @@ fn repair_normals(Primitive { normals, indices, positions, topology, .. }: &mut 
         for (normal, sum) in normals.iter_mut().zip(sums).filter(|(n, _)| **n == Vec3::ZERO) {
             *normal = sum.normalize_or(glam::DVec3::Y).as_vec3();
         }
+    }
+}
+
+/// If most tangents are useless there are none, so that they are generated afresh.
+fn repair_tangents(Primitive { tangents, normals, .. }: &mut Primitive) {
+    let mut useless = 0;
+    for (tangent, normal) in tangents.iter_mut().zip(&*normals) {
+        let direction = Vec3::from_slice(tangent).try_normalize();
+        useless += usize::from(direction.is_none());
+        let sign = if tangent[3] < 0.0 { -1.0 } else { 1.0 };
+        *tangent = direction.unwrap_or_else(|| normal.any_orthonormal_vector()).extend(sign).into();
+    }
+    if normals.is_empty() || 2 * useless > tangents.len() {
+        *tangents = Vec::new();
     }
 }

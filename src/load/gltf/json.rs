@@ -1,0 +1,186 @@
+//! The JSON document, as far as it is used. Nothing in it has been checked yet.
+
+use std::collections::BTreeMap;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+
+use super::material_json::{Image, Material, Sampler, Texture};
+use crate::{Error, Result};
+
+/// A whole number, which glTF allows to be written as `12.0` or `1.2e1`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Whole(pub usize);
+
+/// An index into one of the document's arrays. Exporters write `null` or -1 for none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Link(pub Option<usize>);
+
+fn whole<E: serde::de::Error>(number: f64) -> Result<usize, E> {
+    let whole = number as usize;
+    let complaint = || E::custom(format!("{number} is not a count or an index"));
+    (whole as f64 == number).then_some(whole).ok_or_else(complaint)
+}
+
+impl<'de> Deserialize<'de> for Whole {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let number = Option::<f64>::deserialize(input)?;
+        whole(number.ok_or_else(|| D::Error::custom("a number is missing"))?).map(Self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Link {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let number = Option::<f64>::deserialize(input)?.filter(|&number| number != -1.0);
+        number.map(whole).transpose().map(Self)
+    }
+}
+
+impl Link {
+    /// The index and its entry in `list`, whose entries are each called `kind`.
+    pub fn follow<'a, T>(self, list: &'a [T], kind: &str) -> Result<Option<(usize, &'a T)>> {
+        let Some(index) = self.0 else { return Ok(None) };
+        let missing = || format!("{kind} {index} does not exist: the file has {}", list.len());
+        Ok(Some((index, list.get(index).ok_or_else(|| Error::malformed(missing()))?)))
+    }
+
+    /// Like [`follow`](Self::follow), for a link that must be there.
+    pub fn require<'a, T>(self, list: &'a [T], kind: &str) -> Result<(usize, &'a T)> {
+        self.follow(list, kind)?.ok_or_else(|| Error::malformed(format!("no {kind} is named")))
+    }
+}
+
+/// Declares JSON objects whose members are all optional and named in camel case.
+macro_rules! objects {
+    ($($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
+        #[derive(Default, serde::Deserialize)]
+        #[serde(default, rename_all = "camelCase", expecting = "an object")]
+        pub struct $name { $($(#[$attribute])* pub $field: $type),* }
+    )*};
+}
+pub(super) use objects;
+
+pub type Attributes = BTreeMap<String, Link>;
+
+objects! {
+    Header { asset: Option<Asset> }
+    Asset { version: Option<serde_json::Value> }
+    Named { name: Option<String> }
+
+    Document {
+        asset: Option<Asset>,
+        extensions_used: Vec<String>,
+        extensions_required: Vec<String>,
+        extensions: DocumentExtensions,
+        scene: Link,
+        scenes: Vec<Scene>,
+        nodes: Vec<Node>,
+        meshes: Vec<Mesh>,
+        skins: Vec<Skin>,
+        cameras: Vec<Camera>,
+        animations: Vec<Animation>,
+        accessors: Vec<Accessor>,
+        buffer_views: Vec<BufferView>,
+        buffers: Vec<Buffer>,
+        materials: Vec<Material>,
+        textures: Vec<Texture>,
+        samplers: Vec<Sampler>,
+        images: Vec<Image>,
+    }
+    DocumentExtensions {
+        #[serde(rename = "KHR_lights_punctual")] lights: Lights,
+        #[serde(rename = "KHR_materials_variants")] variants: Variants,
+    }
+    Lights { lights: Vec<Light> }
+    Variants { variants: Vec<Named> }
+
+    Buffer { uri: Option<String> }
+    BufferView {
+        buffer: Link,
+        byte_offset: Whole,
+        byte_length: Whole,
+        byte_stride: Whole,
+        extensions: ViewExtensions,
+    }
+    ViewExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+        meshopt: Option<Meshopt>,
+    }
+    Meshopt {
+        buffer: Link,
+        byte_offset: Whole,
+        byte_length: Whole,
+        byte_stride: Whole,
+        count: Whole,
+        mode: String,
+        filter: Option<String>,
+    }
+    Accessor {
+        buffer_view: Link,
+        byte_offset: Whole,
+        component_type: Whole,
+        normalized: bool,
+        count: Whole,
+        #[serde(rename = "type")] shape: String,
+        sparse: Option<Sparse>,
+    }
+    Sparse { count: Whole, indices: SparsePart, values: SparsePart }
+    SparsePart { buffer_view: Link, byte_offset: Whole, component_type: Whole }
+
+    Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f32> }
+    Primitive {
+        attributes: Attributes,
+        indices: Link,
+        material: Link,
+        mode: Option<Whole>,
+        targets: Vec<Attributes>,
+        extensions: PrimitiveExtensions,
+    }
+    PrimitiveExtensions {
+        #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco>,
+        #[serde(rename = "KHR_materials_variants")] variants: Mappings,
+    }
+    Draco { buffer_view: Link, attributes: Attributes }
+    Mappings { mappings: Vec<Mapping> }
+    Mapping { material: Link, variants: Vec<Link> }
+
+    Scene { nodes: Vec<Link> }
+    Node {
+        name: Option<String>,
+        children: Vec<Link>,
+        matrix: Option<[f64; 16]>,
+        translation: [f64; 3],
+        rotation: [f64; 4],
+        scale: Option<[f64; 3]>,
+        mesh: Link,
+        skin: Link,
+        camera: Link,
+        weights: Option<Vec<f32>>,
+        extensions: NodeExtensions,
+    }
+    NodeExtensions {
+        #[serde(rename = "KHR_lights_punctual")] light: NodeLight,
+        #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Instancing,
+        #[serde(rename = "KHR_node_visibility")] visibility: Visibility,
+    }
+    NodeLight { light: Link }
+    Instancing { attributes: Attributes }
+    Visibility { visible: Option<bool> }
+    Skin { joints: Vec<Link>, inverse_bind_matrices: Link }
+
+    Light {
+        #[serde(rename = "type")] kind: String,
+        color: Option<[f32; 3]>,
+        intensity: Option<f32>,
+        range: Option<f32>,
+        spot: Spot,
+    }
+    Spot { inner_cone_angle: f32, outer_cone_angle: Option<f32> }
+    Camera { name: Option<String>, perspective: Option<Frustum>, orthographic: Option<Frustum> }
+    Frustum { yfov: f64, aspect_ratio: Option<f64>, xmag: f64, ymag: f64, znear: f64, zfar: Option<f64> }
+
+    Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<Curve> }
+    Channel { sampler: Link, target: Target }
+    Target { node: Link, path: String }
+    Curve { input: Link, output: Link, interpolation: Option<String> }
+}

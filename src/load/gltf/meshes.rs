@@ -1,0 +1,147 @@
+//! Plans which primitives to read, then reads them and the images in one parallel loop.
+
+use std::cmp::Reverse;
+
+use super::materials::read_material;
+use super::primitive::{read_primitive, stated_elements};
+use super::textures::{Textures, assign_uv_sets};
+use super::{File, json};
+use crate::load::images::ImageSource;
+use crate::load::limits::check_drawn;
+use crate::load::repair::prepare;
+use crate::scene::{Material, Mesh, Node, Primitive, Scene};
+use crate::{Error, Result};
+
+/// A primitive that some node draws.
+struct Planned<'a> {
+    json: &'a json::Primitive,
+    /// The file's mesh, and the position in it.
+    place: (usize, usize),
+    elements: u64,
+    material: usize,
+    variant_materials: Vec<(usize, usize)>,
+}
+
+/// Fills in the primitives, materials and images. `meshes` has the file's mesh for each node.
+pub fn read_meshes(scene: &mut Scene, meshes: &[Option<usize>], file: &File) -> Result<()> {
+    let plan = plan(&mut scene.nodes, meshes, file)?;
+
+    // One past the file's materials is the default one, which is only added if it is used.
+    let mut used = vec![false; file.document.materials.len() + 1];
+    for planned in &plan {
+        used[planned.material] = true;
+        planned.variant_materials.iter().for_each(|&(_, material)| used[material] = true);
+    }
+    let mut textures = Textures::new(file);
+    for (index, json) in file.document.materials.iter().enumerate() {
+        textures.enabled = used[index];
+        let material = read_material(json, &mut textures);
+        scene.materials.push(material.map_err(|e| e.at(format_args!("material {index}")))?);
+    }
+    scene.materials.extend(used[scene.materials.len()].then(Material::default));
+    decode(scene, &plan, &textures.sources(), file)
+}
+
+/// Gives each node its range of primitives, and checks the limits before any geometry is read.
+fn plan<'a>(
+    nodes: &mut [Node],
+    meshes: &[Option<usize>],
+    file: &File<'a>,
+) -> Result<Vec<Planned<'a>>> {
+    let mut plan = Vec::new();
+    let mut known: Vec<Option<(Mesh, u64)>> = vec![None; file.document.meshes.len()];
+    let (mut elements, mut instances) = (0u64, 0u64);
+    for (node, mesh) in nodes.iter_mut().zip(meshes) {
+        let Some(mesh) = *mesh else { continue };
+        let (range, count) = match known[mesh].take() {
+            Some(known) => known,
+            None => {
+                let start = plan.len();
+                for place in (0..file.document.meshes[mesh].primitives.len()).map(|i| (mesh, i)) {
+                    plan.push(plan_primitive(place, file).map_err(|error| locate(error, place))?);
+                }
+                (
+                    start..plan.len(),
+                    plan[start..].iter().map(|p| p.elements).fold(0, u64::saturating_add),
+                )
+            }
+        };
+        let copies = node.copies.len().max(1) as u64;
+        elements = elements.saturating_add(count.saturating_mul(copies));
+        instances = instances.saturating_add(range.len() as u64 * copies);
+        node.mesh = range.clone();
+        known[mesh] = Some((range, count));
+    }
+    check_drawn(elements, instances, file.context.limits)?;
+    Ok(plan)
+}
+
+fn plan_primitive<'a>(place: (usize, usize), file: &File<'a>) -> Result<Planned<'a>> {
+    let document = file.document;
+    let json = &document.meshes[place.0].primitives[place.1];
+    let material = json.material.follow(&document.materials, "material")?;
+    let mut variant_materials = Vec::new();
+    for mapping in &json.extensions.variants.mappings {
+        let (material, _) = mapping.material.require(&document.materials, "material")?;
+        for variant in &mapping.variants {
+            let (variant, _) =
+                variant.require(&document.extensions.variants.variants, "variant")?;
+            variant_materials.push((variant, material));
+        }
+    }
+    Ok(Planned {
+        json,
+        place,
+        elements: stated_elements(json, file)?,
+        material: material.map_or(document.materials.len(), |(index, _)| index),
+        variant_materials,
+    })
+}
+
+fn locate(error: Error, (mesh, primitive): (usize, usize)) -> Error {
+    error.at(format_args!("mesh {mesh}, primitive {primitive}"))
+}
+
+enum Task<'a> {
+    Image(&'a ImageSource<'a>, &'a mut Option<image::DynamicImage>),
+    Primitive(&'a Planned<'a>, &'a mut Primitive),
+}
+
+fn decode(scene: &mut Scene, plan: &[Planned], sources: &[ImageSource], file: &File) -> Result<()> {
+    /// Bytes of a compressed image that take about as long as a triangle with its tangents.
+    const BYTES_PER_ELEMENT: u64 = 64;
+    let context = file.context;
+    let uv_sets: Vec<_> = scene.materials.iter_mut().map(|m| assign_uv_sets(m, file)).collect();
+    let mut images = vec![None; sources.len()];
+    scene.primitives.resize(plan.len(), Primitive::default());
+
+    let image_tasks =
+        sources.iter().zip(&mut images).map(|(source, image)| Task::Image(source, image));
+    let primitive_tasks =
+        plan.iter().zip(&mut scene.primitives).map(|(p, out)| Task::Primitive(p, out));
+    let mut tasks: Vec<_> = image_tasks.chain(primitive_tasks).collect();
+    // Longest first, so that no thread is left with a long one at the end.
+    tasks.sort_by_cached_key(|task| match task {
+        Task::Image(source, _) => Reverse(source.encoded_size()),
+        Task::Primitive(planned, _) => Reverse(planned.elements.saturating_mul(BYTES_PER_ELEMENT)),
+    });
+    let read = |planned: &Planned| {
+        let mut primitive = Primitive {
+            material: planned.material,
+            variant_materials: planned.variant_materials.clone(),
+            ..read_primitive(planned.json, uv_sets[planned.material], file)?
+        };
+        prepare(&mut primitive, &scene.materials, context).map(|()| primitive)
+    };
+    context.run_each(&mut tasks, |task| {
+        match task {
+            Task::Image(source, image) => **image = context.decode_texture(source)?,
+            Task::Primitive(planned, out) => {
+                **out = read(planned).map_err(|e| locate(e, planned.place))?
+            }
+        }
+        Ok(())
+    })?;
+    scene.set_images(images);
+    Ok(())
+}

@@ -1,0 +1,128 @@
+//! Resolves texture references, and lists the images that they need.
+
+use std::collections::HashMap;
+
+use glam::{Affine2, Vec2};
+
+use super::File;
+use super::buffers::decode_data_uri;
+use super::json::Link;
+use super::material_json::{self as json, TextureInfo};
+use super::materials::finite;
+use crate::load::images::ImageSource;
+use crate::scene::{Filter, Material, Sampler, TextureRef, Wrap};
+use crate::{Error, Result};
+
+pub struct Textures<'a> {
+    file: &'a File<'a>,
+    /// Off for a material that nothing draws, whose images need not be decoded.
+    pub enabled: bool,
+    /// The file's index of each image that is needed.
+    needed: Vec<usize>,
+    /// Position in `needed`. Exporters list one file under many images.
+    known: HashMap<(Option<&'a str>, Link), usize>,
+}
+
+impl<'a> Textures<'a> {
+    pub fn new(file: &'a File<'a>) -> Self {
+        Self { file, enabled: true, needed: Vec::new(), known: HashMap::new() }
+    }
+
+    /// The result's `uv_set` is still the file's: see [`assign_uv_sets`].
+    pub fn get(&mut self, info: &Option<TextureInfo>) -> Result<Option<TextureRef>> {
+        let document = self.file.document;
+        let Some(info) = info.as_ref().filter(|_| self.enabled) else { return Ok(None) };
+        let Some((index, texture)) = info.index.follow(&document.textures, "texture")? else {
+            return Ok(None);
+        };
+        let extensions = &texture.extensions;
+        let source =
+            Link(extensions.webp.source.0.or(extensions.basisu.source.0).or(texture.source.0));
+        let Some((source, image)) = source.follow(&document.images, "image")? else {
+            self.file.context.warn(format_args!(
+                "texture {index} is left out: it has no image that can be read"
+            ));
+            return Ok(None);
+        };
+        let image =
+            *self.known.entry((image.uri.as_deref(), image.buffer_view)).or_insert_with(|| {
+                self.needed.push(source);
+                self.needed.len() - 1
+            });
+        let sampler = texture.sampler.follow(&document.samplers, "sampler")?;
+        let uv = &info.extensions.transform;
+        Ok(Some(TextureRef {
+            image,
+            uv_set: uv.tex_coord.0.unwrap_or(info.tex_coord.0),
+            // The angle turns counter-clockwise as seen, and v points down.
+            transform: Affine2::from_scale_angle_translation(
+                uv.scale.map_or(Vec2::ONE, |scale| scale.map(finite).into()),
+                -finite(uv.rotation),
+                uv.offset.map(finite).into(),
+            ),
+            sampler: sampler.map(|(_, sampler)| read_sampler(sampler)).unwrap_or_default(),
+        }))
+    }
+
+    /// Where each needed image is, in the order that `TextureRef::image` counts them.
+    pub fn sources(&self) -> Vec<ImageSource<'a>> {
+        let file = self.file;
+        file.context.pool.map(&self.needed, |&index| {
+            let (image, name) = (&file.document.images[index], format!("image {index}"));
+            let bytes = match (image.buffer_view.follow(file.views, "buffer view"), &image.uri) {
+                (Ok(Some((_, view))), _) => Ok(view[..].into()),
+                (Ok(None), Some(uri)) => match decode_data_uri(uri) {
+                    Some(bytes) => bytes.map(Into::into),
+                    None => return file.context.find(uri).into(),
+                },
+                (Ok(None), None) => Err(Error::malformed("it has neither a URI nor a buffer view")),
+                (Err(error), _) => Err(error),
+            };
+            match bytes {
+                Ok(bytes) => ImageSource::Embedded { name, bytes },
+                Err(error) => ImageSource::Missing(error.at(name)),
+            }
+        })
+    }
+}
+
+/// The codes are OpenGL's.
+fn read_sampler(json: &json::Sampler) -> Sampler {
+    use Filter::{Linear, Nearest};
+    let wrap = |code: Link| match code.0 {
+        Some(33071) => Wrap::Clamp,
+        Some(33648) => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    };
+    let (minify, mip) = match json.min_filter.0 {
+        Some(9728) => (Nearest, None),
+        Some(9729) => (Linear, None),
+        Some(9984) => (Nearest, Some(Nearest)),
+        Some(9985) => (Linear, Some(Nearest)),
+        Some(9986) => (Nearest, Some(Linear)),
+        _ => (Linear, Some(Linear)),
+    };
+    let magnify = if json.mag_filter.0 == Some(9728) { Nearest } else { Linear };
+    Sampler { wrap: [wrap(json.wrap_s), wrap(json.wrap_t)], magnify, minify, mip }
+}
+
+/// A primitive holds two sets of texture coordinates. Picks the file's sets that `material` needs
+/// most, and renumbers its textures to match.
+pub fn assign_uv_sets(material: &mut Material, file: &File) -> [usize; 2] {
+    let mut textures: Vec<_> = material.texture_slots().into_iter().flatten().collect();
+    let mut sets = Vec::new();
+    for set in textures.iter().map(|texture| texture.uv_set).chain([0, 1]) {
+        if !sets.contains(&set) {
+            sets.push(set);
+        }
+    }
+    let sets = [sets[0].min(sets[1]), sets[0].max(sets[1])];
+    for texture in &mut textures {
+        texture.uv_set = sets.iter().position(|&set| set == texture.uv_set).unwrap_or_else(|| {
+            file.context
+                .warn("a material uses over two sets of texture coordinates; the first stands in");
+            0
+        });
+    }
+    sets
+}
