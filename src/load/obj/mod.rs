@@ -8,6 +8,8 @@ mod maps;
 mod material;
 mod mtl;
 mod parse;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::path::Path;

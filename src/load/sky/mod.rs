@@ -2,6 +2,8 @@
 
 mod names;
 mod seams;
+#[cfg(test)]
+mod tests;
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};

@@ -1,0 +1,110 @@
+//! Materials, which the public API does not show. The geometry is tested from outside.
+
+use std::fs;
+
+use glam::{Vec2, Vec3, Vec4};
+use image::{DynamicImage, GrayImage, Luma, Rgb, RgbImage};
+
+use crate::load::Loader;
+use crate::pool::Pool;
+use crate::scene::{AlphaMode, Material, Scene, Wrap};
+
+fn scene_with(statements: &str, images: &[(&str, DynamicImage)]) -> Scene {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("m.mtl"), format!("newmtl paint\n{statements}")).unwrap();
+    images.iter().for_each(|(name, image)| image.save(folder.path().join(name)).unwrap());
+    let model = b"mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl paint\nf 1 2 3\n";
+    let pool = Pool::new(1).unwrap();
+    Loader::new(&pool).folder(folder.path()).model_from_bytes(model, "m.obj").unwrap()
+}
+
+fn material(statements: &str) -> Material {
+    scene_with(statements, &[]).materials.remove(0)
+}
+
+fn plain(color: [u8; 3]) -> DynamicImage {
+    RgbImage::from_pixel(2, 2, Rgb(color)).into()
+}
+
+#[test]
+fn phong_values_become_metallic_roughness() {
+    let paint = material("Kd 1 0.5 0\nKs 0.5 0.5 0.5\nNs 30\nNi 1\nillum 2");
+    assert!(paint.base_color.abs_diff_eq(Vec4::new(1.0, 0.214, 0.0, 1.0), 1e-3));
+    assert_eq!((paint.metallic, paint.roughness, paint.ior), (0.0, 0.5, 1.5));
+    assert!(material("Ks 0 0 0\nNs 900").roughness > 0.8);
+    let gold = material("Kd 0 0 0\nKs 1 1 0\nNs 900");
+    assert_eq!((gold.metallic, gold.base_color), (1.0, Vec4::new(1.0, 1.0, 0.0, 1.0)));
+}
+
+#[test]
+fn pbr_keywords_win() {
+    let paint = material("Ns 900\nPr 0.7\nPm 0.25\nPc 1\nPcr 0.5\nPs 0.5\naniso 0.5\nKe 4 2 0");
+    assert_eq!((paint.roughness, paint.metallic), (0.7, 0.25));
+    assert_eq!(paint.emissive, Vec3::new(4.0, 2.0, 0.0));
+    assert_eq!(paint.clearcoat.unwrap().roughness, 0.5);
+    assert_eq!(paint.sheen.unwrap().color, Vec3::splat(0.5));
+    assert_eq!(paint.anisotropy.unwrap().strength, 0.5);
+}
+
+#[test]
+fn opacity_is_d_or_else_tr_and_never_nothing() {
+    for (statements, opacity) in
+        [("d 0.75\nTr 0.5", 0.75), ("Tr 0.5\nd 0.75", 0.75), ("Tr 0.75", 0.25), ("Tr 1", 1.0)]
+    {
+        let paint = material(statements);
+        assert_eq!(paint.base_color.w, opacity, "{statements}");
+        assert_eq!(paint.alpha_mode == AlphaMode::Blend, opacity < 1.0);
+    }
+}
+
+#[test]
+fn options_surround_a_name_with_spaces() {
+    let statements = "Kd 0 0 0\nmap_Kd -s 2 4 -mm 0 1 -o 0.5 0.25 0 old 1.png -clamp on # wood";
+    let scene = scene_with(statements, &[("old 1.png", plain([9; 3]))]);
+    assert_eq!(scene.materials[0].base_color, Vec4::ONE);
+    let texture = scene.materials[0].base_color_texture.unwrap();
+    assert_eq!(texture.sampler.wrap, [Wrap::Clamp; 2]);
+    // The file's (1, 0) becomes (2.5, 0.25), and both are stored from the top.
+    assert_eq!(texture.transform.transform_point2(Vec2::ONE), Vec2::new(2.5, 0.75));
+}
+
+#[test]
+fn a_missing_texture_leaves_a_visible_colour() {
+    let scene = scene_with("Kd 0 0 0\nmap_Kd lost.png\nmap_d lost.png", &[]);
+    assert_eq!(scene.warnings.len(), 1);
+    assert!(scene.materials[0].base_color.min_element() > 0.2);
+}
+
+#[test]
+fn an_opacity_map_becomes_the_alpha_of_the_colour() {
+    let mask = GrayImage::from_fn(2, 1, |x, _| Luma([255 * x as u8]));
+    let scene = scene_with(
+        "map_Kd a.png\nmap_d b.png",
+        &[("a.png", plain([1, 2, 3])), ("b.png", mask.into())],
+    );
+    assert_eq!(scene.materials[0].alpha_mode, AlphaMode::Mask(0.5));
+    let [image] = &scene.images[..] else { panic!("only the combined image should be kept") };
+    assert_eq!(image.as_bytes(), [1, 2, 3, 0, 1, 2, 3, 255].repeat(2));
+}
+
+#[test]
+fn roughness_and_metal_maps_are_packed() {
+    let images = [("r.png", plain([40; 3])), ("m.png", plain([200; 3]))];
+    let scene = scene_with("map_Pr r.png\nmap_Pm m.png", &images);
+    assert_eq!((scene.materials[0].roughness, scene.materials[0].metallic), (1.0, 1.0));
+    assert_eq!(scene.images[0].as_bytes()[1..3], [40, 200]);
+}
+
+#[test]
+fn a_bump_map_holds_normals_or_heights() {
+    let normals = plain([128, 128, 255]);
+    assert_eq!(scene_with("bump n.png", &[("n.png", normals.clone())]).images, [normals]);
+
+    // The ground rises to the right and down the image, so it faces left and up.
+    let heights =
+        GrayImage::from_fn(64, 64, |x, y| Luma([if x + y > 42 { 255 } else { 0 }])).into();
+    let scene = scene_with("map_Bump -bm 2 h.png", &[("h.png", heights)]);
+    let Rgb([right, up, out]) = scene.images[0].to_rgb8()[(21, 21)];
+    assert!(right < 120 && up > 135 && out > 250, "{right} {up} {out}");
+    assert_eq!(scene.materials[0].normal_scale, 2.0);
+}
