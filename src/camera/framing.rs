@@ -231,8 +231,8 @@ mod tests {
 
             prop_assert!((reach(fitted(framing, &points).camera()) - FILL).abs() < 1e-6);
 
-            let turntable = fitted(framing.sweep(Sweep::Turntable), &points).turntable(720);
-            let widest = turntable.map(reach).fold(0.0, f64::max);
+            let start = fitted(framing.sweep(Sweep::Turntable), &points);
+            let widest = start.camera().turntable(start.target, 720).map(reach).fold(0.0, f64::max);
             prop_assert!((FILL - 0.01..FILL + 1e-6).contains(&widest), "{widest}");
 
             let sphere = fitted(framing.sweep(Sweep::Sphere), &points);

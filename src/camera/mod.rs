@@ -11,6 +11,8 @@ mod nerf;
 mod opencv;
 mod orbit;
 
+use std::f64::consts::TAU;
+
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 pub use file::{Convention, Shot, decode};
@@ -109,6 +111,18 @@ impl Camera {
         matches!(self.lens, Lens::Orthographic { .. })
     }
 
+    /// One turn about the vertical axis through `pivot` in `count` equal steps.
+    ///
+    /// The first camera is exactly this one. From +Z the eye moves toward +X.
+    pub fn turntable(self, pivot: DVec3, count: usize) -> impl ExactSizeIterator<Item = Self> {
+        let offset = self.eye() - pivot;
+        (0..count).map(move |step| {
+            let turn = DMat3::from_rotation_y(TAU * step as f64 / count as f64);
+            let eye = self.eye() + (turn * offset - offset);
+            Self { pose: DAffine3::from_mat3_translation(turn * self.pose.matrix3, eye), ..self }
+        })
+    }
+
     /// What a picture of this size shows, from which a projection matrix follows.
     pub fn window(&self, width: u32, height: u32) -> ViewWindow {
         self.lens.window(f64::from(width) / f64::from(height))
@@ -167,6 +181,16 @@ mod tests {
     fn looking_straight_down_keeps_x_to_the_right() {
         let camera = Camera::look_at(DVec3::Y, DVec3::ZERO, Lens::default()).unwrap();
         assert_eq!(camera.pose().matrix3, DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y));
+    }
+
+    #[test]
+    fn a_turntable_starts_exactly_here_and_keeps_its_aim() {
+        let pivot = DVec3::new(0.1, 0.2, 0.3);
+        let start = Camera::look_at(pivot + DVec3::Z, pivot, Lens::default()).unwrap();
+        let cameras: Vec<_> = start.turntable(pivot, 4).collect();
+        assert_eq!(cameras[0], start);
+        assert!(cameras[1].eye().abs_diff_eq(pivot + DVec3::X, 1e-12));
+        assert!(cameras[1].forward().abs_diff_eq(DVec3::NEG_X, 1e-12));
     }
 
     #[test]

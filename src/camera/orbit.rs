@@ -129,15 +129,6 @@ impl Orbit {
             *length /= factor;
         }
     }
-
-    /// The cameras of one turn about the vertical axis in `count` equal steps, starting here.
-    pub fn turntable(self, count: usize) -> impl ExactSizeIterator<Item = Camera> {
-        (0..count).map(move |step| {
-            let mut orbit = self;
-            orbit.direction.azimuth += TAU * step as f64 / count as f64;
-            orbit.camera()
-        })
-    }
 }
 
 #[cfg(test)]
