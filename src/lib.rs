@@ -1,5 +1,6 @@
 //! A tile-binned software rasterizer: 3D models to pixels with no GPU, GL or display.
 
+pub mod assets;
 pub mod camera;
 pub mod environment;
 mod error;
