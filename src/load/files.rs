@@ -1,16 +1,20 @@
 //! Finds the files that a model names, however the name was written.
 
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
+use unicode_normalization::UnicodeNormalization;
 
 use super::limits::check_limit;
 use crate::{Error, ErrorKind, Result};
 
 /// Where exporters put textures when the stored path no longer holds.
 const TEXTURE_FOLDERS: [&str; 5] = ["textures", "texture", "tex", "images", "maps"];
+const IMAGE_EXTENSIONS: [&str; 6] = ["png", "jpg", "jpeg", "webp", "tga", "bmp"];
 
 /// Reads a regular file. A device or a pipe could block for ever, so it is not even opened.
 pub(super) fn read_regular(path: &Path, limit: u64) -> Result<Vec<u8>> {
@@ -28,15 +32,24 @@ pub(super) fn read_regular(path: &Path, limit: u64) -> Result<Vec<u8>> {
 }
 
 /// Looks in `folder` for the file that `name` means: as written, then by ever shorter tails of
-/// its path, then in the usual texture folders. With `fence`, only files inside it count.
+/// its path, then in the usual texture folders, then as another kind of image.
+/// With `fence`, only files inside it count.
 pub(super) fn find(folder: &Path, name: &str, fence: Option<&Path>) -> Result<PathBuf> {
     let name = name.trim().replace('\\', "/");
     let unescaped = percent_decode_str(&name).decode_utf8_lossy();
     let allowed = |path: &PathBuf| {
         fence.is_none_or(|fence| path.canonicalize().is_ok_and(|real| real.starts_with(fence)))
     };
-    let mut found = [&*name, &*unescaped].into_iter().flat_map(candidates);
-    let found = found.find_map(|candidate| match_any_case(folder, &candidate).filter(allowed));
+    let mut paths = candidates(&name);
+    if unescaped != name {
+        paths.extend(candidates(&unescaped));
+    }
+    let converted = paths.iter().filter(|path| is_image(path));
+    let converted =
+        converted.flat_map(|path| IMAGE_EXTENSIONS.map(|other| path.with_extension(other)));
+    let mut search = Search::default();
+    let found = (paths.iter().cloned().chain(converted))
+        .find_map(|candidate| search.match_loosely(folder, &candidate).filter(allowed));
     // Under confinement the message must not reveal what exists outside.
     let cause = match fence {
         _ if is_remote(&name) => "this is a network address, and only local files are read",
@@ -68,18 +81,41 @@ fn candidates(name: &str) -> Vec<PathBuf> {
     paths
 }
 
-fn match_any_case(folder: &Path, relative: &Path) -> Option<PathBuf> {
-    let mut path = folder.to_owned();
-    for component in relative.components() {
-        let exact = path.join(component);
-        path = match component {
-            Component::Normal(name) if !exact.exists() => {
-                let wanted = name.to_string_lossy().to_lowercase();
-                let names = fs::read_dir(&path).ok()?.filter_map(|e| Some(e.ok()?.file_name()));
-                path.join(names.filter(|n| n.to_string_lossy().to_lowercase() == wanted).min()?)
-            }
-            _ => exact,
-        };
+fn is_image(path: &Path) -> bool {
+    image::ImageFormat::from_path(path).is_ok()
+}
+
+/// Lists each folder once, as pairs of a folded name and the real one, in order.
+#[derive(Default)]
+struct Search(HashMap<PathBuf, Vec<(String, OsString)>>);
+
+impl Search {
+    /// Finds a regular file, whatever the letter case and Unicode form of its path.
+    fn match_loosely(&mut self, folder: &Path, relative: &Path) -> Option<PathBuf> {
+        let mut path = folder.to_owned();
+        for component in relative.components() {
+            let exact = path.join(component);
+            path = match component {
+                Component::Normal(name) if !exact.exists() => {
+                    let wanted = fold(name);
+                    let listing = self.0.entry(path.clone()).or_insert_with(|| list(&path));
+                    path.join(&listing.iter().find(|(folded, _)| *folded == wanted)?.1)
+                }
+                _ => exact,
+            };
+        }
+        path.is_file().then_some(path)
     }
-    path.is_file().then_some(path)
+}
+
+fn list(folder: &Path) -> Vec<(String, OsString)> {
+    let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let mut listing: Vec<_> = names.map(|name| (fold(&name), name)).collect();
+    listing.sort();
+    listing
+}
+
+/// macOS stores an accented letter as two characters, other systems as one.
+fn fold(name: &OsStr) -> String {
+    name.to_string_lossy().to_lowercase().nfc().collect()
 }

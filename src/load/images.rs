@@ -98,6 +98,7 @@ impl Context<'_> {
             reader.limits(limits);
             let decoder = reader.into_decoder().map_err(image_error)?;
             self.admit_image(decoder.dimensions(), decoder.color_type().bytes_per_pixel())?;
+            check_backed(decoder.dimensions(), format, bytes.len())?;
             DynamicImage::from_decoder(decoder).map_err(image_error)
         })
     }
@@ -111,6 +112,19 @@ impl Context<'_> {
         check_limit(pixels, self.limits.texture_pixels, "pixels in one image")?;
         self.reserve(pixels.saturating_mul(bytes_per_pixel.into()))
     }
+}
+
+/// Refuses a size that the file is too short to hold. WebP has no such bound.
+fn check_backed((width, height): (u32, u32), format: ImageFormat, length: usize) -> Result<()> {
+    /// Deflate at its best, on one bit a pixel.
+    const MOST_PIXELS_PER_BYTE: u64 = 1032 * 8;
+    let least_length = u64::from(width) * u64::from(height) / MOST_PIXELS_PER_BYTE;
+    if format != ImageFormat::WebP && least_length > length as u64 {
+        return Err(Error::malformed(format!(
+            "{length} bytes cannot hold {width} × {height} pixels"
+        )));
+    }
+    Ok(())
 }
 
 fn looks_like_tga(bytes: &[u8]) -> bool {

@@ -158,13 +158,17 @@ impl Scene {
             images.iter().map(|i| i.as_ref().and_then(|_| kept.next())).collect();
         for material in &mut self.materials {
             let had_emissive_texture = material.emissive_texture.is_some();
+            let had_metallic_texture = material.metallic_roughness_texture.is_some();
             for slot in material.texture_slots() {
                 *slot =
                     slot.and_then(|old| Some(TextureRef { image: new_index[old.image]?, ..old }));
             }
-            // The factor alone would make the whole surface glow.
+            // The factor alone would make the whole surface glow, or turn it all to metal.
             if had_emissive_texture && material.emissive_texture.is_none() {
                 material.emissive = glam::Vec3::ZERO;
+            }
+            if had_metallic_texture && material.metallic_roughness_texture.is_none() {
+                material.metallic = 0.0;
             }
         }
         self.images = images.into_iter().flatten().collect();

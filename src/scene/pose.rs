@@ -1,9 +1,11 @@
 //! A scene at one moment, flattened into a list of things to draw.
 
-use glam::{DAffine3, DVec3, Vec3};
+use std::sync::Arc;
+
+use glam::{Affine3A, DAffine3, DVec3, Vec3};
 
 use super::deform::{Deformed, deform};
-use super::{Bounds, Light, Node, Primitive, Scene, Topology, Viewpoint};
+use super::{Bounds, Light, Node, Scene, Topology, Viewpoint};
 use crate::pool::Pool;
 use crate::{Error, Result};
 
@@ -27,7 +29,7 @@ pub struct Instance {
     pub(crate) transform: DAffine3,
     pub(crate) object: usize,
     /// Replaces the primitive's own vertices, before `transform`.
-    pub(crate) deformed: Option<std::sync::Arc<Deformed>>,
+    pub(crate) deformed: Option<Arc<Deformed>>,
     /// Tight, in world coordinates.
     pub(crate) bounds: Bounds,
 }
@@ -67,6 +69,17 @@ impl Instance {
 
     pub(crate) fn tangents<'a>(&'a self, scene: &'a Scene) -> &'a [[f32; 4]] {
         self.deformed.as_ref().map_or(&scene.primitives[self.primitive].tangents, |d| &d.tangents)
+    }
+
+    /// Fills in the bounds. What has no finite place shrinks to a point, and has none.
+    fn measure(&mut self, scene: &Scene, pool: &Pool) {
+        self.bounds = self.tight_bounds(scene, pool);
+        if !(self.bounds.min.is_finite()
+            && self.bounds.max.is_finite()
+            && self.transform.is_finite())
+        {
+            (self.transform, self.bounds) = (DAffine3::ZERO, Bounds::EMPTY);
+        }
     }
 
     fn tight_bounds(&self, scene: &Scene, pool: &Pool) -> Bounds {
@@ -167,7 +180,11 @@ impl Scene {
             let placement = Placement { object, node, weights: &weights[node], world: &world };
             placement.instances(self, pool)
         };
-        let instances: Vec<_> = pool.map(&objects, place).into_iter().flatten().collect();
+        let mut instances: Vec<_> = pool.map(&objects, place).into_iter().flatten().collect();
+        let batch = instances.len() / (16 * pool.threads());
+        pool.for_each_chunk(&mut instances, batch, |_, instances| {
+            instances.iter_mut().for_each(|instance| instance.measure(self, pool));
+        });
         let placed = || self.nodes.iter().zip(&world);
         Ok(Pose {
             bounds: instances.iter().map(|i| i.bounds).fold(Bounds::EMPTY, Bounds::union),
@@ -193,34 +210,25 @@ impl Placement<'_> {
         let copies = if node.copies.is_empty() { &[DAffine3::IDENTITY] } else { &node.copies[..] };
         let mut instances = Vec::with_capacity(node.mesh.len() * copies.len());
         for index in node.mesh.clone() {
-            let primitive: &Primitive = &scene.primitives[index];
+            let primitive = &scene.primitives[index];
             let skinned = !joints.is_empty() && !primitive.influences.is_empty();
             let (frame, joints) =
                 if skinned { (skin_frame, &joints[..]) } else { (self.world[self.node], &[][..]) };
             let deformed = deform(primitive, self.weights, joints, pool).map(Into::into);
-            for copy in copies {
-                let mut instance = Instance {
-                    primitive: index,
-                    transform: frame * *copy,
-                    object: self.object,
-                    deformed: deformed.clone(),
-                    bounds: Bounds::EMPTY,
-                };
-                instance.bounds = instance.tight_bounds(scene, pool);
-                let finite = instance.bounds.min.is_finite() && instance.bounds.max.is_finite();
-                if !finite || !instance.transform.is_finite() {
-                    instance.transform = DAffine3::ZERO;
-                    instance.bounds = Bounds::EMPTY;
-                }
-                instances.push(instance);
-            }
+            instances.extend(copies.iter().map(|&copy| Instance {
+                primitive: index,
+                transform: frame * copy,
+                object: self.object,
+                deformed: deformed.clone(),
+                bounds: Bounds::EMPTY,
+            }));
         }
         instances
     }
 
     /// A skinned mesh ignores its node's transform. Its joint matrices are relative to a frame at
     /// the first joint, so that single precision is enough far from the origin.
-    fn joints(&self, scene: &Scene) -> (DAffine3, Vec<glam::Affine3A>) {
+    fn joints(&self, scene: &Scene) -> (DAffine3, Vec<Affine3A>) {
         let joints = scene.nodes[self.node].skin.map_or(&[][..], |skin| &scene.skins[skin].joints);
         let Some(&(first, bind)) = joints.first() else { return Default::default() };
         let mut frame = DAffine3::from_translation(self.world[first].translation);

@@ -8,7 +8,9 @@ use glam::{DAffine3, DMat4};
 use super::File;
 use super::hierarchy::Hierarchy;
 use super::json::{self, Link};
-use crate::scene::{Animation, Channel, Interpolation, Node, Property, Skin, Transform};
+use crate::scene::{
+    Animation, Channel, Interpolation, Node, Property, Skin, Transform, unit_quaternion,
+};
 use crate::{Error, Result};
 
 pub fn read_skin(json: &json::Skin, hierarchy: &Hierarchy, file: &File) -> Result<Skin> {
@@ -52,7 +54,7 @@ impl<'a> Animations<'a> {
             let transform = &mut nodes[channel.node].transform;
             if let Transform::Matrix(matrix) = *transform {
                 let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-                let rotation = crate::scene::unit_quaternion(rotation);
+                let rotation = unit_quaternion(rotation);
                 *transform = Transform::Parts { translation, rotation, scale };
             }
         }
