@@ -13,6 +13,8 @@ mod meshopt;
 mod motion;
 mod nodes;
 mod primitive;
+#[cfg(test)]
+mod tests;
 mod textures;
 
 use super::context::Context;
