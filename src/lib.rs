@@ -12,3 +12,12 @@ pub mod scene;
 
 pub use error::{Error, ErrorKind, Result};
 pub use {glam, image};
+pub mod color;
+pub mod math;
+pub mod simd;
+mod target;
+pub mod texture;
+pub use target::{Format, MAX_SIZE, Target};
+pub mod pipeline;
+mod raster;
+pub mod shader;

@@ -18,6 +18,7 @@
 //! ```
 
 mod event;
+mod grid;
 mod handle;
 mod job;
 mod loops;
@@ -32,6 +33,7 @@ mod unwind;
 mod worker;
 
 pub use event::Event;
+pub(crate) use grid::{Cell, Grid, Ledger};
 pub use handle::Pool;
 pub use job::Job;
 pub use main_queue::{MainQueue, Poster};

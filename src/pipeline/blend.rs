@@ -1,0 +1,126 @@
+//! Combining a fragment's colour, the source, with the stored one, the destination.
+
+use crate::math::{Simd, Vec4};
+
+/// What a colour is multiplied by before the equation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum BlendFactor {
+    Zero,
+    One,
+    Source,
+    OneMinusSource,
+    Destination,
+    OneMinusDestination,
+    SourceAlpha,
+    OneMinusSourceAlpha,
+    DestinationAlpha,
+    OneMinusDestinationAlpha,
+}
+
+/// How the two weighted colours are combined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BlendEquation {
+    /// Source plus destination.
+    Add,
+    /// Source minus destination.
+    Subtract,
+    /// Destination minus source.
+    ReverseSubtract,
+    /// The smaller; the factors are ignored.
+    Min,
+    /// The larger; the factors are ignored.
+    Max,
+}
+
+/// Blend settings for colour and for alpha. An 8-bit target clamps the source to `0..=1` first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Blend {
+    color: Formula,
+    alpha: Formula,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Formula {
+    source: BlendFactor,
+    equation: BlendEquation,
+    destination: BlendFactor,
+}
+
+impl Blend {
+    /// A source whose colour is already multiplied by its alpha, over the destination.
+    pub const PREMULTIPLIED: Self =
+        Self::new(BlendFactor::One, BlendEquation::Add, BlendFactor::OneMinusSourceAlpha);
+    /// A source with straight alpha over the destination.
+    pub const ALPHA: Self = Self {
+        color: Formula { source: BlendFactor::SourceAlpha, ..Self::PREMULTIPLIED.color },
+        ..Self::PREMULTIPLIED
+    };
+    /// The sum of both.
+    pub const ADD: Self = Self::new(BlendFactor::One, BlendEquation::Add, BlendFactor::One);
+
+    /// The same formula for colour and alpha.
+    pub const fn new(
+        source: BlendFactor,
+        equation: BlendEquation,
+        destination: BlendFactor,
+    ) -> Self {
+        let formula = Formula { source, equation, destination };
+        Self { color: formula, alpha: formula }
+    }
+
+    /// Gives alpha a formula of its own.
+    #[must_use]
+    pub const fn alpha(
+        self,
+        source: BlendFactor,
+        equation: BlendEquation,
+        destination: BlendFactor,
+    ) -> Self {
+        Self { alpha: Formula { source, equation, destination }, ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn apply<S: Simd>(&self, source: Vec4<S>, destination: Vec4<S>) -> Vec4<S> {
+        if *self == Self::PREMULTIPLIED {
+            return source + destination * (1.0 - source.w);
+        }
+        let color = self.color.apply(source, destination);
+        color.xyz().extend(self.alpha.apply(source, destination).w)
+    }
+}
+
+impl Formula {
+    #[inline(always)]
+    fn apply<S: Simd>(self, source: Vec4<S>, destination: Vec4<S>) -> Vec4<S> {
+        let new = source * self.source.value(source, destination);
+        let old = destination * self.destination.value(source, destination);
+        match self.equation {
+            BlendEquation::Add => new + old,
+            BlendEquation::Subtract => new - old,
+            BlendEquation::ReverseSubtract => old - new,
+            BlendEquation::Min => source.min(destination),
+            BlendEquation::Max => source.max(destination),
+        }
+    }
+}
+
+impl BlendFactor {
+    #[inline(always)]
+    fn value<S: Simd>(self, source: Vec4<S>, destination: Vec4<S>) -> Vec4<S> {
+        match self {
+            Self::Zero => Vec4::splat(0.0),
+            Self::One => Vec4::splat(1.0),
+            Self::Source => source,
+            Self::OneMinusSource => 1.0 - source,
+            Self::Destination => destination,
+            Self::OneMinusDestination => 1.0 - destination,
+            Self::SourceAlpha => Vec4::splat(source.w),
+            Self::OneMinusSourceAlpha => Vec4::splat(1.0 - source.w),
+            Self::DestinationAlpha => Vec4::splat(destination.w),
+            Self::OneMinusDestinationAlpha => Vec4::splat(1.0 - destination.w),
+        }
+    }
+}

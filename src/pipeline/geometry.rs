@@ -1,0 +1,104 @@
+//! The first stage: placing every primitive, and binning those that may show.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+
+use super::assemble::assemble;
+use super::frame::Work;
+use super::{Draw, ThreadStats};
+use crate::Error;
+use crate::math::{I32, Simd};
+use crate::raster::{BinEntry, Bins};
+use crate::shader::{ClipCorners, Corners};
+use crate::simd::{LANES, dispatch, first_bits};
+
+/// How many groups of sixteen primitives go to the vertex shader in one call.
+pub(super) const GROUPS_PER_CALL: usize = 8;
+
+/// Room for primitives on their way through the vertex shader.
+#[derive(Zeroable)]
+pub(super) struct Placing {
+    pub corners: [Corners; GROUPS_PER_CALL],
+    pub positions: [ClipCorners; GROUPS_PER_CALL],
+}
+
+/// One thread's part of the stage.
+pub(super) struct Binner {
+    pub bins: Bins,
+    /// Whether `bins` are of this pass. A thread that gets no task never clears them.
+    pub active: bool,
+    /// The first draw in which this thread met an index out of range.
+    pub bad_draw: Option<usize>,
+    pub stats: ThreadStats,
+    placing: Box<Placing>,
+}
+
+impl Binner {
+    pub fn new() -> Self {
+        let (bins, stats, placing) =
+            (Bins::default(), ThreadStats::default(), bytemuck::zeroed_box());
+        Self { bins, active: false, bad_draw: None, stats, placing }
+    }
+
+    pub fn begin_pass(&mut self) {
+        (self.active, self.bad_draw, self.stats) = (false, None, ThreadStats::default());
+    }
+
+    /// Bins the groups with these numbers. Later calls must bring later groups.
+    pub fn bin(&mut self, work: &Work, groups: Range<u32>) {
+        if !std::mem::replace(&mut self.active, true) {
+            self.bins.reset(work.grid);
+        }
+        dispatch!(work.level, |simd| self.bin_groups(simd, work, groups.clone()));
+    }
+
+    #[inline(always)]
+    fn bin_groups<S: Simd>(&mut self, _: S, work: &Work, mut groups: Range<u32>) {
+        let mut draw = work.plans.partition_point(|plan| plan.end_group() <= groups.start);
+        while !groups.is_empty() {
+            let draw_end = work.plans[draw].end_group();
+            let end = groups.end.min(draw_end).min(groups.start + GROUPS_PER_CALL as u32);
+            self.bin_part_of_draw::<S>(work, draw, groups.start..end);
+            groups.start = end;
+            draw += usize::from(end == draw_end);
+        }
+    }
+
+    #[inline(always)]
+    fn bin_part_of_draw<S: Simd>(&mut self, work: &Work, number: usize, groups: Range<u32>) {
+        let (draw, plan) = (&work.draws[number], &work.plans[number]);
+        let Placing { corners, positions } = &mut *self.placing;
+        let corners = &mut corners[..groups.len()];
+        let first_primitive = |group: u32| (group - plan.first_group) as usize * LANES;
+
+        let last_vertex = draw.vertex_count as i32 - 1;
+        for (group, corners) in groups.clone().zip(corners.iter_mut()) {
+            let primitives = I32::<S>::lane_index() + first_primitive(group) as i32;
+            assemble(draw, plan, primitives.min(plan.primitives as i32 - 1), corners);
+            let mut valid = crate::math::Mask::splat(last_vertex >= 0);
+            for vertices in &corners.vertices {
+                valid &= I32::<S>::load(vertices).le_unsigned(last_vertex);
+            }
+            if !valid.all() {
+                self.bad_draw.get_or_insert(number);
+                return;
+            }
+        }
+        draw.program.place(work.level, corners, positions);
+
+        for (group, positions) in groups.zip(positions.iter()) {
+            let live = first_bits(plan.primitives as usize - first_primitive(group));
+            let (bounds, lanes) =
+                plan.rules.reach(&positions.wide::<S>(), live, |lane| positions.lane(lane));
+            self.bins.add(BinEntry { group, draw: number as u32, lanes }, &bounds);
+            self.stats.binned += u64::from(lanes.count_ones());
+        }
+    }
+}
+
+/// The error for a draw that a [`Binner`] found to have an index out of range.
+pub(super) fn index_error(draw: &Draw) -> Error {
+    let largest = draw.indices.unwrap_or_default().iter().max().unwrap_or(&0);
+    Error::misuse(format!("index {largest} is out of range for {} vertices", draw.vertex_count))
+}

@@ -1,0 +1,95 @@
+//! What a target holds before the draws, and what is done to it after them.
+
+use crate::shader::{ScreenProgram, ScreenShader};
+
+/// How edges are smoothed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Antialiasing {
+    /// One sample at each pixel's centre.
+    #[default]
+    None,
+    /// Four samples of coverage and depth; shading once per pixel and primitive. The samples last
+    /// for the pass, and the target gets their mean in linear light.
+    Msaa4,
+    /// A filter that finds edges in the finished picture and blends along them.
+    Fxaa,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Background<'a> {
+    Clear(glam::Vec4),
+    Keep,
+    Backdrop(&'a dyn ScreenProgram),
+}
+
+/// The settings of one call of [`Pipeline::render`](super::Pipeline::render).
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Pass<'a> {
+    pub(super) background: Background<'a>,
+    /// `None` keeps the target's.
+    pub(super) clear_depth: Option<f32>,
+    pub(super) antialiasing: Antialiasing,
+    pub(super) straight_alpha: bool,
+}
+
+impl<'a> Pass<'a> {
+    /// Clears the colour to transparent black and the depth to 1, with no anti-aliasing.
+    pub fn new() -> Self {
+        Self {
+            background: Background::Clear(glam::Vec4::ZERO),
+            clear_depth: Some(1.0),
+            antialiasing: Antialiasing::None,
+            straight_alpha: false,
+        }
+    }
+
+    /// Starts from this linear colour.
+    pub fn clear_color(self, color: glam::Vec4) -> Self {
+        Self { background: Background::Clear(color), ..self }
+    }
+
+    /// Starts from the colours that the target has.
+    pub fn keep_color(self) -> Self {
+        Self { background: Background::Keep, ..self }
+    }
+
+    /// Starts from a shader's colours, which are computed only where they can show. With no
+    /// draws, this is a full-screen pass.
+    pub fn backdrop(self, shader: &'a impl ScreenShader) -> Self {
+        Self { background: Background::Backdrop(shader), ..self }
+    }
+
+    /// Starts from this depth, which is clamped to `0..=1`.
+    pub fn clear_depth(self, depth: f32) -> Self {
+        Self { clear_depth: Some(if depth > 0.0 { depth.min(1.0) } else { 0.0 }), ..self }
+    }
+
+    /// Starts from the depths that the target has. It must be one
+    /// [`with_depth`](crate::Target::with_depth).
+    pub fn keep_depth(self) -> Self {
+        Self { clear_depth: None, ..self }
+    }
+
+    /// Sets how edges are smoothed.
+    pub fn antialiasing(self, antialiasing: Antialiasing) -> Self {
+        Self { antialiasing, ..self }
+    }
+
+    /// Divides colour by alpha at the end. Blending and anti-aliasing over a transparent background
+    /// give premultiplied colours, and image files hold straight ones.
+    pub fn straight_alpha(self, straight_alpha: bool) -> Self {
+        Self { straight_alpha, ..self }
+    }
+
+    pub(super) fn samples(&self) -> usize {
+        if self.antialiasing == Antialiasing::Msaa4 { 4 } else { 1 }
+    }
+}
+
+impl Default for Pass<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,123 @@
+//! Edge functions and depth planes for sixteen triangles within one tile.
+
+use super::{BLOCK, PixelRect, Rules, SUBPIXELS, Shape, TILE, Triangles, sample_offsets};
+use crate::math::{F32, I32, Simd};
+use crate::simd::Lanes;
+
+/// An edge function changes by less than this within a tile, so a larger value can be cut down to
+/// it without changing any sign, and the sum of the two still fits 32 bits.
+const FAR_FROM_EDGE: f32 = 1.06e9;
+
+/// Sixteen triangles ready to be covered. Each has its own origin: the top left pixel of the first
+/// block of its bounding box.
+#[derive(Default)]
+pub struct Setup {
+    /// The triangles that may cover a sample.
+    pub live: u16,
+    pub(super) edges: [Edge; 3],
+    /// The depth at the origin's centre, and its change per pixel across and down.
+    pub(super) depth: [Lanes<f32>; 3],
+    /// The first block's number in the tile.
+    pub(super) first_block: Lanes<i32>,
+    pub(super) columns: Lanes<i32>,
+    pub(super) rows: Lanes<i32>,
+}
+
+/// A function that is negative outside the edge.
+#[derive(Default)]
+pub(super) struct Edge {
+    pub per_column: Lanes<i32>,
+    pub per_row: Lanes<i32>,
+    /// The value at the origin's first sample.
+    pub start: Lanes<i32>,
+    /// How the other samples differ from the first.
+    pub sample_steps: [Lanes<i32>; 3],
+}
+
+impl Setup {
+    /// Prepares the `live` triangles for the part of a tile in `limit`. `bias` is a constant, and
+    /// a factor on the steepest change per pixel, that are added to each depth.
+    #[inline(always)]
+    pub fn prepare<S: Simd, const SAMPLES: usize>(
+        &mut self,
+        (triangles, live): (&Triangles<S>, u16),
+        rules: &Rules,
+        limit: PixelRect,
+        bias: [f32; 2],
+    ) {
+        let (area, bounds) = (triangles.area(), triangles.bounds(SAMPLES, 0, limit));
+        let shown = if rules.shape == Shape::Triangle {
+            rules.faces_shown(area)
+        } else {
+            area.abs().gt(0.0)
+        };
+        self.live = (shown & !bounds.is_empty()).to_bits() & live;
+
+        let origin = [bounds.min[0] & -BLOCK, bounds.min[1] & -BLOCK];
+        let in_tile = [origin[0] & (TILE - 1), origin[1] & (TILE - 1)];
+        (in_tile[1] * (TILE / BLOCK / BLOCK) + (in_tile[0] >> 2)).store(&mut self.first_block);
+        (((bounds.max[0] - origin[0]) >> 2) + 1).store(&mut self.columns);
+        (((bounds.max[1] - origin[1]) >> 2) + 1).store(&mut self.rows);
+
+        // From here on, positions are relative to the centre of the origin pixel.
+        let Triangles { mut x, mut y, z } = *triangles;
+        for corner in 0..3 {
+            x[corner] -= origin[0] * SUBPIXELS + SUBPIXELS / 2;
+            y[corner] -= origin[1] * SUBPIXELS + SUBPIXELS / 2;
+        }
+        self.prepare_depth(&Triangles { x, y, z }, area, bias);
+
+        let clockwise = area.gt(0.0);
+        let x = [x[0], x[1].if_else(clockwise, x[2]), x[2].if_else(clockwise, x[1])];
+        let y = [y[0], y[1].if_else(clockwise, y[2]), y[2].if_else(clockwise, y[1])];
+        self.edges[0].prepare::<S, SAMPLES>([x[0], y[0]], [x[1], y[1]]);
+        self.edges[1].prepare::<S, SAMPLES>([x[1], y[1]], [x[2], y[2]]);
+        self.edges[2].prepare::<S, SAMPLES>([x[2], y[2]], [x[0], y[0]]);
+    }
+
+    #[inline(always)]
+    fn prepare_depth<S: Simd>(
+        &mut self,
+        Triangles { x, y, z }: &Triangles<S>,
+        area: F32<S>,
+        bias: [f32; 2],
+    ) {
+        let (x1, y1, z1) = ((x[1] - x[0]).to_f32(), (y[1] - y[0]).to_f32(), z[1] - z[0]);
+        let (x2, y2, z2) = ((x[2] - x[0]).to_f32(), (y[2] - y[0]).to_f32(), z[2] - z[0]);
+        let scale = SUBPIXELS as f32 / area;
+        let (across, down) =
+            (z1.mul_add(y2, -(z2 * y1)) * scale, z2.mul_add(x1, -(z1 * x2)) * scale);
+        let to_corner = across.mul_add(x[0].to_f32(), down * y[0].to_f32());
+        let start = to_corner.mul_add(-1.0 / SUBPIXELS as f32, z[0]);
+        (start + across.abs().max(down.abs()).mul_add(bias[1], bias[0])).store(&mut self.depth[0]);
+        across.store(&mut self.depth[1]);
+        down.store(&mut self.depth[2]);
+    }
+}
+
+impl Edge {
+    /// The true function needs 48 bits. Samples lie whole pixels apart, so its lowest eight never
+    /// change a sign and can be dropped; splitting the factors into bytes does that exactly.
+    #[inline(always)]
+    fn prepare<S: Simd, const SAMPLES: usize>(&mut self, from: [I32<S>; 2], to: [I32<S>; 2]) {
+        let (a, b) = (from[1] - to[1], to[0] - from[0]);
+        let (x, y) = (0 - from[0], 0 - from[1]);
+        let (x_low, y_low) = (x & 255, y & 255);
+        let high = a * (x >> 8) + b * (y >> 8) + (a >> 8) * x_low + (b >> 8) * y_low;
+        let top_left = a.gt(0) | (a.eq(0) & b.gt(0));
+        let low = (a & 255) * x_low + (b & 255) * y_low + I32::splat(0).if_else(top_left, -1);
+
+        let estimate = a.to_f32().mul_add(x.to_f32(), b.to_f32() * y.to_f32()) * (1.0 / 256.0);
+        let cut_down = F32::splat(FAR_FROM_EDGE).copysign(estimate).to_i32();
+        let high = high.if_else(estimate.abs().lt(FAR_FROM_EDGE), cut_down);
+
+        let offsets = sample_offsets(SAMPLES);
+        let first = (low + a * offsets[0][0] + b * offsets[0][1]) >> 8;
+        (high + first).store(&mut self.start);
+        for (step, &[x, y]) in self.sample_steps.iter_mut().zip(&offsets[1..]) {
+            (((low + a * x + b * y) >> 8) - first).store(step);
+        }
+        a.store(&mut self.per_column);
+        b.store(&mut self.per_row);
+    }
+}

@@ -1,0 +1,151 @@
+//! What a fragment shader is given.
+
+use std::marker::PhantomData;
+
+use super::interpolation::{
+    BATCH, BatchData, Column, Interpolant, PackedFragment, Planes, Weights, spread,
+};
+use super::{Shader, Varyings};
+use crate::math::{F32, I32, Mask, Simd, Vec2, Vec4, vec4};
+use crate::simd::LANES;
+use crate::texture::Coords;
+
+/// Sixteen fragments of one draw, packed from as many primitives as it takes.
+///
+/// Everything is computed on demand, so a shader pays only for what it uses. There are no 2×2
+/// quads: derivatives are exact, and exist for varyings only.
+pub struct Fragment<'a, S: Simd, P: Shader> {
+    planes: &'a Planes,
+    varyings: &'a [Interpolant],
+    pixel: Vec2<S>,
+    primitive: I32<S>,
+    weights: Weights<S>,
+    shader: PhantomData<&'a P>,
+}
+
+impl<S: Simd, P: Shader> Fragment<'_, S, P> {
+    /// The varyings, interpolated with perspective. With multisampling, a partly covered pixel is
+    /// evaluated at the middle of its covered samples, so values never leave their range.
+    #[inline(always)]
+    pub fn varyings(&self) -> P::Varyings<S> {
+        Varyings::assemble(
+            0,
+            #[inline(always)]
+            |index| self.interpolate(&self.varyings[index]),
+        )
+    }
+
+    /// How the varyings change per pixel to the right.
+    #[inline(always)]
+    pub fn ddx(&self) -> P::Varyings<S> {
+        self.derivative(self.weights.ddx)
+    }
+
+    /// How the varyings change per pixel downward.
+    #[inline(always)]
+    pub fn ddy(&self) -> P::Varyings<S> {
+        self.derivative(self.weights.ddy)
+    }
+
+    /// Texture coordinates with their derivatives, from the varying that `pick` selects.
+    #[inline(always)]
+    pub fn coords(&self, pick: impl Fn(P::Varyings<S>) -> Vec2<S>) -> Coords<S> {
+        Coords::new(pick(self.varyings()), pick(self.ddx()), pick(self.ddy()))
+    }
+
+    /// As `gl_FragCoord`: x and y in pixels from the target's top left, the depth, and 1/w.
+    #[inline(always)]
+    pub fn position(&self) -> Vec4<S> {
+        let inverse_w = 1.0 / self.interpolate(&self.planes.clip_w);
+        let depth = self.interpolate(&self.planes.clip_z) * inverse_w;
+        vec4(self.pixel.x, self.pixel.y, depth, inverse_w)
+    }
+
+    /// Whether the primitive shows its front. Points and lines always do.
+    #[inline(always)]
+    pub fn front_facing(&self) -> Mask<S> {
+        self.planes.facing.spread(self.primitive).ge(0.0)
+    }
+
+    #[inline(always)]
+    fn interpolate(&self, tables: &Interpolant) -> F32<S> {
+        let corners = spread(tables, self.primitive);
+        corners.z.mul_add(self.weights.value.y, corners.y.mul_add(self.weights.value.x, corners.x))
+    }
+
+    #[inline(always)]
+    fn derivative(&self, weights: Vec2<S>) -> P::Varyings<S> {
+        Varyings::assemble(
+            0,
+            #[inline(always)]
+            |index| {
+                let corners = spread(&self.varyings[index], self.primitive);
+                corners.z.mul_add(weights.y, corners.y * weights.x)
+            },
+        )
+    }
+}
+
+/// Up to [`Batch::CAPACITY`] [`Fragment`]s, to be given their colours.
+pub struct Batch<'a, S: Simd, P: Shader> {
+    planes: &'a Planes,
+    varyings: &'a [Interpolant],
+    fragments: &'a Column,
+    output: &'a mut [Column; 4],
+    tile_origin: glam::Vec2,
+    len: usize,
+    types: PhantomData<(S, &'a P)>,
+}
+
+impl<'a, S: Simd, P: Shader> Batch<'a, S, P> {
+    /// The greatest [`len`](Self::len).
+    pub const CAPACITY: usize = BATCH / LANES;
+
+    #[inline(always)]
+    pub(super) fn new(data: &'a mut BatchData) -> Self {
+        Self {
+            planes: &data.planes,
+            varyings: &data.varyings[..<P::Varyings<S>>::COUNT],
+            fragments: &data.fragments,
+            output: &mut data.output,
+            tile_origin: data.projection.tile_origin,
+            len: data.fragment_count.div_ceil(LANES).min(Self::CAPACITY),
+            types: PhantomData,
+        }
+    }
+
+    /// How many sixteen-lane fragments there are; at least one.
+    #[inline(always)]
+    #[allow(clippy::len_without_is_empty)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The fragment at an index below [`len`](Self::len).
+    #[inline(always)]
+    pub fn fragment(&self, index: usize) -> Fragment<'a, S, P> {
+        let word = I32::load(&self.fragments[index % Self::CAPACITY]);
+        let (position, primitive) = PackedFragment::unpack(word);
+        Fragment {
+            planes: self.planes,
+            varyings: &self.varyings[..<P::Varyings<S>>::COUNT],
+            pixel: position + self.tile_origin,
+            primitive,
+            weights: self.planes.weights(position, primitive),
+            shader: PhantomData,
+        }
+    }
+
+    /// Gives the fragment at an index its colour.
+    #[inline(always)]
+    pub fn set_color(&mut self, index: usize, color: Vec4<S>) {
+        for (column, channel) in self.output.iter_mut().zip([color.x, color.y, color.z, color.w]) {
+            channel.to_bits().store(&mut column[index % Self::CAPACITY]);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn set_kept(&mut self, index: usize, kept: Mask<S>) {
+        I32::splat(-1).if_else(kept, 0).store(&mut self.output[0][index]);
+    }
+}

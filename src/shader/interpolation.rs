@@ -1,0 +1,187 @@
+//! The working memory of one batch of fragments, and the planes that interpolate across it.
+//!
+//! Weights come from the unclipped corners in homogeneous coordinates (Olano and Greer, "Triangle
+//! Scan Conversion using 2D Homogeneous Coordinates", 1997), so clipping never touches varyings.
+//! Fragments arrive sorted by primitive, which lets lanes read their planes with a permutation.
+
+use bytemuck::Zeroable;
+
+use super::program::Corners;
+use crate::math::{F32, I32, Simd, Vec2, Vec3, Vec4, vec2, vec3};
+use crate::simd::{LANES, Lanes, SPREAD_LEN, SpreadTable, outlined};
+
+/// The most fragments, and so the most primitives, in a batch.
+pub const BATCH: usize = 256;
+
+/// One value per fragment, with room to load sixteen at the last.
+pub type Column = [Lanes<i32>; SPREAD_LEN / LANES];
+/// A value at the first corner, and how the second and the third differ from it.
+pub type Interpolant = [SpreadTable; 3];
+
+/// A fragment in one word: where it is in its tile, and which of the batch's primitives it is of.
+pub struct PackedFragment;
+
+impl PackedFragment {
+    /// Positions count in this many steps per pixel.
+    pub const STEPS: i32 = 64;
+
+    pub const fn pack(x: i32, y: i32, primitive: i32) -> i32 {
+        x | y << 12 | primitive << 24
+    }
+
+    #[inline(always)]
+    pub fn unpack<S: Simd>(word: I32<S>) -> (Vec2<S>, I32<S>) {
+        let steps = vec2((word & 0xfff).to_f32(), (word >> 12 & 0xfff).to_f32());
+        (steps * (1.0 / Self::STEPS as f32), word.shr_unsigned(24))
+    }
+}
+
+/// How the primitives of a batch lie over its tile.
+#[derive(Clone, Copy, Default)]
+pub struct Projection {
+    /// From normalised device coordinates to pixels from the tile's corner.
+    pub scale: glam::Vec2,
+    pub offset: glam::Vec2,
+    /// The tile's corner in the target, and its side.
+    pub tile_origin: glam::Vec2,
+    pub tile_size: f32,
+    /// 1 for points, 2 for lines and 3 for triangles.
+    pub corners: usize,
+    /// 1 if front faces are clockwise, else -1.
+    pub front_winding: f32,
+}
+
+pub struct BatchData {
+    pub projection: Projection,
+    pub corners: [Corners; BATCH / LANES],
+    pub primitive_count: usize,
+    pub fragments: Column,
+    pub fragment_count: usize,
+    /// The bits of red, green, blue and alpha; or in the first, -1 for each fragment to keep.
+    pub output: [Column; 4],
+    pub(super) planes: Planes,
+    pub(super) varyings: Vec<Interpolant>,
+}
+
+/// Per primitive, `a·x + b·y + c` over the tile for two corners' weights and for the sum of all.
+#[derive(Clone, Copy, Zeroable)]
+pub(super) struct Planes {
+    second: [SpreadTable; 3],
+    third: [SpreadTable; 3],
+    sum: [SpreadTable; 3],
+    pub clip_z: Interpolant,
+    pub clip_w: Interpolant,
+    /// Positive for a front face.
+    pub facing: SpreadTable,
+}
+
+/// The perspective-correct weights of the second and third corners, and their screen derivatives.
+#[derive(Clone, Copy)]
+pub(super) struct Weights<S: Simd> {
+    pub value: Vec2<S>,
+    pub ddx: Vec2<S>,
+    pub ddy: Vec2<S>,
+}
+
+impl BatchData {
+    pub fn new() -> Box<Self> {
+        Box::new(Self {
+            projection: Projection::default(),
+            corners: Zeroable::zeroed(),
+            primitive_count: 0,
+            fragments: Zeroable::zeroed(),
+            fragment_count: 0,
+            output: Zeroable::zeroed(),
+            planes: Zeroable::zeroed(),
+            varyings: Vec::new(),
+        })
+    }
+
+    /// Sets the planes of sixteen primitives from their corners in clip space.
+    #[inline(always)]
+    pub(super) fn set_planes<S: Simd>(&mut self, group: usize, clip: &[Vec4<S>; 3]) {
+        outlined!(S, {
+            let Projection { scale, offset, tile_size, corners, front_winding, .. } =
+                self.projection;
+            // Working near the primitive keeps the cross products of a small one precise.
+            let anchor =
+                (clip[0].xy() / clip[0].w).mul_add(scale, offset).floor().max(0.0).min(tile_size);
+            let shift = -anchor + offset;
+            let a = clip[0].xy().mul_add(scale, shift * clip[0].w).extend(clip[0].w);
+            let b = clip[1].xy().mul_add(scale, shift * clip[1].w).extend(clip[1].w);
+            let c = clip[2].xy().mul_add(scale, shift * clip[2].w).extend(clip[2].w);
+            let zero = Vec3::splat(0.0);
+            let (first, second, third) = match corners {
+                3 => (b.cross(c), c.cross(a), a.cross(b)),
+                2 => {
+                    // A corner at infinity, square to the line, makes weights constant across it.
+                    let across = a.cross(b).xy().extend(0.0);
+                    (b.cross(across), across.cross(a), zero)
+                }
+                _ => (vec3(0.0, 0.0, 1.0), zero, zero),
+            };
+            let facing = if corners == 3 { first.dot(a) * front_winding } else { F32::splat(1.0) };
+
+            let planes = &mut self.planes;
+            store_plane(&mut planes.second, group, second, anchor);
+            store_plane(&mut planes.third, group, third, anchor);
+            store_plane(&mut planes.sum, group, first + second + third, anchor);
+            facing.store(&mut planes.facing.0[group]);
+            for (corner, position) in clip.iter().enumerate() {
+                store_corner(&mut planes.clip_z, group, corner, position.z);
+                store_corner(&mut planes.clip_w, group, corner, position.w);
+            }
+        });
+    }
+}
+
+#[inline(always)]
+fn store_plane<S: Simd>(
+    tables: &mut [SpreadTable; 3],
+    group: usize,
+    plane: Vec3<S>,
+    anchor: Vec2<S>,
+) {
+    plane.x.store(&mut tables[0].0[group]);
+    plane.y.store(&mut tables[1].0[group]);
+    (plane.z - plane.xy().dot(anchor)).store(&mut tables[2].0[group]);
+}
+
+/// Stores one corner's values. The first corner must come first.
+#[inline(always)]
+pub(super) fn store_corner<S: Simd>(
+    tables: &mut Interpolant,
+    group: usize,
+    corner: usize,
+    value: F32<S>,
+) {
+    let stored = if corner == 0 { value } else { value - F32::load(&tables[0].0[group]) };
+    stored.store(&mut tables[corner].0[group]);
+}
+
+impl Planes {
+    #[inline(always)]
+    pub fn weights<S: Simd>(&self, position: Vec2<S>, primitive: I32<S>) -> Weights<S> {
+        let (second, third) = (spread(&self.second, primitive), spread(&self.third, primitive));
+        let sum = spread(&self.sum, primitive);
+        let scale = 1.0 / evaluate(sum, position);
+        // Snapping can put a covered sample just outside the true triangle, and far outside a sliver.
+        let value =
+            (vec2(evaluate(second, position), evaluate(third, position)) * scale).saturate();
+        Weights {
+            value,
+            ddx: value.mul_add(-sum.x, vec2(second.x, third.x)) * scale,
+            ddy: value.mul_add(-sum.y, vec2(second.y, third.y)) * scale,
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn spread<S: Simd>(tables: &[SpreadTable; 3], primitive: I32<S>) -> Vec3<S> {
+    vec3(tables[0].spread(primitive), tables[1].spread(primitive), tables[2].spread(primitive))
+}
+
+#[inline(always)]
+fn evaluate<S: Simd>(plane: Vec3<S>, position: Vec2<S>) -> F32<S> {
+    plane.x.mul_add(position.x, plane.y.mul_add(position.y, plane.z))
+}

@@ -1,0 +1,99 @@
+//! Programmable shading: the [`Shader`] trait, and what its methods are given.
+//!
+//! A shader is a struct whose fields are its uniforms. Its methods work on sixteen vertices or
+//! fragments at once, through the types in [`math`](crate::math), and are compiled for every
+//! instruction set. Mark each `#[inline(always)]`; see [`simd`](crate::simd) for why.
+//!
+//! ```
+//! use rastile::glam;
+//! use rastile::math::{Simd, Transform, Vec2, Vec3, Vec4};
+//! use rastile::shader::{Fragment, Shader, Vertex};
+//! use rastile::texture::{Sampler, Texture};
+//!
+//! struct Lambert<'a> {
+//!     positions: &'a [glam::Vec3],
+//!     normals: &'a [glam::Vec3],
+//!     uvs: &'a [glam::Vec2],
+//!     model_to_clip: glam::Mat4,
+//!     to_light: glam::Vec3,
+//!     texture: &'a Texture,
+//! }
+//!
+//! impl Shader for Lambert<'_> {
+//!     type Varyings<S: Simd> = (Vec3<S>, Vec2<S>);
+//!
+//!     #[inline(always)]
+//!     fn vertex<S: Simd>(&self, vertex: Vertex<S>) -> (Vec4<S>, Self::Varyings<S>) {
+//!         let position = self.model_to_clip.apply(vertex.read(self.positions));
+//!         (position, (vertex.read(self.normals), vertex.read(self.uvs)))
+//!     }
+//!
+//!     #[inline(always)]
+//!     fn fragment<S: Simd>(&self, fragment: &Fragment<S, Self>) -> Vec4<S> {
+//!         let (normal, _) = fragment.varyings();
+//!         let paint = self.texture.sample(&Sampler::TRILINEAR, fragment.coords(|(_, uv)| uv));
+//!         (paint.xyz() * normal.normalize().dot(self.to_light).max(0.1)).extend(1.0)
+//!     }
+//! }
+//! ```
+
+mod fragment;
+mod interpolation;
+mod program;
+mod varyings;
+mod vertex;
+
+pub use fragment::{Batch, Fragment};
+pub(crate) use interpolation::{BATCH, BatchData, Column, PackedFragment, Projection};
+pub(crate) use program::{ClipCorners, Corners, Program, ScreenProgram, Stage};
+pub use varyings::Varyings;
+pub use vertex::{Attribute, Vertex};
+
+use crate::math::{Mask, Simd, Vec2, Vec4};
+
+/// What a draw does with vertices and fragments.
+///
+/// The pipeline calls the methods on any thread, in any order and more than once for the same
+/// input, so they must be pure. Lanes that a batch does not need repeat a real vertex or fragment.
+pub trait Shader: Sync + Sized {
+    /// What is interpolated from vertices to fragments: wide numbers and vectors, tuples or arrays
+    /// of them, or a struct declared with [`varyings!`](crate::varyings).
+    type Varyings<S: Simd>: Varyings<S>;
+
+    /// The position in clip space, and the varyings. What is visible has x and y in `-w..=w`, with
+    /// y up, and z in `0..=w`.
+    ///
+    /// The varyings cost nothing for primitives that turn out to be hidden.
+    fn vertex<S: Simd>(&self, vertex: Vertex<S>) -> (Vec4<S>, Self::Varyings<S>);
+
+    /// The linear colour. It runs after all depth tests, and only for fragments that show.
+    fn fragment<S: Simd>(&self, fragment: &Fragment<S, Self>) -> Vec4<S>;
+
+    /// Whether to call [`keep`](Self::keep).
+    fn discards(&self) -> bool {
+        false
+    }
+
+    /// Which fragments exist; the others write neither colour nor depth. It is called only if
+    /// [`discards`](Self::discards) returns true.
+    #[inline(always)]
+    fn keep<S: Simd>(&self, _fragment: &Fragment<S, Self>) -> Mask<S> {
+        Mask::splat(true)
+    }
+
+    /// Shades a batch with [`fragment`](Self::fragment). A long shader runs faster if it overrides
+    /// this with several short loops over the batch.
+    #[inline(always)]
+    fn batch<S: Simd>(&self, batch: &mut Batch<S, Self>) {
+        for index in 0..batch.len() {
+            batch.set_color(index, self.fragment(&batch.fragment(index)));
+        }
+    }
+}
+
+/// A colour for every pixel, with no geometry: a sky, or a post effect that reads an earlier
+/// [`Target`](crate::Target). See [`Pass::backdrop`](crate::pipeline::Pass::backdrop).
+pub trait ScreenShader: Sync {
+    /// The linear colour at pixel centres, which run from (0.5, 0.5) at the top left.
+    fn color<S: Simd>(&self, pixel: Vec2<S>) -> Vec4<S>;
+}

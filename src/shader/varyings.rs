@@ -1,0 +1,138 @@
+//! Values that are interpolated across a primitive.
+
+use crate::math::{F32, Simd, Vec2, Vec3, Vec4};
+
+/// A value made of wide floats, numbered from `first`. Use [`varyings!`](crate::varyings) to
+/// implement it for a struct.
+pub trait Varyings<S: Simd>: Copy {
+    /// How many floats it has.
+    const COUNT: usize;
+
+    /// Builds the value from its floats.
+    fn assemble(first: usize, float: impl Copy + Fn(usize) -> F32<S>) -> Self;
+
+    /// Hands each float to `store`.
+    fn take_apart(self, first: usize, store: &mut impl FnMut(usize, F32<S>));
+}
+
+/// Declares a struct of varyings. Its fields are wide types over the one type parameter.
+///
+/// ```
+/// use rastile::math::{Vec2, Vec3};
+///
+/// rastile::varyings! {
+///     struct Surface<S> {
+///         normal: Vec3<S>,
+///         uv: Vec2<S>,
+///     }
+/// }
+/// ```
+#[macro_export]
+macro_rules! varyings {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis struct $name:ident<$simd:ident> {
+            $($(#[$field_attribute:meta])* $field_visibility:vis $field:ident: $type:ty),* $(,)?
+        }
+    ) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy)]
+        $visibility struct $name<$simd: $crate::simd::Simd> {
+            $($(#[$field_attribute])* $field_visibility $field: $type),*
+        }
+
+        $crate::varyings!(@implement $name<$simd> { $($field: $type),* });
+    };
+    (@implement $name:ident<$simd:ident> { $($field:ident: $field_type:ty),* }) => {
+        #[allow(unused)]
+        impl<$simd: $crate::simd::Simd> $crate::shader::Varyings<$simd> for $name<$simd> {
+            const COUNT: usize = 0 $(+ <$field_type as $crate::shader::Varyings<$simd>>::COUNT)*;
+
+            #[inline(always)]
+            fn assemble(mut next: usize, float: impl Copy + Fn(usize) -> $crate::simd::F32<$simd>) -> Self {
+                Self { $($field: {
+                    let first = next;
+                    next += <$field_type as $crate::shader::Varyings<$simd>>::COUNT;
+                    $crate::shader::Varyings::assemble(first, float)
+                }),* }
+            }
+
+            #[inline(always)]
+            fn take_apart(self, mut next: usize, store: &mut impl FnMut(usize, $crate::simd::F32<$simd>)) {
+                $(
+                    $crate::shader::Varyings::take_apart(self.$field, next, store);
+                    next += <$field_type as $crate::shader::Varyings<$simd>>::COUNT;
+                )*
+            }
+        }
+    };
+}
+
+impl<S: Simd> Varyings<S> for F32<S> {
+    const COUNT: usize = 1;
+
+    #[inline(always)]
+    fn assemble(first: usize, float: impl Copy + Fn(usize) -> F32<S>) -> Self {
+        float(first)
+    }
+
+    #[inline(always)]
+    fn take_apart(self, first: usize, store: &mut impl FnMut(usize, F32<S>)) {
+        store(first, self);
+    }
+}
+
+varyings!(@implement Vec2<S> { x: F32<S>, y: F32<S> });
+varyings!(@implement Vec3<S> { x: F32<S>, y: F32<S>, z: F32<S> });
+varyings!(@implement Vec4<S> { x: F32<S>, y: F32<S>, z: F32<S>, w: F32<S> });
+
+macro_rules! tuples {
+    ($(($($part:ident $field:tt),*))*) => {$(
+        #[allow(unused, clippy::unused_unit)]
+        impl<S: Simd, $($part: Varyings<S>),*> Varyings<S> for ($($part,)*) {
+            const COUNT: usize = 0 $(+ $part::COUNT)*;
+
+            #[inline(always)]
+            fn assemble(mut next: usize, float: impl Copy + Fn(usize) -> F32<S>) -> Self {
+                ($({
+                    next += $part::COUNT;
+                    $part::assemble(next - $part::COUNT, float)
+                },)*)
+            }
+
+            #[inline(always)]
+            fn take_apart(self, mut next: usize, store: &mut impl FnMut(usize, F32<S>)) {
+                $(
+                    self.$field.take_apart(next, store);
+                    next += $part::COUNT;
+                )*
+            }
+        }
+    )*};
+}
+
+tuples!(() (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3) (A 0, B 1, C 2, D 3, E 4));
+
+impl<S: Simd, V: Varyings<S>, const N: usize> Varyings<S> for [V; N] {
+    const COUNT: usize = N * V::COUNT;
+
+    #[inline(always)]
+    fn assemble(first: usize, float: impl Copy + Fn(usize) -> F32<S>) -> Self {
+        let mut parts = [V::assemble(
+            0,
+            #[inline(always)]
+            |_| F32::splat(0.0),
+        ); N];
+        for (index, part) in parts.iter_mut().enumerate() {
+            *part = V::assemble(first + index * V::COUNT, float);
+        }
+        parts
+    }
+
+    #[inline(always)]
+    fn take_apart(self, first: usize, store: &mut impl FnMut(usize, F32<S>)) {
+        for (index, part) in self.iter().enumerate() {
+            part.take_apart(first + index * V::COUNT, store);
+        }
+    }
+}

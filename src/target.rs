@@ -1,0 +1,230 @@
+//! The pictures that the pipeline draws into.
+
+use image::{Rgba32FImage, RgbaImage};
+
+use crate::color::{decode_srgb, encode_srgb, linear_table, pack_bytes, unpack_bytes};
+use crate::math::{I32, Simd, Vec4, vec4};
+use crate::{Error, Result};
+
+/// The most pixels on a side of a target or a texture.
+pub const MAX_SIZE: u32 = 16_384;
+
+/// How a target or a texture holds its values. Shaders always see linear floats.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Four bytes: sRGB colour, and linear alpha. Blending and filtering are in linear light.
+    #[default]
+    Srgba8,
+    /// Four bytes, each `0..=1` in equal steps.
+    Rgba8,
+    /// Four 32-bit floats.
+    Float,
+    /// One 32-bit float of depth, and no colour.
+    Depth,
+}
+
+impl Format {
+    /// How many 32-bit words a pixel's colour takes.
+    pub(crate) fn color_words(self) -> usize {
+        match self {
+            Self::Srgba8 | Self::Rgba8 => 1,
+            Self::Float => 4,
+            Self::Depth => 0,
+        }
+    }
+
+    /// A colour as words, of which the first [`color_words`](Self::color_words) count.
+    #[inline(always)]
+    pub(crate) fn encode<S: Simd>(self, color: Vec4<S>) -> [I32<S>; 4] {
+        let Vec4 { x, y, z, w } = color;
+        let first = match self {
+            Self::Srgba8 => pack_bytes(encode_srgb(color.xyz()).extend(w.saturate())),
+            Self::Rgba8 => pack_bytes(color.saturate()),
+            Self::Float | Self::Depth => x.to_bits(),
+        };
+        [first, y.to_bits(), z.to_bits(), w.to_bits()]
+    }
+
+    /// The inverse of [`encode`](Self::encode).
+    #[inline(always)]
+    pub(crate) fn decode<S: Simd>(self, [x, y, z, w]: [I32<S>; 4]) -> Vec4<S> {
+        match self {
+            Self::Srgba8 => decode_srgb(unpack_bytes(x).xyz()).extend(unpack_bytes(x).w),
+            Self::Rgba8 => unpack_bytes(x),
+            Self::Float | Self::Depth => {
+                vec4(x.as_f32_bits(), y.as_f32_bits(), z.as_f32_bits(), w.as_f32_bits())
+            }
+        }
+    }
+}
+
+/// A picture in memory, row by row from the top left, and optionally its depths.
+///
+/// Depth testing works without [`with_depth`](Self::with_depth): within one pass, depths live in
+/// the tiles. Keep them only to read them, or to test against them in a later pass.
+#[derive(Clone)]
+pub struct Target {
+    width: u32,
+    height: u32,
+    format: Format,
+    pub(crate) color: Vec<u32>,
+    /// Empty unless depths are kept.
+    pub(crate) depth: Vec<u32>,
+}
+
+impl Target {
+    /// A transparent black [`Format::Srgba8`] target.
+    ///
+    /// # Errors
+    /// If a side is 0 or above [`MAX_SIZE`].
+    pub fn new(width: u32, height: u32) -> Result<Self> {
+        Self::with_format(width, height, Format::default())
+    }
+
+    /// A target of any format, filled with zeros.
+    ///
+    /// # Errors
+    /// If a side is 0 or above [`MAX_SIZE`].
+    pub fn with_format(width: u32, height: u32, format: Format) -> Result<Self> {
+        let pixels = checked_area(width, height)?;
+        let color = vec![0; pixels * format.color_words()];
+        let target = Self { width, height, format, color, depth: Vec::new() };
+        Ok(if format == Format::Depth { target.with_depth() } else { target })
+    }
+
+    /// Makes the target keep its depths after a pass.
+    #[must_use]
+    pub fn with_depth(mut self) -> Self {
+        self.depth = vec![0; self.width as usize * self.height as usize];
+        self
+    }
+
+    /// Changes the size, reusing the memory. The contents are then unspecified.
+    ///
+    /// # Errors
+    /// If a side is 0 or above [`MAX_SIZE`].
+    pub fn resize(&mut self, width: u32, height: u32) -> Result<()> {
+        let pixels = checked_area(width, height)?;
+        (self.width, self.height) = (width, height);
+        self.color.resize(pixels * self.format.color_words(), 0);
+        if !self.depth.is_empty() {
+            self.depth.resize(pixels, 0);
+        }
+        Ok(())
+    }
+
+    /// The width in pixels.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The height in pixels.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// How the pixels are held.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The pixels as they are held: red, green, blue and alpha, as bytes or as floats.
+    pub fn as_bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.color)
+    }
+
+    /// The depths, if they are kept. After a multisampled pass they are those of the first sample.
+    pub fn depths(&self) -> Option<&[f32]> {
+        (!self.depth.is_empty()).then(|| bytemuck::cast_slice(&self.depth))
+    }
+
+    /// A copy in bytes. Floats are clamped to `0..=1` and not otherwise encoded.
+    pub fn to_image(&self) -> RgbaImage {
+        let bytes = match self.format {
+            Format::Srgba8 | Format::Rgba8 => self.as_bytes().to_vec(),
+            Format::Float | Format::Depth => self.pixels().flat_map(to_bytes).collect(),
+        };
+        RgbaImage::from_raw(self.width, self.height, bytes).unwrap_or_default()
+    }
+
+    /// A copy in linear floats. A depth target comes out grey.
+    pub fn to_float_image(&self) -> Rgba32FImage {
+        let floats = self.pixels().flatten().collect();
+        Rgba32FImage::from_raw(self.width, self.height, floats).unwrap_or_default()
+    }
+
+    /// Replaces the contents of `buffer` with the pixels as `0x00RRGGBB`, which minifb and
+    /// softbuffer show.
+    pub fn copy_to_0rgb(&self, buffer: &mut Vec<u32>) {
+        let to_0rgb = |rgba: [u8; 4]| u32::from_be_bytes(rgba) >> 8;
+        buffer.clear();
+        match self.format {
+            Format::Srgba8 | Format::Rgba8 => {
+                buffer.extend(self.color.iter().map(|word| to_0rgb(word.to_le_bytes())));
+            }
+            Format::Float | Format::Depth => {
+                buffer.extend(self.pixels().map(to_bytes).map(to_0rgb))
+            }
+        }
+    }
+
+    /// The linear colours of sixteen pixels, for a shader of a later pass. Coordinates are clamped
+    /// to the picture. A depth target gives its depth in every component.
+    #[inline(always)]
+    pub fn fetch<S: Simd>(&self, x: I32<S>, y: I32<S>) -> Vec4<S> {
+        let words = self.words_at(x, y);
+        self.format.decode(if self.format == Format::Depth { [words[0]; 4] } else { words })
+    }
+
+    /// The words of sixteen pixels as they are held.
+    #[inline(always)]
+    pub(crate) fn words_at<S: Simd>(&self, x: I32<S>, y: I32<S>) -> [I32<S>; 4] {
+        let (width, height) = (self.width as i32, self.height as i32);
+        let pixel = y.clamp(0, height - 1) * width + x.clamp(0, width - 1);
+        let words = if self.format == Format::Depth { &self.depth } else { &self.color };
+        (pixel * self.format.color_words().max(1) as i32).gather(words)
+    }
+
+    /// One pixel's linear colour.
+    pub(crate) fn pixel(&self, index: usize) -> [f32; 4] {
+        let unit = |byte| f32::from(byte) / 255.0;
+        match self.format {
+            Format::Srgba8 => {
+                let [r, g, b, a] = self.color[index].to_le_bytes();
+                let [r, g, b] = [r, g, b].map(|byte| linear_table()[usize::from(byte)]);
+                [r, g, b, unit(a)]
+            }
+            Format::Rgba8 => self.color[index].to_le_bytes().map(unit),
+            Format::Float => self.color.as_chunks().0[index].map(f32::from_bits),
+            Format::Depth => {
+                glam::Vec3::splat(f32::from_bits(self.depth[index])).extend(1.0).into()
+            }
+        }
+    }
+
+    fn pixels(&self) -> impl Iterator<Item = [f32; 4]> {
+        (0..self.width as usize * self.height as usize).map(|index| self.pixel(index))
+    }
+}
+
+impl std::fmt::Debug for Target {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Target({}×{}, {:?})", self.width, self.height, self.format)
+    }
+}
+
+pub(crate) fn to_bytes(color: [f32; 4]) -> [u8; 4] {
+    color.map(|value| (value * 255.0 + 0.5) as u8)
+}
+
+/// The number of pixels, if the size is allowed.
+pub(crate) fn checked_area(width: u32, height: u32) -> Result<usize> {
+    if width == 0 || height == 0 {
+        Err(Error::misuse(format!("a picture of {width}×{height} pixels is empty")))
+    } else if width.max(height) > MAX_SIZE {
+        Err(Error::limit(format!("{width}×{height} pixels is over the limit of {MAX_SIZE} a side")))
+    } else {
+        Ok(width as usize * height as usize)
+    }
+}

@@ -1,0 +1,213 @@
+//! Cube textures, sampled by direction and without seams.
+
+use glam::UVec2;
+use image::DynamicImage;
+
+use super::Sampler;
+use super::coords::level_of_squared;
+use super::filter::{LevelChoice, Taps};
+use super::flat::Texels;
+use super::mipmap::{Mipmap, WideLevel};
+use crate::math::{F32, I32, Mask, Simd, Vec2, Vec3, Vec4, vec2, vec3};
+use crate::pool::Pool;
+use crate::simd::{Widen, outlined};
+use crate::target::{Format, Target};
+use crate::{Error, Result};
+
+/// A side of a cube, in the order and orientation of OpenGL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum CubeFace {
+    PositiveX,
+    NegativeX,
+    PositiveY,
+    NegativeY,
+    PositiveZ,
+    NegativeZ,
+}
+
+impl CubeFace {
+    /// All six, in order.
+    pub const ALL: [Self; 6] = [
+        Self::PositiveX,
+        Self::NegativeX,
+        Self::PositiveY,
+        Self::NegativeY,
+        Self::PositiveZ,
+        Self::NegativeZ,
+    ];
+
+    /// The view matrix for drawing this face from the origin with a right-handed 90° projection.
+    /// It mirrors, as the faces are laid out for a view from outside, so swap the front face.
+    pub fn view(self) -> glam::Mat4 {
+        use glam::Vec3 as V;
+        let (right, up, forward) = match self {
+            Self::PositiveX => (V::NEG_Z, V::Y, V::X),
+            Self::NegativeX => (V::Z, V::Y, V::NEG_X),
+            Self::PositiveY => (V::X, V::NEG_Z, V::Y),
+            Self::NegativeY => (V::X, V::Z, V::NEG_Y),
+            Self::PositiveZ => (V::X, V::Y, V::Z),
+            Self::NegativeZ => (V::NEG_X, V::Y, V::NEG_Z),
+        };
+        glam::Mat4::from_mat3(glam::Mat3::from_cols(right, up, -forward).transpose())
+    }
+}
+
+/// Six square images with mipmaps. Filtering crosses the edges, so wrap modes play no part.
+#[derive(Clone)]
+pub struct CubeTexture(Texels);
+
+impl CubeTexture {
+    /// A cube of zeros with every mip level, to be filled by [`copy_from`](Self::copy_from).
+    ///
+    /// # Errors
+    /// If the size is 0, or the cube would be too large.
+    pub fn new(size: u32, format: Format) -> Result<Self> {
+        Texels::new(UVec2::splat(size), format, 6).map(Self)
+    }
+
+    /// A cube of six images in the order of [`CubeFace`], with mipmaps made in linear light.
+    ///
+    /// # Errors
+    /// Unless the images are squares of one allowed size.
+    pub fn from_images(faces: &[DynamicImage; 6], format: Format, pool: &Pool) -> Result<Self> {
+        let size = faces[0].width();
+        if faces.iter().any(|face| (face.width(), face.height()) != (size, size)) {
+            return Err(Error::misuse("the faces of a cube must be squares of one size"));
+        }
+        let mut cube = Self::new(size, format)?;
+        for (face, image) in faces.iter().enumerate() {
+            cube.0.write_image(face, image, pool);
+        }
+        cube.make_mipmaps(pool);
+        Ok(cube)
+    }
+
+    /// Replaces one mip level of one face with what was drawn.
+    ///
+    /// # Errors
+    /// As for [`Texture::copy_from`](super::Texture::copy_from).
+    pub fn copy_from(
+        &mut self,
+        target: &Target,
+        face: CubeFace,
+        level: u32,
+        pool: &Pool,
+    ) -> Result<()> {
+        self.0.write_target((face as usize, level as usize), target, pool)
+    }
+
+    /// Makes the smaller levels anew from the largest.
+    pub fn make_mipmaps(&mut self, pool: &Pool) {
+        (0..6).for_each(|face| self.0.mipmap.shrink_levels(face, pool));
+    }
+
+    /// The side of the largest level.
+    pub fn size(&self) -> u32 {
+        self.0.mipmap.layout.size.x
+    }
+
+    /// The filtered linear colour in a direction of any length, at the level that follows from how
+    /// the direction changes from pixel to pixel.
+    #[inline(always)]
+    pub fn sample<S: Simd>(
+        &self,
+        sampler: &Sampler,
+        direction: Vec3<S>,
+        [ddx, ddy]: [Vec3<S>; 2],
+    ) -> Vec4<S> {
+        let major = direction.abs().max_element();
+        let texels_per_unit = 0.5 * self.size() as f32 / major;
+        let (across, down) = (on_face(direction, ddx), on_face(direction, ddy));
+        let squared = across.dot(across).max(down.dot(down)) * texels_per_unit * texels_per_unit;
+        self.sample_level(sampler, direction, level_of_squared(squared))
+    }
+
+    /// The filtered linear colour in a direction of any length, at a given mip level.
+    #[inline(always)]
+    pub fn sample_level<S: Simd>(
+        &self,
+        sampler: &Sampler,
+        direction: Vec3<S>,
+        level: impl Widen<F32<S>>,
+    ) -> Vec4<S> {
+        self.filter(sampler, direction, level.widen())
+    }
+
+    #[inline(always)]
+    fn filter<S: Simd>(&self, sampler: &Sampler, direction: Vec3<S>, level: F32<S>) -> Vec4<S> {
+        let Mipmap { words, layout } = &self.0.mipmap;
+        outlined!(S, {
+            let levels = LevelChoice::new(sampler, layout, level);
+            let place = face_coordinates(direction);
+            let mut sums = [Vec4::splat(0.0); 4];
+            levels.for_each(
+                layout,
+                #[inline(always)]
+                |level, weight| {
+                    let taps = self.taps(level, place, levels.linear, weight);
+                    taps.add_to(&mut sums, words, &layout.encodings);
+                },
+            );
+            self.0.color(&sums)
+        })
+    }
+
+    /// A tap beyond the edge is turned back into a direction, which finds the next face's texel.
+    #[inline(always)]
+    fn taps<S: Simd>(
+        &self,
+        level: &WideLevel<S>,
+        (face, uv): (I32<S>, Vec2<S>),
+        linear: Mask<S>,
+        weight: F32<S>,
+    ) -> Taps<S> {
+        let size = level.width.to_f32();
+        let position = uv.mul_add(size, -0.5).if_else(linear, (uv * size).floor().min(size - 1.0));
+        let first = position.floor();
+        let mut taps = Taps { offsets: [I32::splat(0); 4], weights: [weight; 4] };
+        for tap in 0..4 {
+            let texel = first + glam::vec2((tap % 2) as f32, (tap / 2) as f32);
+            let nearness = 1.0 - (position - texel).abs();
+            let (face, uv) = face_coordinates(face_direction(face, (texel + 0.5) / size));
+            let texel = (uv * size).min(size - 1.0);
+            let face_start = face * self.0.mipmap.layout.face_len();
+            taps.offsets[tap] =
+                face_start + level.column(texel.x.to_i32()) + level.row(texel.y.to_i32());
+            taps.weights[tap] *= nearness.x * nearness.y;
+        }
+        taps
+    }
+}
+
+/// The part of a change of direction that moves along the cube's face.
+#[inline(always)]
+fn on_face<S: Simd>(direction: Vec3<S>, change: Vec3<S>) -> Vec3<S> {
+    let major = direction.abs().max_element();
+    let growth = change / direction;
+    let growth_yz = growth.y.if_else(direction.y.abs().eq(major), growth.z);
+    change - direction * growth.x.if_else(direction.x.abs().eq(major), growth_yz)
+}
+
+/// The face that a direction points at, and where in it (OpenGL 4.6, table 8.19).
+#[inline(always)]
+pub(crate) fn face_coordinates<S: Simd>(direction: Vec3<S>) -> (I32<S>, Vec2<S>) {
+    let (Vec3 { x, y, z }, size) = (direction, direction.abs());
+    let along_x = size.x.ge(size.y) & size.x.ge(size.z);
+    let along_y = size.y.ge(size.z);
+    let major = x.if_else(along_x, y.if_else(along_y, z));
+    let sign = F32::splat(1.0).copysign(major);
+    let place = vec2(-z * sign, -y)
+        .if_else(along_x, vec2(x, z * sign).if_else(along_y, vec2(x * sign, -y)));
+    let axis = I32::splat(0).if_else(along_x, I32::splat(2).if_else(along_y, 4));
+    (axis + major.to_bits().shr_unsigned(31), place.mul_add(0.5 / major.abs(), 0.5).saturate())
+}
+
+/// The inverse of [`face_coordinates`].
+#[inline(always)]
+fn face_direction<S: Simd>(face: I32<S>, uv: Vec2<S>) -> Vec3<S> {
+    let Vec2 { x: s, y: t } = uv.mul_add(2.0, -1.0);
+    let sign = F32::splat(1.0).if_else((face & 1).eq(0), -1.0);
+    let y_or_z = vec3(s, sign, t * sign).if_else(face.lt(4), vec3(s * sign, -t, sign));
+    vec3(sign, -t, -s * sign).if_else(face.lt(2), y_or_z)
+}

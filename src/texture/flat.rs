@@ -1,0 +1,221 @@
+//! Two-dimensional textures.
+
+use glam::UVec2;
+use image::DynamicImage;
+
+use super::encoding::{Encoding, color_word};
+use super::filter::{Sums, filter_words, for_each_taps};
+use super::mipmap::{BAND_WIDTH, Mipmap};
+use super::{Coords, Sampler, Wrap};
+use crate::color::linear_table;
+use crate::math::{F32, Simd, Vec4, vec4};
+use crate::pool::Pool;
+use crate::simd::outlined;
+use crate::target::{Format, Target, to_bytes};
+use crate::{Error, Result};
+
+/// An image with mipmaps, laid out for sampling.
+#[derive(Clone)]
+pub struct Texture(Texels);
+
+/// The faces of a flat or a cube texture.
+#[derive(Clone)]
+pub(super) struct Texels {
+    pub mipmap: Mipmap,
+    pub format: Format,
+}
+
+impl Texture {
+    /// A texture of zeros with every mip level, to be filled by [`copy_from`](Self::copy_from).
+    ///
+    /// # Errors
+    /// If a side is 0 or above [`MAX_SIZE`](crate::MAX_SIZE).
+    pub fn new(width: u32, height: u32, format: Format) -> Result<Self> {
+        Texels::new(UVec2::new(width, height), format, 1).map(Self)
+    }
+
+    /// A texture of an image, with mipmaps made in linear light. Choose [`Format::Srgba8`] for
+    /// colours, [`Format::Rgba8`] for data such as normals, and [`Format::Float`] for HDR images.
+    ///
+    /// # Errors
+    /// If a side is 0 or above [`MAX_SIZE`](crate::MAX_SIZE).
+    pub fn from_image(image: &DynamicImage, format: Format, pool: &Pool) -> Result<Self> {
+        let mut texture = Self::new(image.width(), image.height(), format)?;
+        texture.0.write_image(0, image, pool);
+        texture.make_mipmaps(pool);
+        Ok(texture)
+    }
+
+    /// A texture of what was drawn, in the target's format, with mipmaps.
+    ///
+    /// # Errors
+    /// If the texture would be too large.
+    pub fn from_target(target: &Target, pool: &Pool) -> Result<Self> {
+        let mut texture = Self::new(target.width(), target.height(), target.format())?;
+        texture.copy_from(target, 0, pool)?;
+        texture.make_mipmaps(pool);
+        Ok(texture)
+    }
+
+    /// Replaces one mip level with what was drawn. A depth texture takes the target's depths.
+    ///
+    /// # Errors
+    /// If there is no such level, the target is not of its size, or it keeps no depths.
+    pub fn copy_from(&mut self, target: &Target, level: u32, pool: &Pool) -> Result<()> {
+        self.0.write_target((0, level as usize), target, pool)
+    }
+
+    /// Makes the smaller levels anew from the largest.
+    pub fn make_mipmaps(&mut self, pool: &Pool) {
+        self.0.mipmap.shrink_levels(0, pool);
+    }
+
+    /// The width and height of the largest level.
+    pub fn size(&self) -> UVec2 {
+        self.0.mipmap.layout.size
+    }
+
+    /// How many mip levels there are.
+    pub fn levels(&self) -> u32 {
+        self.0.mipmap.layout.levels as u32
+    }
+
+    /// The filtered linear colour. A depth texture gives its depth as grey.
+    #[inline(always)]
+    pub fn sample<S: Simd>(&self, sampler: &Sampler, coords: Coords<S>) -> Vec4<S> {
+        let Mipmap { words, layout } = &self.0.mipmap;
+        let mut sums = [Vec4::splat(0.0); 4];
+        let inside = filter_words((layout, words, &layout.encodings), sampler, &coords, &mut sums);
+        if sampler.wrap.contains(&Wrap::Border) {
+            Vec4::splat(sampler.border).mul_add(1.0 - inside, self.0.color(&sums))
+        } else {
+            self.0.color(&sums)
+        }
+    }
+
+    /// The filtered share of a depth texture's texels against which `depth` passes the sampler's
+    /// [`compare`](Sampler::compare) test: a shadow lookup. Other formats give 0.
+    #[inline(always)]
+    pub fn compare<S: Simd>(&self, sampler: &Sampler, coords: Coords<S>, depth: F32<S>) -> F32<S> {
+        if self.0.format != Format::Depth {
+            return F32::splat(0.0);
+        }
+        let Mipmap { words, layout } = &self.0.mipmap;
+        outlined!(S, {
+            let (mut passed, mut outside) = (F32::splat(0.0), F32::splat(1.0));
+            for_each_taps(
+                layout,
+                sampler,
+                &coords,
+                #[inline(always)]
+                |taps| {
+                    for tap in 0..4 {
+                        let stored = taps.offsets[tap].gather(words)[0].as_f32_bits();
+                        passed +=
+                            taps.weights[tap].if_else(sampler.compare.passes(depth, stored), 0.0);
+                    }
+                    outside -= taps.total_weight();
+                },
+            );
+            let border = sampler.compare.passes(depth, F32::splat(sampler.border.x));
+            passed + outside.if_else(border & sampler.wrap.contains(&Wrap::Border), 0.0)
+        })
+    }
+}
+
+impl Texels {
+    pub fn new(size: UVec2, format: Format, faces: usize) -> Result<Self> {
+        let encodings = match format {
+            Format::Srgba8 => vec![Encoding::Color, Encoding::Bytes(1)],
+            Format::Rgba8 => vec![Encoding::Bytes(4)],
+            Format::Float => vec![Encoding::Float; 4],
+            Format::Depth => vec![Encoding::Float],
+        };
+        Ok(Self { mipmap: Mipmap::new(size, encodings, faces)?, format })
+    }
+
+    #[inline(always)]
+    pub fn color<S: Simd>(&self, sums: &Sums<S>) -> Vec4<S> {
+        match self.format {
+            Format::Srgba8 => sums[0].xyz().extend(sums[1].x),
+            Format::Rgba8 => sums[0],
+            Format::Float => vec4(sums[0].x, sums[1].x, sums[2].x, sums[3].x),
+            Format::Depth => vec4(sums[0].x, sums[0].x, sums[0].x, 1.0),
+        }
+    }
+
+    /// Fills the largest level of a face from an image of its size.
+    pub fn write_image(&mut self, face: usize, image: &DynamicImage, pool: &Pool) {
+        if self.format == Format::Srgba8 {
+            let bytes = image.to_rgba8();
+            self.write((face, 0), pool, |index| {
+                let [r, g, b, alpha] = bytes.as_raw().as_chunks().0[index];
+                let [r, g, b] = [r, g, b].map(|byte| linear_table()[usize::from(byte)]);
+                [r, g, b, f32::from(alpha) / 255.0]
+            });
+        } else {
+            let floats = image.to_rgba32f();
+            self.write((face, 0), pool, |index| floats.as_raw().as_chunks().0[index]);
+        }
+    }
+
+    pub fn write_target(
+        &mut self,
+        place: (usize, usize),
+        target: &Target,
+        pool: &Pool,
+    ) -> Result<()> {
+        let (layout, level) = (&self.mipmap.layout, place.1);
+        if level >= layout.levels {
+            return Err(Error::misuse(format!("the texture has no mip level {level}")));
+        }
+        let UVec2 { x, y } = layout.level_size(level);
+        if (x, y) != (target.width(), target.height()) {
+            return Err(Error::misuse(format!("mip level {level} is {x}×{y}, unlike {target:?}")));
+        }
+        if self.format == Format::Depth {
+            let depths =
+                target.depths().ok_or_else(|| Error::misuse("the target keeps no depths"))?;
+            self.write(place, pool, |index| [depths[index]; 4]);
+        } else {
+            self.write(place, pool, |index| target.pixel(index));
+        }
+        Ok(())
+    }
+
+    /// Fills a level from the linear colour of each pixel, counted row by row.
+    fn write(
+        &mut self,
+        place: (usize, usize),
+        pool: &Pool,
+        pixel: impl Fn(usize) -> [f32; 4] + Sync,
+    ) {
+        let (format, width) = (self.format, self.mipmap.layout.level_size(place.1).x as usize);
+        self.mipmap.fill(place, pool, |mut band| {
+            let mut row = [[0; BAND_WIDTH]; 4];
+            for y in 0..band.height {
+                for (column, x) in band.columns.clone().enumerate() {
+                    for (row, word) in row.iter_mut().zip(texel(format, pixel(y * width + x))) {
+                        row[column] = word;
+                    }
+                }
+                band.write_row(y, &row);
+            }
+        });
+    }
+}
+
+fn texel(format: Format, color: [f32; 4]) -> [u32; 4] {
+    match format {
+        Format::Srgba8 => {
+            [color_word(glam::Vec3::from_slice(&color)), to_bytes(color)[3].into(), 0, 0]
+        }
+        Format::Rgba8 => [u32::from_le_bytes(to_bytes(color)), 0, 0, 0],
+        // An infinity would spoil its neighbours even at weight 0.
+        Format::Float | Format::Depth => {
+            color.map(
+                |value| if value.is_nan() { 0 } else { value.clamp(f32::MIN, f32::MAX).to_bits() },
+            )
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! The memory behind every kind of texture.
+//!
+//! A texel is up to four words. A level is cut into strips four texels wide, each stored row by
+//! row, so the texels of a bilinear lookup share cache lines whichever way a surface is turned.
+
+use std::ops::Range;
+
+use glam::UVec2;
+
+use super::Sampler;
+use super::encoding::Encoding;
+use super::filter::{Sums, Taps};
+use super::sampler::Wrap;
+use crate::math::{F32, I32, Mask, Simd, Vec4, vec2};
+use crate::pool::Pool;
+use crate::simd::{LANES, Level, dispatch};
+use crate::target::checked_area;
+use crate::{Error, Result};
+
+const STRIP_WIDTH: usize = 4;
+/// One task fills this many columns: enough to read whole cache lines of a row-major image.
+pub(super) const BAND_WIDTH: usize = 64;
+
+#[derive(Clone)]
+pub(super) struct Mipmap {
+    pub words: Vec<u32>,
+    pub layout: Layout,
+}
+
+#[derive(Clone)]
+pub(super) struct Layout {
+    pub encodings: Vec<Encoding>,
+    pub size: UVec2,
+    pub levels: usize,
+    /// Where each level starts within a face. The entry after the last level is the face's length.
+    starts: [i32; LANES],
+}
+
+/// A level that may differ from lane to lane.
+#[derive(Clone, Copy)]
+pub(super) struct WideLevel<S: Simd> {
+    pub width: I32<S>,
+    pub height: I32<S>,
+    start: I32<S>,
+    strip_len: I32<S>,
+    texel_len: i32,
+}
+
+impl<S: Simd> WideLevel<S> {
+    /// The part of a texel's offset that depends on its column.
+    #[inline(always)]
+    pub fn column(&self, x: I32<S>) -> I32<S> {
+        (x >> 2) * self.strip_len + (x & 3).halves_mul_low(I32::splat(self.texel_len))
+    }
+
+    /// The rest of a texel's offset.
+    #[inline(always)]
+    pub fn row(&self, y: I32<S>) -> I32<S> {
+        y * (STRIP_WIDTH as i32 * self.texel_len) + self.start
+    }
+}
+
+impl Layout {
+    pub fn level_size(&self, level: usize) -> UVec2 {
+        (self.size >> level as u32).max(UVec2::ONE)
+    }
+
+    pub fn face_len(&self) -> i32 {
+        self.starts[self.levels]
+    }
+
+    /// An odd number of rows keeps neighbouring strips out of each other's cache sets.
+    fn strip_len(&self, level: usize) -> usize {
+        (self.level_size(level).y as usize | 1) * STRIP_WIDTH * self.encodings.len()
+    }
+
+    fn range(&self, face: usize, level: usize) -> Range<usize> {
+        let face_start = face * self.face_len() as usize;
+        face_start + self.starts[level] as usize..face_start + self.starts[level + 1] as usize
+    }
+
+    #[inline(always)]
+    pub fn wide_level<S: Simd>(&self, level: I32<S>) -> WideLevel<S> {
+        let texel_len = self.encodings.len() as i32;
+        let height = (I32::splat(self.size.y as i32) >> level).max(1);
+        WideLevel {
+            width: (I32::splat(self.size.x as i32) >> level).max(1),
+            height,
+            start: level.lookup(&self.starts),
+            strip_len: (height | 1) * (STRIP_WIDTH as i32 * texel_len),
+            texel_len,
+        }
+    }
+}
+
+/// Up to [`BAND_WIDTH`] columns of one level, being written.
+pub(super) struct Band<'a> {
+    pub columns: Range<usize>,
+    pub height: usize,
+    words: &'a mut [u32],
+    strip_len: usize,
+    texel_len: usize,
+}
+
+impl Band<'_> {
+    /// Writes row `y` from one array per word of the texel.
+    #[inline(always)]
+    pub fn write_row(&mut self, y: usize, row: &[[u32; BAND_WIDTH]; 4]) {
+        match self.texel_len {
+            1 => self.interleave::<1>(y, row),
+            2 => self.interleave::<2>(y, row),
+            3 => self.interleave::<3>(y, row),
+            _ => self.interleave::<4>(y, row),
+        }
+    }
+
+    #[inline(always)]
+    fn interleave<const WORDS: usize>(&mut self, y: usize, row: &[[u32; BAND_WIDTH]; 4]) {
+        let firsts = (0..BAND_WIDTH).step_by(STRIP_WIDTH);
+        for (strip, first) in self.words.chunks_exact_mut(self.strip_len).zip(firsts) {
+            let texels = &mut strip.as_chunks_mut::<WORDS>().0[y * STRIP_WIDTH..][..STRIP_WIDTH];
+            for (x, texel) in texels.iter_mut().enumerate() {
+                *texel = std::array::from_fn(|word| row[word][first + x]);
+            }
+        }
+    }
+}
+
+impl Mipmap {
+    /// Zeroed faces with every level down to 1×1.
+    pub fn new(size: UVec2, encodings: Vec<Encoding>, faces: usize) -> Result<Self> {
+        checked_area(size.x, size.y)?;
+        let levels = size.max_element().ilog2() as usize + 1;
+        let mut layout = Layout { encodings, size, levels, starts: [0; LANES] };
+        for level in 0..levels {
+            let strips = (layout.level_size(level).x as usize).div_ceil(STRIP_WIDTH);
+            layout.starts[level + 1] =
+                layout.starts[level] + (strips * layout.strip_len(level)) as i32;
+        }
+        // Three spare words let a gather read four at the last texel.
+        let len = layout.face_len().checked_mul(faces as i32).and_then(|len| len.checked_add(3));
+        let len = len.ok_or_else(|| Error::limit("the texture is over the limit of 8 GiB"))?;
+        Ok(Self { words: vec![0; len as usize], layout })
+    }
+
+    /// Writes one level of one face, a band to a task.
+    pub fn fill(
+        &mut self,
+        (face, level): (usize, usize),
+        pool: &Pool,
+        write: impl Fn(Band) + Sync,
+    ) {
+        let words = &mut self.words[self.layout.range(face, level)];
+        for_each_band(words, (&self.layout, level), pool, write);
+    }
+
+    /// Makes every smaller level of a face from the one above it, in linear light.
+    pub fn shrink_levels(&mut self, face: usize, pool: &Pool) {
+        let (layout, simd_level) = (&self.layout, Level::best());
+        for level in 1..layout.levels {
+            let range = layout.range(face, level);
+            let (larger, rest) = self.words.split_at_mut(range.start);
+            let larger = &larger[layout.range(face, 0).start..];
+            for_each_band(&mut rest[..range.len()], (layout, level), pool, |band| {
+                dispatch!(simd_level, |simd| shrink(simd, larger, (layout, level), band));
+            });
+        }
+    }
+}
+
+fn for_each_band(
+    words: &mut [u32],
+    (layout, level): (&Layout, usize),
+    pool: &Pool,
+    write: impl Fn(Band) + Sync,
+) {
+    let (size, strip_len) = (layout.level_size(level), layout.strip_len(level));
+    pool.for_each_chunk(words, strip_len * BAND_WIDTH / STRIP_WIDTH, |band, words| {
+        let columns = band * BAND_WIDTH..((band + 1) * BAND_WIDTH).min(size.x as usize);
+        let texel_len = layout.encodings.len();
+        write(Band { columns, height: size.y as usize, words, strip_len, texel_len });
+    });
+}
+
+/// A bilinear lookup at a texel's centre is the mean of the four texels above it.
+#[inline(always)]
+fn shrink<S: Simd>(_: S, larger: &[u32], (layout, level): (&Layout, usize), mut band: Band) {
+    let sampler = Sampler::LINEAR.wrap(Wrap::Edge, Wrap::Edge);
+    let above = layout.wide_level(I32::<S>::splat(level as i32 - 1));
+    let size = layout.level_size(level).as_vec2();
+    let mut row = [[0; BAND_WIDTH]; 4];
+    for y in 0..band.height {
+        for (group, x) in band.columns.clone().step_by(LANES).enumerate() {
+            let uv = (vec2((I32::lane_index() + x as i32).to_f32(), y as f32) + 0.5) / size;
+            let taps = Taps::bilinear(&sampler, &above, uv, Mask::splat(true), F32::splat(1.0));
+            let mut sums: Sums<S> = [Vec4::splat(0.0); 4];
+            taps.add_to(&mut sums, larger, &layout.encodings);
+            for ((encoding, sum), row) in layout.encodings.iter().zip(sums).zip(&mut row) {
+                encoding
+                    .encode(sum)
+                    .store_front(bytemuck::cast_slice_mut(&mut row[group * LANES..]));
+            }
+        }
+        band.write_row(y, &row);
+    }
+}

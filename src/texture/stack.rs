@@ -1,0 +1,219 @@
+//! Several maps interleaved in one texture, so that one lookup and one cache miss serve them all.
+
+use std::borrow::Cow;
+
+use glam::UVec2;
+use image::DynamicImage;
+
+use super::encoding::{Encoding, color_word_parts};
+use super::filter::{Sums, filter_words};
+use super::mipmap::{BAND_WIDTH, Mipmap};
+use super::{Coords, Sampler};
+use crate::math::{F32, Simd, Vec3, Vec4};
+use crate::pool::Pool;
+use crate::{Error, Result};
+
+/// Maps of one size that are sampled together, with mipmaps. It has room for four parts, each
+/// either a colour or up to four channels of data. A border reads as zero.
+#[derive(Clone)]
+pub struct TextureStack(Mipmap);
+
+/// The filtered values of a [`TextureStack`], by the numbers that its builder gave out.
+#[derive(Clone, Copy)]
+pub struct Channels<S: Simd>(Sums<S>);
+
+/// Collects the maps of a [`TextureStack`].
+#[derive(Clone, Default)]
+pub struct StackBuilder<'a> {
+    parts: Vec<Part<'a>>,
+}
+
+#[derive(Clone)]
+enum Part<'a> {
+    Color(&'a DynamicImage),
+    Data(Vec<(&'a DynamicImage, usize)>),
+}
+
+impl<'a> StackBuilder<'a> {
+    /// Adds the sRGB colour of an image, and returns its number for [`Channels::color`]. Returns
+    /// `None` if the stack is full or the image is of another size.
+    pub fn color(&mut self, image: &'a DynamicImage) -> Option<usize> {
+        self.push(image, Part::Color(image))
+    }
+
+    /// Adds one channel of an image (0 to 3: red, green, blue, alpha) as linear data, and returns
+    /// its number for [`Channels::data`]. Returns `None` as [`color`](Self::color) does.
+    pub fn data(&mut self, image: &'a DynamicImage, channel: usize) -> Option<usize> {
+        if channel > 3 || !self.fits(image) {
+            return None;
+        }
+        for (word, part) in self.parts.iter_mut().enumerate() {
+            if let Part::Data(channels) = part
+                && channels.len() < 4
+            {
+                channels.push((image, channel));
+                return Some(4 * word + channels.len() - 1);
+            }
+        }
+        self.push(image, Part::Data(vec![(image, channel)]))
+    }
+
+    /// Interleaves the maps and makes their mipmaps.
+    ///
+    /// # Errors
+    /// If there is no map, or its size is not allowed.
+    pub fn build(&self, pool: &Pool) -> Result<TextureStack> {
+        let size = self.size().ok_or_else(|| Error::misuse("a texture stack needs a map"))?;
+        let encodings = self.parts.iter().map(|part| match part {
+            Part::Color(_) => Encoding::Color,
+            Part::Data(channels) => Encoding::Bytes(channels.len() as u8),
+        });
+        let mut mipmap = Mipmap::new(size, encodings.collect(), 1)?;
+        let sources: Vec<Vec<Source>> = self.parts.iter().map(Part::sources).collect();
+        mipmap.fill((0, 0), pool, |mut band| {
+            for y in 0..band.height {
+                let mut row = [[0; BAND_WIDTH]; 4];
+                for (words, sources) in row.iter_mut().zip(&sources) {
+                    let first = y * size.x as usize + band.columns.start;
+                    sources
+                        .iter()
+                        .for_each(|source| source.add(first, &mut words[..band.columns.len()]));
+                }
+                band.write_row(y, &row);
+            }
+        });
+        mipmap.shrink_levels(0, pool);
+        Ok(TextureStack(mipmap))
+    }
+
+    fn push(&mut self, image: &DynamicImage, part: Part<'a>) -> Option<usize> {
+        (self.parts.len() < 4 && self.fits(image)).then(|| {
+            self.parts.push(part);
+            4 * (self.parts.len() - 1)
+        })
+    }
+
+    fn fits(&self, image: &DynamicImage) -> bool {
+        self.size().is_none_or(|size| size == UVec2::new(image.width(), image.height()))
+    }
+
+    fn size(&self) -> Option<UVec2> {
+        let image = match self.parts.first()? {
+            Part::Color(image) => image,
+            Part::Data(channels) => &channels[0].0,
+        };
+        Some(UVec2::new(image.width(), image.height()))
+    }
+}
+
+/// One channel of an image, and the bits that each of its values adds to a word.
+struct Source<'a> {
+    bytes: Cow<'a, [u8]>,
+    stride: usize,
+    channel: usize,
+    bits: [u32; 256],
+}
+
+impl<'a> Part<'a> {
+    fn sources(&self) -> Vec<Source<'a>> {
+        match self {
+            Self::Color(image) => {
+                (0..3).map(|c| Source::new(image, c, color_word_parts()[c])).collect()
+            }
+            Self::Data(channels) => (channels.iter().enumerate())
+                .map(|(byte, &(image, channel))| {
+                    Source::new(
+                        image,
+                        channel,
+                        std::array::from_fn(|value| (value as u32) << (8 * byte)),
+                    )
+                })
+                .collect(),
+        }
+    }
+}
+
+impl<'a> Source<'a> {
+    fn new(image: &'a DynamicImage, channel: usize, mut bits: [u32; 256]) -> Self {
+        let stride = usize::from(image.color().channel_count());
+        if usize::from(image.color().bytes_per_pixel()) != stride {
+            return Self { bytes: image.to_rgba8().into_raw().into(), stride: 4, channel, bits };
+        }
+        if channel == 3 && !image.color().has_alpha() {
+            bits = [bits[255]; 256];
+        }
+        let channel = match channel {
+            3 => stride - 1,
+            _ if image.color().has_color() => channel,
+            _ => 0,
+        };
+        Self { bytes: image.as_bytes().into(), stride, channel, bits }
+    }
+
+    fn add(&self, first_pixel: usize, words: &mut [u32]) {
+        let pixels = self.bytes[first_pixel * self.stride..].chunks_exact(self.stride);
+        for (word, pixel) in words.iter_mut().zip(pixels) {
+            *word |= self.bits[usize::from(pixel[self.channel])];
+        }
+    }
+}
+
+impl TextureStack {
+    /// Filters every map.
+    #[inline(always)]
+    pub fn sample<S: Simd>(&self, sampler: &Sampler, coords: Coords<S>) -> Channels<S> {
+        let mut channels = Channels::default();
+        self.sample_into(sampler, &coords, &mut channels);
+        channels
+    }
+
+    /// Filters every map into `channels`, which saves a copy of sixteen registers.
+    #[inline(always)]
+    pub fn sample_into<S: Simd>(
+        &self,
+        sampler: &Sampler,
+        coords: &Coords<S>,
+        channels: &mut Channels<S>,
+    ) {
+        let Mipmap { words, layout } = &self.0;
+        filter_words((layout, words, &layout.encodings), sampler, coords, &mut channels.0);
+    }
+
+    /// Filters one channel of data alone, as an alpha test needs.
+    #[inline(always)]
+    pub fn sample_data<S: Simd>(
+        &self,
+        sampler: &Sampler,
+        coords: Coords<S>,
+        number: usize,
+    ) -> F32<S> {
+        let Mipmap { words, layout } = &self.0;
+        let word = (number / 4).min(layout.encodings.len() - 1);
+        let mut channels = Channels::default();
+        let part = (layout, &words[word..], &layout.encodings[word..=word]);
+        filter_words(part, sampler, &coords, &mut channels.0);
+        channels.data(number % 4)
+    }
+}
+
+impl<S: Simd> Default for Channels<S> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self([Vec4::splat(0.0); 4])
+    }
+}
+
+impl<S: Simd> Channels<S> {
+    /// A linear colour.
+    #[inline(always)]
+    pub fn color(&self, number: usize) -> Vec3<S> {
+        self.0[number / 4 % 4].xyz()
+    }
+
+    /// A channel of data in `0..=1`.
+    #[inline(always)]
+    pub fn data(&self, number: usize) -> F32<S> {
+        let word = &self.0[number / 4 % 4];
+        *[&word.x, &word.y, &word.z, &word.w][number % 4]
+    }
+}
