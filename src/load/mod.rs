@@ -29,9 +29,9 @@ use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DMat3, DVec3};
 
+use crate::Result;
 use crate::pool::{Pool, Progress};
 use crate::scene::Scene;
-use crate::{Error, Result};
 use context::Context;
 use detect::Format;
 pub use limits::Limits;

@@ -43,14 +43,14 @@ impl Mode {
         if self == Self::LineLoop && indices.len() > 1 {
             indices.push(indices[0]);
         }
-        let triples = indices.windows(3).enumerate();
+        let triples = indices.windows(3);
         match self {
             Self::Points | Self::Lines | Self::Triangles => indices,
             Self::LineLoop | Self::LineStrip => indices.windows(2).flatten().copied().collect(),
             Self::TriangleStrip => {
-                triples.flat_map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]]).collect()
+                triples.enumerate().flat_map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]]).collect()
             }
-            Self::TriangleFan => triples.flat_map(|(_, w)| [w[1], w[2], indices[0]]).collect(),
+            Self::TriangleFan => triples.flat_map(|w| [w[1], w[2], indices[0]]).collect(),
         }
     }
 }
