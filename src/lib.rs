@@ -20,4 +20,6 @@ pub mod texture;
 pub use target::{Format, MAX_SIZE, Target};
 pub mod pipeline;
 mod raster;
+pub mod renderer;
 pub mod shader;
+mod shading;

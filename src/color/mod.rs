@@ -9,8 +9,11 @@ pub use tone_map::ToneMap;
 
 use crate::math::{F32, Simd, Vec3};
 
-/// The brightness of a linear colour (ITU-R BT.709).
+/// What each primary adds to brightness (ITU-R BT.709).
+pub(crate) const LUMINANCE: glam::Vec3 = glam::vec3(0.2126, 0.7152, 0.0722);
+
+/// The brightness of a linear colour.
 #[inline(always)]
 pub fn luminance<S: Simd>(color: Vec3<S>) -> F32<S> {
-    color.dot(glam::vec3(0.2126, 0.7152, 0.0722))
+    color.dot(LUMINANCE)
 }

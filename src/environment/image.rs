@@ -1,7 +1,5 @@
 //! A decoded skybox, and where in it each direction lies.
 
-use std::f32::consts::{PI, TAU};
-
 use glam::{Vec2, Vec3};
 use image::DynamicImage;
 
@@ -14,7 +12,7 @@ pub struct SkyImage(pub(crate) Projection);
 /// No picture is empty. Each is `Rgb8` (sRGB) or `Rgb32F` (linear, finite and not negative).
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Projection {
-    /// Addressed by [`panorama_uv`]. It wraps horizontally.
+    /// Longitude across and latitude down, with +X at the centre.
     Panorama(DynamicImage),
     /// Squares of one size and pixel type, in the order of [`FACES`], addressed by [`cube_uv`].
     Cube(Box<[DynamicImage; 6]>),
@@ -57,12 +55,6 @@ pub(crate) fn cube_uv(direction: Vec3) -> (usize, Vec2) {
     (index, on_face * 0.5 + 0.5)
 }
 
-/// The place of a unit `direction` in a panorama, from 0 to 1 from the top left. +X is its centre.
-pub(crate) fn panorama_uv(direction: Vec3) -> Vec2 {
-    let longitude = libm::atan2f(direction.z, direction.x);
-    Vec2::new(0.5 + longitude / TAU, libm::acosf(direction.y.clamp(-1.0, 1.0)) / PI)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -91,12 +83,5 @@ mod tests {
             assert_eq!(cube_uv(direction * 4.0), (index, uv));
             assert_eq!(FACES[index].direction(uv), direction);
         }
-    }
-
-    #[test]
-    fn a_panorama_runs_to_the_right_and_down() {
-        assert!(panorama_uv(Vec3::X).abs_diff_eq(Vec2::new(0.5, 0.5), 1e-6));
-        assert!(panorama_uv(Vec3::X.cross(Vec3::Y)).abs_diff_eq(Vec2::new(0.75, 0.5), 1e-6));
-        assert_eq!(panorama_uv(Vec3::Y).y, 0.0);
     }
 }

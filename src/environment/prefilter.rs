@@ -1,0 +1,178 @@
+//! Blurring the sky for each roughness: the first half of the split sum (Karis, "Real Shading in
+//! Unreal Engine 4", 2013).
+//!
+//! Wide lobes are summed over every texel of a small copy of the sky, which leaves no noise even
+//! around a sun. Only the narrowest lobe is sampled.
+
+use std::f32::consts::{PI, TAU};
+
+use super::KeyLight;
+use super::resample::MIN_CELLS;
+use super::sphere_map::{Field, SphereMap, fold, unfold};
+use crate::color::LUMINANCE;
+use crate::math::{F32, Simd, Vec2, Vec3, vec2, vec3};
+use crate::pool::Pool;
+use crate::simd::{LANES, Level, dispatch};
+
+/// Level `n` is for a roughness of `n` over this.
+pub const ROUGHNESS_STEPS: usize = 8;
+/// For each level from 2 on, the cells on a side of the result and of the sky that it sums.
+const SUMMED_SIZES: [(i32, i32); ROUGHNESS_STEPS - 1] =
+    [(128, 64), (64, 64), (32, 32), (32, 32), (32, 32), (32, 32), (32, 32)];
+const NARROW_SAMPLES: usize = 32;
+
+pub fn prefilter(sharp: &SphereMap, pool: &Pool) -> (SphereMap, KeyLight) {
+    let pyramid = pyramid(sharp, pool);
+    let sources = |cells: i32| {
+        let level = (MIN_CELLS as i32 / cells).ilog2() as usize;
+        dispatch!(Level::best(), |simd| texels(simd, &pyramid, level))
+    };
+    let alpha = |level: usize| (level * level) as f32 / (ROUGHNESS_STEPS * ROUGHNESS_STEPS) as f32;
+
+    let mut blurred = SphereMap::default();
+    blurred.extend(&pyramid, 0..1);
+    blurred.push(256, &Sampled::new(&pyramid, alpha(1)), pool);
+    for (level, (cells, source_cells)) in (2..).zip(SUMMED_SIZES) {
+        blurred.push(cells, &Summed { texels: &sources(source_cells), alpha: alpha(level) }, pool);
+    }
+    (blurred, key_light(&sources(64)))
+}
+
+/// The sky at [`MIN_CELLS`], and halved down to 16.
+fn pyramid(sharp: &SphereMap, pool: &Pool) -> SphereMap {
+    let (mut pyramid, mut halved) = (SphereMap::default(), None);
+    loop {
+        let larger = halved.as_ref().unwrap_or(sharp);
+        if larger.cells(0) <= MIN_CELLS as i32 {
+            pyramid.extend(larger, 0..1);
+        }
+        if larger.cells(0) == LANES as i32 {
+            return pyramid;
+        }
+        let mut smaller = SphereMap::default();
+        smaller.push(larger.cells(0) / 2, &Halved(larger), pool);
+        halved = Some(smaller);
+    }
+}
+
+/// A tent filter over three by three texels.
+struct Halved<'a>(&'a SphereMap);
+
+impl Field for Halved<'_> {
+    #[inline(always)]
+    fn light<S: Simd>(&self, place: Vec2<S>) -> Vec3<S> {
+        let (half_cell, mut sum) = (1.0 / self.0.cells(0) as f32, Vec3::splat(0.0));
+        for [x, y] in [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]] {
+            sum += self.0.sample(fold(unfold(place + glam::vec2(x, y) * half_cell)), 0);
+        }
+        sum * 0.25
+    }
+}
+
+/// A patch of sky.
+struct Texel {
+    direction: glam::Vec3,
+    solid_angle: f32,
+    /// Radiance times solid angle.
+    power: glam::Vec3,
+}
+
+#[inline(always)]
+fn texels<S: Simd>(_: S, pyramid: &SphereMap, level: usize) -> Vec<Texel> {
+    let cells = pyramid.cells(level);
+    let (step, mut texels) = (2.0 / cells as f32, Vec::new());
+    for index in 0..(cells + 1) * (cells + 1) {
+        let (x, y) = (index % (cells + 1), index / (cells + 1));
+        let place = vec2::<S>(x as f32, y as f32).mul_add(step, -1.0);
+        let point = unfold(place).first();
+        // A texel on the square's edge has a twin, which takes half of its area.
+        let share = |at: i32| if at % cells == 0 { 0.5 } else { 1.0 };
+        let solid_angle =
+            share(x) * share(y) * step * step / (point.length_squared() * point.length());
+        let power = pyramid.sample(place, level).first() * solid_angle;
+        texels.push(Texel { direction: point.normalize(), solid_angle, power });
+    }
+    texels
+}
+
+/// A lobe summed over all texels.
+struct Summed<'a> {
+    texels: &'a [Texel],
+    alpha: f32,
+}
+
+impl Field for Summed<'_> {
+    #[inline(always)]
+    fn light<S: Simd>(&self, place: Vec2<S>) -> Vec3<S> {
+        let (normal, slope) = (unfold(place).normalize(), (self.alpha * self.alpha - 1.0) / 2.0);
+        let (mut light, mut total) = (Vec3::splat(0.0), F32::splat(0.0));
+        for texel in self.texels {
+            // With the view along the normal, the half vector's squared cosine is (1 + cosine) / 2.
+            let cosine = normal.dot(texel.direction).max(0.0);
+            let root = cosine.mul_add(slope, slope + 1.0);
+            let weight = cosine / (root * root);
+            light = Vec3::splat(texel.power).mul_add(weight, light);
+            total = weight.mul_add(texel.solid_angle, total);
+        }
+        light / total
+    }
+}
+
+/// A lobe by filtered importance sampling (Křivánek and Colbert, 2008).
+struct Sampled<'a> {
+    pyramid: &'a SphereMap,
+    /// Directions around +Z, and the level whose texels are as far apart as the samples are there.
+    samples: [(glam::Vec3, f32); NARROW_SAMPLES],
+}
+
+impl<'a> Sampled<'a> {
+    fn new(pyramid: &'a SphereMap, alpha: f32) -> Self {
+        let texel_angle = 4.0 * PI / (MIN_CELLS * MIN_CELLS) as f32;
+        let samples = std::array::from_fn(|index| {
+            let half = ggx_half_vector(hammersley(index, NARROW_SAMPLES), alpha);
+            let root = half.z * half.z * (alpha * alpha - 1.0) + 1.0;
+            let sample_angle = 4.0 * PI * root * root / (alpha * alpha * NARROW_SAMPLES as f32);
+            let level = 0.5 * libm::log2f(sample_angle / texel_angle) + 0.5;
+            (glam::Vec3::NEG_Z.reflect(half), level.clamp(0.0, (pyramid.levels() - 1) as f32))
+        });
+        Self { pyramid, samples }
+    }
+}
+
+impl Field for Sampled<'_> {
+    #[inline(always)]
+    fn light<S: Simd>(&self, place: Vec2<S>) -> Vec3<S> {
+        let normal = unfold(place).normalize();
+        let at_pole = normal.y.abs().gt(0.999_999);
+        let east = vec3(1.0, 0.0, 0.0).if_else(at_pole, normal.cross(glam::Vec3::Y).normalize());
+        let (north, mut sum) = (east.cross(normal), Vec3::splat(0.0));
+        for (local, level) in self.samples {
+            let direction = east.mul_add(local.x, north.mul_add(local.y, normal * local.z));
+            sum += self.pyramid.sample_between(fold(direction), F32::splat(level));
+        }
+        sum * (1.0 / NARROW_SAMPLES as f32)
+    }
+}
+
+/// One of `count` points that are evenly spread over the unit square.
+pub fn hammersley(index: usize, count: usize) -> glam::Vec2 {
+    let reversed = (index as u32).reverse_bits() as f32 / (1u64 << 32) as f32;
+    glam::vec2((index as f32 + 0.5) / count as f32, reversed)
+}
+
+/// Turns a point of the unit square into a half vector around +Z, with the density of GGX.
+pub fn ggx_half_vector(point: glam::Vec2, alpha: f32) -> glam::Vec3 {
+    let tangent = alpha * (point.x / (1.0 - point.x)).sqrt();
+    (glam::Vec2::from_angle(TAU * point.y) * tangent).extend(1.0).normalize()
+}
+
+/// Finds the brightest region above the horizon, and how much more light comes from its side.
+fn key_light(texels: &[Texel]) -> KeyLight {
+    let pull = |texel: &Texel| {
+        let brightness = texel.power.dot(LUMINANCE) / texel.solid_angle;
+        texel.direction * texel.direction.y.max(0.0) * brightness * brightness * texel.solid_angle
+    };
+    let toward = texels.iter().map(pull).sum::<glam::Vec3>().normalize_or(glam::Vec3::Y);
+    let net = texels.iter().map(|texel| texel.power * texel.direction.dot(toward));
+    KeyLight { toward, irradiance: net.sum::<glam::Vec3>().max(glam::Vec3::ZERO) }
+}

@@ -1,0 +1,99 @@
+//! A scene made ready to draw.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::pool::Pool;
+use crate::scene::{Pose, Scene};
+use crate::shading::{PreparedMaterial, prepare_materials};
+use crate::{Error, Result};
+
+/// A [`Scene`] with its textures prepared, in one pose and one material variant.
+///
+/// Clones share the geometry and the textures, and can be posed apart.
+#[derive(Clone)]
+pub struct Model {
+    scene: Arc<Scene>,
+    materials: Arc<[PreparedMaterial]>,
+    pose: Arc<Pose>,
+    variant: Option<usize>,
+    /// Differs between any two models that may look different.
+    revision: u64,
+}
+
+fn next_revision() -> u64 {
+    static REVISIONS: AtomicU64 = AtomicU64::new(0);
+    REVISIONS.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Model {
+    /// Prepares a scene in its rest pose.
+    ///
+    /// # Errors
+    /// If a texture is over [`MAX_SIZE`](crate::MAX_SIZE) on a side, or the scene is a copy of
+    /// another model's, which has given up its images.
+    pub fn new(mut scene: Scene, pool: &Pool) -> Result<Self> {
+        let images = std::mem::take(&mut scene.images);
+        if images.len() != scene.texture_sizes().len() {
+            return Err(Error::misuse("this scene's images went into a model; clone that model"));
+        }
+        let materials = prepare_materials(&scene.materials, &images, pool)?.into();
+        let pose = scene.pose(None, pool)?.into();
+        Ok(Self { scene: scene.into(), materials, pose, variant: None, revision: next_revision() })
+    }
+
+    /// What was loaded.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The current pose.
+    pub fn pose(&self) -> &Pose {
+        &self.pose
+    }
+
+    /// Poses the model at a time in seconds of one of [`Scene::animations`], or with `None` at rest.
+    ///
+    /// # Errors
+    /// If there is no such animation, or the time is not finite.
+    pub fn set_time(&mut self, moment: Option<(usize, f64)>, pool: &Pool) -> Result<()> {
+        (self.pose, self.revision) = (self.scene.pose(moment, pool)?.into(), next_revision());
+        Ok(())
+    }
+
+    /// Selects one of [`Scene::variants`], or with `None` the default materials.
+    ///
+    /// # Errors
+    /// If there is no such variant.
+    pub fn set_variant(&mut self, variant: Option<usize>) -> Result<()> {
+        let count = self.scene.variants().len();
+        if let Some(variant) = variant.filter(|&variant| variant >= count) {
+            return Err(Error::misuse(format!(
+                "there is no variant {variant}: the model has {count}"
+            )));
+        }
+        (self.variant, self.revision) = (variant, next_revision());
+        Ok(())
+    }
+
+    pub(super) fn material(&self, primitive: usize) -> &PreparedMaterial {
+        &self.materials[self.scene.primitives[primitive].material_in(self.variant)]
+    }
+
+    pub(super) fn is_transmissive(&self) -> bool {
+        (0..self.scene.primitives.len())
+            .any(|primitive| self.material(primitive).factors.transmission.is_some())
+    }
+
+    pub(super) fn revision(&self) -> u64 {
+        self.revision
+    }
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Model")
+            .field("triangles", &self.scene.triangle_count())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,117 @@
+//! Things that are drawn beside the model: the floor, the axes and the markers of lights.
+
+use std::f32::consts::TAU;
+
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
+
+use super::Settings;
+use super::stage::{PROP_REACH, Stage};
+use crate::scene::{AlphaMode, Bounds, Material, Primitive, Topology};
+use crate::shading::PreparedMaterial;
+
+pub(super) struct Prop {
+    pub primitive: Primitive,
+    pub material: PreparedMaterial,
+    pub to_stage: DAffine3,
+    pub shown: bool,
+}
+
+pub(super) struct Props {
+    pub floor: Prop,
+    pub axes: Prop,
+    pub markers: Prop,
+}
+
+impl Props {
+    pub fn new() -> Self {
+        let prop = |primitive, factors| Prop {
+            primitive,
+            material: PreparedMaterial::new(factors, Vec::new()),
+            to_stage: DAffine3::IDENTITY,
+            shown: false,
+        };
+        let unlit = Material { unlit: true, ..Material::default() };
+        let matte = Material {
+            base_color: Vec4::new(0.5, 0.5, 0.5, 1.0),
+            metallic: 0.0,
+            alpha_mode: AlphaMode::Blend,
+            ..Material::default()
+        };
+        let points = Primitive { topology: Topology::Points, ..Primitive::default() };
+        Self {
+            floor: prop(fading_disc(), matte),
+            axes: prop(axes(), unlit.clone()),
+            markers: prop(points, unlit),
+        }
+    }
+
+    pub fn arrange(&mut self, settings: &Settings, stage: &Stage, bounds: Bounds) {
+        let Self { floor, axes, markers } = self;
+        floor.shown = settings.floor && !bounds.is_empty();
+        // A hair lower than the model, so that a flat base does not fight with it.
+        floor.to_stage.translation.y = stage.place(bounds.min).y - 1e-3;
+
+        axes.shown = settings.axes;
+        axes.to_stage.translation = stage.place(DVec3::ZERO);
+
+        let Primitive { positions, colors, indices, .. } = &mut markers.primitive;
+        positions.clear();
+        colors.clear();
+        indices.clear();
+        for light in settings.lights.iter().filter(|_| settings.light_markers) {
+            let Some(position) = light.position() else { continue };
+            indices.push(positions.len() as u32);
+            positions.push(stage.place(position).as_vec3());
+            colors.push(
+                (light.intensity() / light.intensity().max_element().max(1e-30)).extend(1.0).into(),
+            );
+        }
+        markers.shown = !indices.is_empty();
+    }
+}
+
+/// A disc that faces up, solid near the model and fading out toward its rim.
+fn fading_disc() -> Primitive {
+    const SEGMENTS: u32 = 64;
+    const RINGS: u32 = 12;
+    const SOLID_RADIUS: f32 = 1.2;
+    let mut disc = Primitive::default();
+    for ring in 0..=RINGS {
+        let fade = ring.saturating_sub(1) as f32 / (RINGS - 1) as f32;
+        let radius = if ring == 0 {
+            0.0
+        } else {
+            SOLID_RADIUS + fade * (0.75 * PROP_REACH as f32 - SOLID_RADIUS)
+        };
+        for segment in 0..SEGMENTS {
+            let Vec2 { x, y } = Vec2::from_angle(TAU * segment as f32 / SEGMENTS as f32) * radius;
+            disc.positions.push(Vec3::new(x, 0.0, -y));
+            disc.normals.push(Vec3::Y);
+            disc.colors.push([1.0, 1.0, 1.0, (1.0 - fade) * (1.0 - fade) * (1.0 + 2.0 * fade)]);
+            if ring < RINGS {
+                let (here, next) =
+                    (ring * SEGMENTS + segment, ring * SEGMENTS + (segment + 1) % SEGMENTS);
+                disc.indices.extend([
+                    here,
+                    here + SEGMENTS,
+                    next + SEGMENTS,
+                    here,
+                    next + SEGMENTS,
+                    next,
+                ]);
+            }
+        }
+    }
+    disc
+}
+
+fn axes() -> Primitive {
+    let color = |axis: Vec3| (axis * 0.85 + 0.05).extend(1.0).to_array();
+    Primitive {
+        topology: Topology::Lines,
+        indices: (0..6).collect(),
+        positions: Vec3::AXES.into_iter().flat_map(|axis| [Vec3::ZERO, axis * 1.5]).collect(),
+        colors: Vec3::AXES.into_iter().flat_map(|axis| [color(axis); 2]).collect(),
+        ..Primitive::default()
+    }
+}

@@ -1,0 +1,133 @@
+//! The uniforms that all draws of a pass share.
+
+use super::{Behind, ShadowMap, StageLight};
+use crate::color::{ToneMap, luminance};
+use crate::environment::{Environment, KeyLight};
+use crate::math::{F32, Simd, Vec3};
+use crate::texture::Sampler;
+
+/// What a material shader computes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Look {
+    Pbr,
+    Phong,
+    Unlit,
+    /// World normals as colours.
+    Normals,
+    /// World normals as they are, and the object's number in alpha.
+    Truth,
+}
+
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub look: Look,
+    /// A position if w is 1; for an orthographic view, the direction to the eye, with w 0.
+    pub eye: glam::Vec4,
+    pub sky: Option<SkyLight<'a>>,
+    pub ambient: glam::Vec3,
+    pub lights: &'a [StageLight],
+    /// One for each of the first lights.
+    pub shadows: &'a [ShadowMap],
+    pub behind: Option<Behind<'a>>,
+    pub tone_map: ToneMap,
+    pub exposure: f32,
+    pub mipmaps: bool,
+    pub anisotropy: u8,
+}
+
+impl Frame<'_> {
+    /// For passes that need no light.
+    pub const UNLIT: Self = Self {
+        look: Look::Unlit,
+        eye: glam::Vec4::Z,
+        sky: None,
+        ambient: glam::Vec3::ZERO,
+        lights: &[],
+        shadows: &[],
+        behind: None,
+        tone_map: ToneMap::None,
+        exposure: 1.0,
+        mipmaps: true,
+        anisotropy: 1,
+    };
+
+    /// The unit vector from a point to the eye.
+    #[inline(always)]
+    pub fn view<S: Simd>(&self, position: Vec3<S>) -> Vec3<S> {
+        position.mul_add(-self.eye.w, self.eye.truncate()).normalize()
+    }
+
+    /// Scene light as display light.
+    #[inline(always)]
+    pub fn develop<S: Simd>(&self, light: Vec3<S>) -> Vec3<S> {
+        self.tone_map.apply(light * self.exposure)
+    }
+
+    /// A material's sampler, with this frame's overrides.
+    #[inline(always)]
+    pub fn sampler(&self, sampler: Sampler) -> Sampler {
+        if self.mipmaps { sampler.anisotropy(self.anisotropy) } else { sampler.mipmaps(None) }
+    }
+
+    /// What a white matte surface gives off under the sky and the ambient light.
+    #[inline(always)]
+    pub fn diffuse_light<S: Simd>(&self, normal: Vec3<S>) -> Vec3<S> {
+        match &self.sky {
+            Some(sky) => sky.environment.diffuse(sky.turned(normal)) + self.ambient,
+            None => Vec3::splat(self.ambient),
+        }
+    }
+
+    /// The light of the sky, and the ambient light, in a lobe around a direction.
+    #[inline(always)]
+    pub fn glossy_light<S: Simd>(&self, direction: Vec3<S>, roughness: F32<S>) -> Vec3<S> {
+        match &self.sky {
+            Some(sky) => sky.environment.radiance(sky.turned(direction), roughness) + self.ambient,
+            None => Vec3::splat(self.ambient),
+        }
+    }
+}
+
+/// The environment as a light.
+#[derive(Clone, Copy)]
+pub struct SkyLight<'a> {
+    pub environment: &'a Environment,
+    /// The cosine and sine of its turn about +Y.
+    pub rotation: glam::Vec2,
+    /// Of the key light.
+    pub shadow: Option<&'a ShadowMap>,
+}
+
+impl SkyLight<'_> {
+    /// The environment's key light, turned with it.
+    pub fn key(&self) -> KeyLight {
+        let (key, glam::Vec2 { x: cos, y: sin }) = (self.environment.key(), self.rotation);
+        let glam::Vec3 { x, y, z } = key.toward;
+        KeyLight { toward: glam::vec3(x * cos + z * sin, y, z * cos - x * sin), ..key }
+    }
+
+    /// A direction of the world as one of the environment.
+    #[inline(always)]
+    pub fn turned<S: Simd>(&self, direction: Vec3<S>) -> Vec3<S> {
+        let (Vec3 { x, y, z }, glam::Vec2 { x: cos, y: sin }) = (direction, self.rotation);
+        Vec3 { x: x.mul_add(cos, z * -sin), y, z: z.mul_add(cos, x * sin) }
+    }
+
+    /// The share of the sky's `diffuse` light at a point that is not in the key light's shadow.
+    #[inline(always)]
+    pub fn unshadowed<S: Simd>(
+        &self,
+        position: Vec3<S>,
+        normal: Vec3<S>,
+        diffuse: Vec3<S>,
+    ) -> F32<S> {
+        /// A soft sky has no single light, and is given shadows that still show.
+        const SHARE: std::ops::Range<f32> = 0.55..0.85;
+        let Some(shadow) = self.shadow else { return F32::splat(1.0) };
+        let key = self.key();
+        let facing = normal.dot(key.toward).max(0.0);
+        let from_key = luminance(Vec3::splat(key.irradiance / std::f32::consts::PI)) * facing;
+        let share = (from_key / luminance(diffuse)).clamp(facing * SHARE.start, SHARE.end);
+        1.0 - share * (1.0 - shadow.visibility(position, normal))
+    }
+}

@@ -1,0 +1,120 @@
+//! The shader that draws a scene's primitives.
+
+use super::layers::Layers;
+use super::maps::MapValues;
+use super::mesh::Attributes;
+use super::surface::Surface;
+use super::{Frame, Look, Mesh, PreparedMaterial, pbr, phong};
+use crate::color::decode_srgb;
+use crate::math::{Mask, Simd, Vec3, Vec4};
+use crate::scene::AlphaMode;
+use crate::shader::{Batch, Fragment, Shader, Vertex};
+use crate::simd::outlined;
+
+pub(super) type Pixels<'a, 'b, S> = Fragment<'a, S, MaterialShader<'b>>;
+
+/// Gives premultiplied colours.
+#[derive(Clone, Copy)]
+pub struct MaterialShader<'a> {
+    pub mesh: Mesh<'a>,
+    pub material: &'a PreparedMaterial,
+    pub frame: &'a Frame<'a>,
+    /// The frame's, unless this primitive cannot be lit.
+    pub look: Look,
+    /// What [`Look::Truth`] writes.
+    pub id: f32,
+}
+
+impl Shader for MaterialShader<'_> {
+    type Varyings<S: Simd> = Attributes<S>;
+
+    #[inline(always)]
+    fn vertex<S: Simd>(&self, vertex: Vertex<S>) -> (Vec4<S>, Attributes<S>) {
+        self.mesh.vertex(vertex)
+    }
+
+    fn discards(&self) -> bool {
+        let varies = self.material.alpha.is_some() || !self.mesh.colors.is_empty();
+        self.cutoff().is_some_and(|cutoff| varies || self.material.factors.base_color.w < cutoff)
+    }
+
+    #[inline(always)]
+    fn keep<S: Simd>(&self, pixels: &Pixels<S>) -> Mask<S> {
+        let mut alpha = self.tint(pixels).w;
+        if let Some((group, channel)) = self.material.alpha {
+            let group = &self.material.groups[group];
+            alpha *= group.stack.sample_data(
+                &self.frame.sampler(group.sampler),
+                group.coords(pixels),
+                channel,
+            );
+        }
+        // Filtering can leave an alpha of exactly 1 a rounding error short of it.
+        (alpha + 1e-6).ge(self.cutoff().unwrap_or(0.0))
+    }
+
+    #[inline(always)]
+    fn fragment<S: Simd>(&self, pixels: &Pixels<S>) -> Vec4<S> {
+        outlined!(S, {
+            let mut maps = MapValues::ones();
+            self.sample_maps(pixels, &mut maps);
+            let mut surface = self.surface(pixels, &maps);
+            let light = match self.look {
+                Look::Pbr => {
+                    let layers = self.layers(pixels, &maps, &mut surface);
+                    pbr::shade(self.frame, &surface, &layers)
+                }
+                Look::Phong => phong::shade(self.frame, &surface),
+                Look::Unlit => surface.color,
+                Look::Normals => return decode_srgb(surface.normal.mul_add(0.5, 0.5)).extend(1.0),
+                Look::Truth => return surface.normal.extend(self.id),
+            };
+            self.finish(light, &surface)
+        })
+    }
+
+    /// The core material, which most pixels have, runs in stages and carries no code for layers.
+    #[inline(always)]
+    fn batch<S: Simd>(&self, batch: &mut Batch<S, Self>) {
+        if self.look != Look::Pbr || self.material.layered {
+            for index in 0..batch.len() {
+                batch.set_color(index, self.fragment(&batch.fragment(index)));
+            }
+            return;
+        }
+        let (mut maps, mut surfaces) = (MapValues::ones(), [Surface::blank(); 16]);
+        let surfaces = &mut surfaces[..batch.len()];
+        for (index, surface) in surfaces.iter_mut().enumerate() {
+            let pixels = batch.fragment(index);
+            self.sample_maps(&pixels, &mut maps);
+            *surface = self.surface(&pixels, &maps);
+        }
+        let layers = Layers::none(self.material.factors.ior);
+        for (index, surface) in surfaces.iter().enumerate() {
+            batch.set_color(index, self.finish(pbr::shade(self.frame, surface, &layers), surface));
+        }
+    }
+}
+
+impl MaterialShader<'_> {
+    /// Whether its colours are to be blended.
+    pub fn blends(&self) -> bool {
+        self.material.factors.alpha_mode == AlphaMode::Blend
+            && !matches!(self.look, Look::Normals | Look::Truth)
+    }
+
+    /// Where nothing is blended, a see-through surface counts wherever it shows at all.
+    fn cutoff(&self) -> Option<f32> {
+        match self.material.factors.alpha_mode {
+            AlphaMode::Mask(cutoff) => Some(cutoff),
+            AlphaMode::Blend if !self.blends() => Some(0.02),
+            AlphaMode::Blend | AlphaMode::Opaque => None,
+        }
+    }
+
+    #[inline(always)]
+    fn finish<S: Simd>(&self, light: Vec3<S>, surface: &Surface<S>) -> Vec4<S> {
+        let color = self.frame.develop(light).extend(1.0);
+        if self.blends() { color * surface.alpha.saturate() } else { color }
+    }
+}

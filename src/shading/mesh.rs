@@ -1,0 +1,62 @@
+//! The vertex stage of every built-in material.
+
+use crate::math::{Simd, Transform, Vec2, Vec3, Vec4};
+use crate::shader::Vertex;
+
+/// One placed primitive. Attributes other than positions may be empty.
+#[derive(Clone, Copy)]
+pub struct Mesh<'a> {
+    pub positions: &'a [glam::Vec3],
+    pub normals: &'a [glam::Vec3],
+    pub tangents: &'a [[f32; 4]],
+    pub uvs: [&'a [glam::Vec2]; 2],
+    pub colors: &'a [[f32; 4]],
+    pub to_clip: glam::Mat4,
+    pub to_stage: glam::Affine3,
+    /// For normals: the inverse transpose of `to_stage`, at about unit scale.
+    pub normals_to_stage: glam::Mat3,
+    /// Whether `to_stage` turns the mesh inside out.
+    pub mirrored: bool,
+}
+
+crate::varyings! {
+    pub struct Attributes<S> {
+        pub position: Vec3<S>,
+        pub normal: Vec3<S>,
+        /// With the sign of the bitangent in w.
+        pub tangent: Vec4<S>,
+        pub uvs: [Vec2<S>; 2],
+        pub color: Vec4<S>,
+    }
+}
+
+impl Mesh<'_> {
+    #[inline(always)]
+    pub fn vertex<S: Simd>(&self, vertex: Vertex<S>) -> (Vec4<S>, Attributes<S>) {
+        let position = vertex.read(self.positions);
+        let mut attributes = Attributes {
+            position: self.to_stage.apply(position),
+            normal: Vec3::splat(0.0),
+            tangent: Vec4::splat(0.0),
+            uvs: [Vec2::splat(0.0); 2],
+            color: Vec4::splat(1.0),
+        };
+        if !self.normals.is_empty() {
+            attributes.normal = (self.normals_to_stage * vertex.read(self.normals)).normalize();
+        }
+        if !self.tangents.is_empty() {
+            let tangent = vertex.read(self.tangents);
+            let sign = if self.mirrored { -tangent.w } else { tangent.w };
+            attributes.tangent = (self.to_stage.matrix3 * tangent.xyz()).normalize().extend(sign);
+        }
+        for set in 0..2 {
+            if !self.uvs[set].is_empty() {
+                attributes.uvs[set] = vertex.read(self.uvs[set]);
+            }
+        }
+        if !self.colors.is_empty() {
+            attributes.color = vertex.read(self.colors);
+        }
+        (self.to_clip.apply(position), attributes)
+    }
+}

@@ -1,0 +1,29 @@
+//! The built-in materials, lights and sky. They are ordinary users of the public shader traits.
+//!
+//! Lighting happens in *stage space*: world space, moved and scaled so that the model fits the unit
+//! sphere. Single precision is then enough for any model's size and place.
+
+mod brdf;
+mod dfg;
+mod frame;
+mod iridescence;
+mod layers;
+mod light;
+mod maps;
+mod material;
+mod mesh;
+mod pbr;
+mod phong;
+mod shadow;
+mod sky;
+mod surface;
+mod transmission;
+
+pub use frame::{Frame, Look, SkyLight};
+pub use light::StageLight;
+pub use maps::{PreparedMaterial, prepare_materials};
+pub use material::MaterialShader;
+pub use mesh::Mesh;
+pub use shadow::{ShadowFace, ShadowMap};
+pub use sky::SkyShader;
+pub use transmission::Behind;

@@ -1,0 +1,225 @@
+//! The glTF material under the sky and the punctual lights.
+
+use std::f32::consts::PI;
+
+use super::Frame;
+use super::brdf::*;
+use super::dfg::{ggx_albedo, sheen_albedo};
+use super::iridescence::iridescent_f0;
+use super::layers::{Anisotropy, Layers};
+use super::surface::{Surface, TangentFrame};
+use crate::math::{F32, Simd, Vec3, vec2, vec3};
+use crate::simd::outlined;
+
+const COAT_F0: f32 = 0.04;
+
+/// How a surface divides the light that reaches it, for one view.
+struct Lobes<S: Simd> {
+    view: Vec3<S>,
+    n_v: F32<S>,
+    f0: Vec3<S>,
+    f90: F32<S>,
+    /// The factor that puts back light which bounces between microfacets more than once (Turquin,
+    /// "Practical Multiple Scattering Compensation for Microfacet Models", 2019).
+    scattering: Vec3<S>,
+    /// The albedos of the specular lobe, and of all that is under it.
+    specular: Vec3<S>,
+    diffuse: Vec3<S>,
+}
+
+impl<S: Simd> Lobes<S> {
+    #[inline(always)]
+    fn new(view: Vec3<S>, surface: &Surface<S>, layers: &Layers<S>) -> Self {
+        let n_v = surface.normal.dot(view).abs().clamp(1e-4, 1.0);
+        let (mut dielectric, mut metal) = (layers.f0, surface.color);
+        if let Some(film) = &layers.film {
+            (dielectric, metal) =
+                (iridescent_f0(film, dielectric, n_v), iridescent_f0(film, metal, n_v));
+        }
+        let (f0, f90) =
+            (dielectric.mix(metal, surface.metallic), layers.f90.mix(1.0, surface.metallic));
+        let albedo = ggx_albedo(n_v, surface.roughness);
+        let lost = 1.0 / (albedo.x + albedo.y) - 1.0;
+        let scattering = f0.mul_add(lost, 1.0);
+        let strongest = dielectric.max_element();
+        let reflected =
+            strongest.mul_add(albedo.x, layers.f90 * albedo.y) * strongest.mul_add(lost, 1.0);
+        Self {
+            view,
+            n_v,
+            f0,
+            f90,
+            scattering,
+            specular: f0.mul_add(albedo.x, f90 * albedo.y).max(0.0) * scattering,
+            diffuse: surface.color * ((1.0 - surface.metallic) * (1.0 - reflected)),
+        }
+    }
+}
+
+/// Light toward the eye, kept apart by the layer that it leaves from.
+struct Reflected<S: Simd> {
+    base: Vec3<S>,
+    sheen: Vec3<S>,
+    coat: Vec3<S>,
+}
+
+/// The light that leaves a surface toward the eye.
+#[inline(always)]
+pub fn shade<S: Simd>(frame: &Frame, surface: &Surface<S>, layers: &Layers<S>) -> Vec3<S> {
+    let mut lobes = Lobes::new(frame.view(surface.position), surface, layers);
+    let mut transmitted = Vec3::splat(0.0);
+    if let Some(transmission) = &layers.transmission {
+        transmitted = lobes.diffuse * transmission.weight * transmission.light;
+        lobes.diffuse *= 1.0 - transmission.weight;
+    }
+    let mut reflected = from_sky(frame, surface, layers, &lobes);
+    if !frame.lights.is_empty() {
+        add_punctual(&mut reflected, frame, (surface, layers, &lobes));
+    }
+
+    let mut light = reflected.base + transmitted;
+    if let Some(sheen) = &layers.sheen {
+        let taken = sheen.color.max_element() * sheen_albedo(lobes.n_v, sheen.roughness);
+        light = light.mul_add(1.0 - taken, sheen.color * reflected.sheen);
+    }
+    light += surface.emissive;
+    if let Some(coat) = &layers.coat {
+        let fresnel =
+            F32::splat(COAT_F0).mix(1.0, schlick_weight(coat.normal.dot(lobes.view).abs()));
+        light = light.mul_add(1.0 - coat.weight * fresnel, reflected.coat * coat.weight);
+    }
+    light
+}
+
+#[inline(always)]
+fn from_sky<S: Simd>(
+    frame: &Frame,
+    surface: &Surface<S>,
+    layers: &Layers<S>,
+    lobes: &Lobes<S>,
+) -> Reflected<S> {
+    let Surface { position, normal, roughness, .. } = *surface;
+    let irradiance = frame.diffuse_light(normal);
+    let mut open = surface.occlusion;
+    if let Some(sky) = &frame.sky {
+        open *= sky.unshadowed(position, normal, irradiance);
+    }
+    let mirror_normal = match &layers.anisotropy {
+        Some(anisotropy) => stretched_normal(anisotropy, lobes.view, roughness),
+        None => normal,
+    };
+    let direction = lobe_direction(lobes.view, mirror_normal, roughness);
+    let base = frame
+        .glossy_light(direction, roughness)
+        .mul_add(lobes.specular, irradiance * lobes.diffuse);
+
+    let mut reflected =
+        Reflected { base: base * open, sheen: Vec3::splat(0.0), coat: Vec3::splat(0.0) };
+    if let Some(sheen) = &layers.sheen {
+        reflected.sheen = irradiance * (sheen_albedo(lobes.n_v, sheen.roughness) * open);
+    }
+    if let Some(coat) = &layers.coat {
+        let albedo = ggx_albedo(coat.normal.dot(lobes.view).abs(), coat.roughness);
+        let direction = lobe_direction(lobes.view, coat.normal, coat.roughness);
+        reflected.coat = frame.glossy_light(direction, coat.roughness)
+            * (albedo.x.mul_add(COAT_F0, albedo.y) * open);
+    }
+    reflected
+}
+
+/// A rough lobe leans from the mirror direction toward the normal (Lagarde and de Rousiers, "Moving
+/// Frostbite to Physically Based Rendering", 2014).
+#[inline(always)]
+fn lobe_direction<S: Simd>(view: Vec3<S>, normal: Vec3<S>, roughness: F32<S>) -> Vec3<S> {
+    (-view).reflect(normal).mix(normal, roughness * roughness)
+}
+
+/// The normal that reflects a stretched sky (McAuley, "Rendering the World of Far Cry 4", 2015).
+#[inline(always)]
+fn stretched_normal<S: Simd>(
+    anisotropy: &Anisotropy<S>,
+    view: Vec3<S>,
+    roughness: F32<S>,
+) -> Vec3<S> {
+    let TangentFrame { bitangent, normal, .. } = anisotropy.axes;
+    let straight = 1.0 - anisotropy.strength * (1.0 - roughness);
+    bitangent
+        .cross(view)
+        .cross(bitangent)
+        .mix(normal, (straight * straight) * (straight * straight))
+        .normalize()
+}
+
+#[inline(always)]
+fn add_punctual<S: Simd>(
+    reflected: &mut Reflected<S>,
+    frame: &Frame,
+    (surface, layers, lobes): (&Surface<S>, &Layers<S>, &Lobes<S>),
+) {
+    outlined!(
+        S,
+        for number in 0..frame.lights.len() {
+            let Some((light, irradiance)) = frame.incoming(number, surface) else { continue };
+            let (half, n_l) =
+                ((light + lobes.view).normalize(), surface.normal.dot(light).saturate());
+            let (v_h, alpha) = (lobes.view.dot(half), surface.roughness * surface.roughness);
+            let microfacets = match &layers.anisotropy {
+                Some(anisotropy) => anisotropic_lobe(anisotropy, [light, lobes.view, half], alpha),
+                None => isotropic_lobe(surface.normal, [light, lobes.view, half], alpha),
+            };
+            let specular =
+                fresnel_schlick(lobes.f0, lobes.f90, v_h).max(0.0) * lobes.scattering * microfacets;
+            reflected.base += lobes.diffuse.mul_add(1.0 / PI, specular) * irradiance * n_l;
+
+            if let Some(sheen) = &layers.sheen {
+                let fibres = distribution_charlie(
+                    sine_squared(surface.normal, half),
+                    sheen.roughness * sheen.roughness,
+                );
+                reflected.sheen += irradiance * (fibres * visibility_neubelt(n_l, lobes.n_v) * n_l);
+            }
+            if let Some(coat) = &layers.coat {
+                let microfacets = isotropic_lobe(
+                    coat.normal,
+                    [light, lobes.view, half],
+                    coat.roughness * coat.roughness,
+                );
+                let fresnel = F32::splat(COAT_F0).mix(1.0, schlick_weight(v_h));
+                reflected.coat +=
+                    irradiance * (microfacets * fresnel * coat.normal.dot(light).saturate());
+            }
+        }
+    );
+}
+
+#[inline(always)]
+fn isotropic_lobe<S: Simd>(
+    normal: Vec3<S>,
+    [light, view, half]: [Vec3<S>; 3],
+    alpha: F32<S>,
+) -> F32<S> {
+    let (n_l, n_v) = (normal.dot(light).saturate(), normal.dot(view).abs());
+    distribution_ggx(sine_squared(normal, half), alpha) * visibility_smith_ggx(n_l, n_v, alpha)
+}
+
+#[inline(always)]
+fn anisotropic_lobe<S: Simd>(
+    anisotropy: &Anisotropy<S>,
+    directions: [Vec3<S>; 3],
+    alpha: F32<S>,
+) -> F32<S> {
+    let TangentFrame { tangent, bitangent, normal } = anisotropy.axes;
+    let mut local = directions;
+    for direction in &mut local {
+        *direction =
+            vec3(direction.dot(tangent), direction.dot(bitangent), direction.dot(normal).abs());
+    }
+    let [light, view, half] = local;
+    let alpha = vec2(alpha.mix(1.0, anisotropy.strength * anisotropy.strength), alpha);
+    distribution_ggx_anisotropic(half, alpha) * visibility_smith_ggx_anisotropic(light, view, alpha)
+}
+
+#[inline(always)]
+fn sine_squared<S: Simd>(a: Vec3<S>, b: Vec3<S>) -> F32<S> {
+    a.cross(b).dot(a.cross(b))
+}

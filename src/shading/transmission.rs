@@ -1,0 +1,78 @@
+//! Light through a surface, looked up in a picture of what is behind it.
+
+use super::brdf::beer_lambert;
+use super::material::MaterialShader;
+use super::surface::Surface;
+use crate::math::{F32, Simd, Transform, Vec3, vec3};
+use crate::simd::outlined;
+use crate::texture::{Coords, Sampler, Texture, Wrap};
+
+/// The scene without its transmissive surfaces, in scene light.
+#[derive(Clone, Copy)]
+pub struct Behind<'a> {
+    pub picture: &'a Texture,
+    pub stage_to_clip: glam::Mat4,
+    /// World units per unit of stage space.
+    pub stage_radius: f32,
+}
+
+pub struct Transmission<S: Simd> {
+    /// The share of the diffuse light that goes through instead.
+    pub weight: F32<S>,
+    /// What comes out, before the surface tints it.
+    pub light: Vec3<S>,
+}
+
+impl MaterialShader<'_> {
+    /// `thickness` is the value of the thickness map.
+    #[inline(always)]
+    pub(super) fn transmission<S: Simd>(
+        &self,
+        surface: &Surface<S>,
+        weight: F32<S>,
+        thickness: F32<S>,
+    ) -> Transmission<S> {
+        let (factors, volume) = (&self.material.factors, self.material.factors.volume.as_ref());
+        let axes = self.mesh.to_stage.matrix3;
+        let scale = (axes.x_axis.length() + axes.y_axis.length() + axes.z_axis.length()) / 3.0;
+        let distance = thickness * (volume.map_or(0.0, |volume| volume.thickness) * scale);
+
+        let ior = factors.ior.max(1.0);
+        let mut light = self.refracted(surface, ior, distance);
+        if factors.dispersion > 0.0 {
+            let spread = (ior - 1.0) * 0.025 * factors.dispersion;
+            let red = self.refracted(surface, (ior - spread).max(1.0), distance).x;
+            light = vec3(red, light.y, self.refracted(surface, ior + spread, distance).z);
+        }
+        if let (Some(volume), Some(behind)) = (volume, &self.frame.behind) {
+            light *= beer_lambert(
+                volume.attenuation_color,
+                volume.attenuation_distance,
+                distance * behind.stage_radius,
+            );
+        }
+        Transmission { weight, light }
+    }
+
+    /// What is seen along a ray that bends at the surface and leaves after `distance`.
+    #[inline(always)]
+    fn refracted<S: Simd>(&self, surface: &Surface<S>, ior: f32, distance: F32<S>) -> Vec3<S> {
+        outlined!(S, {
+            let ray = (-self.frame.view(surface.position)).refract(surface.normal, 1.0 / ior);
+            // A surface that does not bend light cannot blur it either.
+            let roughness = surface.roughness * (2.0 * ior - 2.0).clamp(0.0, 1.0);
+            let Some(Behind { picture, stage_to_clip, .. }) = &self.frame.behind else {
+                return self.frame.glossy_light(ray, roughness);
+            };
+            let exit = stage_to_clip.apply(ray.mul_add(distance, surface.position));
+            let uv = (exit.xy() / exit.w).mul_add(glam::vec2(0.5, -0.5), 0.5);
+            let level = roughness * (picture.levels() - 1) as f32;
+            picture
+                .sample(
+                    &Sampler::TRILINEAR.wrap(Wrap::Edge, Wrap::Edge),
+                    Coords::at_level(uv, level),
+                )
+                .xyz()
+        })
+    }
+}
