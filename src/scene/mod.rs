@@ -10,6 +10,7 @@ mod material;
 mod mesh;
 mod node;
 mod pose;
+mod skin;
 
 use std::path::PathBuf;
 

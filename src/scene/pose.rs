@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use super::deform::{Deformed, deform};
+use super::skin::Joint;
 use super::{Bounds, Light, Node, Scene, Topology, Viewpoint};
 use crate::pool::Pool;
 use crate::{Error, Result};
@@ -228,7 +229,7 @@ impl Placement<'_> {
 
     /// A skinned mesh ignores its node's transform. Its joint matrices are relative to a frame at
     /// the first joint, so that single precision is enough far from the origin.
-    fn joints(&self, scene: &Scene) -> (DAffine3, Vec<Affine3A>) {
+    fn joints(&self, scene: &Scene) -> (DAffine3, Vec<Joint>) {
         let joints = scene.nodes[self.node].skin.map_or(&[][..], |skin| &scene.skins[skin].joints);
         let Some(&(first, bind)) = joints.first() else { return Default::default() };
         let mut frame = DAffine3::from_translation(self.world[first].translation);
@@ -237,7 +238,7 @@ impl Placement<'_> {
         }
         let into_frame = frame.inverse();
         let matrix = |&(node, bind): &(usize, DAffine3)| into_frame * self.world[node] * bind;
-        (frame, joints.iter().map(|joint| matrix(joint).as_affine3a()).collect())
+        (frame, joints.iter().map(|joint| Joint::new(matrix(joint))).collect())
     }
 }
 
