@@ -2,9 +2,9 @@
 
 use glam::{DVec3, Vec3};
 
-use crate::Result;
 use crate::load::context::Context;
 use crate::load::soup::{ABSENT, Corner, Mark, NO_COLOR, Smoothing, Soup, Words, flip_uv};
+use crate::{Error, Result};
 
 /// How many statements of some kinds a stretch of the file has.
 #[derive(Clone, Copy, Default)]
@@ -199,18 +199,22 @@ impl List {
     }
 
     /// Indices count from 1, or back from the latest value.
-    #[inline]
+    #[inline(always)]
     fn resolve(&self, index: i64, line: &Words, what: &str) -> Result<u32> {
         let resolved = if index < 0 { self.so_far as i64 + index } else { index - 1 };
         if (0..self.total as i64).contains(&resolved) {
             return Ok(resolved as u32);
         }
-        let total = self.total;
-        Err(line.error(format_args!("{what} {index} is out of range: the file has {total}")))
+        Err(self.out_of_range(index, line, what))
+    }
+
+    #[cold]
+    fn out_of_range(&self, index: i64, line: &Words, what: &str) -> Error {
+        line.error(format_args!("{what} {index} is out of range: the file has {}", self.total))
     }
 
     /// Exporters write 0 for none, and leave indices behind when told to omit the values.
-    #[inline]
+    #[inline(always)]
     fn resolve_optional(&self, line: &mut Words, what: &str) -> Result<u32> {
         match line.integer() {
             Some(index) if index != 0 && self.total > 0 => self.resolve(index, line, what),

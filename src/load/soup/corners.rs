@@ -43,13 +43,13 @@ impl Corners {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, corner: Corner) {
         self.positions.push(corner.position);
         self.set(self.len() - 1, corner);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set(&mut self, at: usize, corner: Corner) {
         self.positions[at] = corner.position;
         self.normals.set(at, corner.normal);
@@ -77,7 +77,7 @@ impl Indices {
         self.0.get(at).copied().unwrap_or(ABSENT)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, at: usize, index: u32) {
         if let Some(slot) = self.0.get_mut(at) {
             *slot = index;

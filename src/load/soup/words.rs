@@ -128,19 +128,13 @@ impl<'a> Words<'a> {
     }
 
     /// Reads a whole number that starts right here. One too large for `i64` saturates.
-    #[inline]
+    #[inline(always)]
     pub fn integer(&mut self) -> Option<i64> {
-        let negative = self.byte() == Some(b'-');
-        let start = self.at + usize::from(negative || self.byte() == Some(b'+'));
-        let (mut end, mut value) = (start, 0_i64);
-        while let Some(digit @ b'0'..=b'9') = self.text.get(end) {
-            value = value.min(i64::MAX / 16) * 10 + i64::from(digit - b'0');
-            end += 1;
-        }
-        (end > start).then(|| {
-            self.at = end;
-            if negative { -value } else { value }
-        })
+        let Some((value, length)) = self.unread().first_chunk().and_then(short_number) else {
+            return self.any_integer();
+        };
+        self.at += length;
+        Some(value.into())
     }
 
     /// Moves past `byte` if it comes next.
@@ -171,6 +165,20 @@ impl<'a> Words<'a> {
             b"" => self.error(format_args!("expected {what}, found the end of the line")),
             word => self.error(format_args!("expected {what}, found {}", quoted(word))),
         }
+    }
+
+    fn any_integer(&mut self) -> Option<i64> {
+        let negative = self.byte() == Some(b'-');
+        let start = self.at + usize::from(negative || self.byte() == Some(b'+'));
+        let (mut end, mut value) = (start, 0_i64);
+        while let Some(digit @ b'0'..=b'9') = self.text.get(end) {
+            value = value.min(i64::MAX / 16) * 10 + i64::from(digit - b'0');
+            end += 1;
+        }
+        (end > start).then(|| {
+            self.at = end;
+            if negative { -value } else { value }
+        })
     }
 
     /// Reads a word whose first `length` bytes are `number`, and which goes on.
@@ -218,5 +226,41 @@ impl<'a> Words<'a> {
     fn line_is_continued(&self) -> bool {
         let next = self.unread()[1..].iter().find(|byte| !matches!(byte, b' ' | b'\t'));
         matches!(next, Some(b'\n' | b'\r'))
+    }
+}
+
+/// The value and length of the one to seven digits that start `bytes`, found without a loop.
+///
+/// Most of an OBJ file is indices. The bytes are taken as the lanes of one word, in which
+/// neighbouring digits are joined into pairs, the pairs into fours, and the fours into one.
+#[inline(always)]
+fn short_number(bytes: &[u8; 8]) -> Option<(u32, usize)> {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    let digits = u64::from_le_bytes(*bytes) ^ (EACH * u64::from(b'0'));
+    let over_nine = (digits | digits.wrapping_add(EACH * 6)) & (EACH * 0xF0);
+    let length = over_nine.trailing_zeros() / 8;
+    if !(1..8).contains(&length) {
+        return None;
+    }
+    let join = |lanes: u64, scale: u64, bits: u32| lanes.wrapping_mul(scale << bits | 1) >> bits;
+    let pairs = join(digits << (64 - 8 * length), 10, 8) & 0x00FF_00FF_00FF_00FF;
+    let fours = join(pairs, 100, 16) & 0x0000_FFFF_0000_FFFF;
+    Some((join(fours, 10_000, 32) as u32, length as usize))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_integer_of_any_length_ends_at_any_other_byte() {
+        for digits in (1..=12).map(|length| &"980706154329"[..length]) {
+            for end in (0..=u8::MAX).filter(|byte| !byte.is_ascii_digit()) {
+                let text = [digits.as_bytes(), &[end], b"12345678"].concat();
+                let mut words = Words::new(&text);
+                assert_eq!(words.integer(), digits.parse().ok());
+                assert_eq!(words.unread(), &text[digits.len()..]);
+            }
+        }
     }
 }
