@@ -28,8 +28,8 @@ fn plain(color: [u8; 3]) -> DynamicImage {
 
 #[test]
 fn phong_values_become_metallic_roughness() {
-    let paint = material("Kd 1 0.5 0\nKs 0.5 0.5 0.5\nNs 30\nNi 1\nillum 2");
-    assert!(paint.base_color.abs_diff_eq(Vec4::new(1.0, 0.214, 0.0, 1.0), 1e-3));
+    let paint = material("Kd 1 0.2 0\nKs 0.5 0.5 0.5\nNs 30\nNi 1\nillum 2");
+    assert!(paint.base_color.abs_diff_eq(Vec4::new(1.0, 0.033, 0.0, 1.0), 1e-3));
     assert_eq!((paint.metallic, paint.roughness, paint.ior), (0.0, 0.5, 1.5));
     assert!(material("Ks 0 0 0\nNs 900").roughness > 0.8);
     let gold = material("Kd 0 0 0\nKs 1 1 0\nNs 900");

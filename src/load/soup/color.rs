@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use super::Soup;
+use crate::color::linear_from_srgb8;
 use crate::pool::Pool;
 use crate::scene::{AlphaMode, Material};
 
@@ -12,13 +13,9 @@ pub(crate) const NO_COLOR: Vec4 = Vec4::NAN;
 /// A cool light grey, dark enough for highlights to show.
 const STAND_IN: Vec3 = Vec3::new(0.46, 0.49, 0.54);
 
-/// Decodes an sRGB colour, after clamping it.
+/// Decodes an sRGB colour, clamped and rounded to the eight bits that it was chosen in.
 pub(crate) fn linear(srgb: Vec3) -> Vec3 {
-    srgb.map(|c| match c {
-        ..=0.040_45 => c.max(0.0) / 12.92,
-        ..1.0 => libm::powf((c + 0.055) / 1.055, 2.4),
-        _ => 1.0,
-    })
+    linear_from_srgb8((srgb * 255.0 + 0.5).to_array().map(|channel| channel as u8))
 }
 
 /// A satin material, seen from both sides since these formats keep to no winding.

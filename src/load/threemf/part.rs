@@ -63,6 +63,7 @@ impl Part {
     }
 
     fn open_tag(&mut self, tag: &Tag, context: &Context) -> Result<()> {
+        context.progress.check()?;
         match tag.name {
             // The vertices of a slice have no z.
             "vertex" => {

@@ -7,8 +7,12 @@ use quick_xml::events::attributes::Attribute;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
+use crate::load::limits::check_limit;
 use crate::load::soup::quoted;
 use crate::{Error, Result};
+
+/// Attributes are searched one by one, so their number must stay small.
+const MOST_ATTRIBUTES: u64 = 256;
 
 pub(super) enum Step<'a> {
     Open(&'a Tag<'a>),
@@ -29,6 +33,7 @@ impl<'a> Tag<'a> {
             let attribute = attribute.map_err(Error::malformed)?;
             attributes.push((attribute.key.local_name().into_inner(), attribute));
         }
+        check_limit(attributes.len() as u64, MOST_ATTRIBUTES, "attributes in one tag")?;
         Ok(Self { name: start.local_name().into_inner(), attributes })
     }
 
