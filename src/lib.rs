@@ -1,7 +1,10 @@
 //! A tile-binned software rasterizer: 3D models to pixels with no GPU, GL or display.
 
 pub mod assets;
+pub mod batch;
 pub mod camera;
+#[cfg(feature = "cli")]
+pub mod cli;
 pub mod environment;
 mod error;
 pub mod export;

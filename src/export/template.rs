@@ -57,6 +57,14 @@ impl Template {
         self.0.iter().any(|piece| matches!(piece, Piece::Frame { .. }))
     }
 
+    /// Whether the numbers of this many views all come out equally wide.
+    pub(crate) fn pads(&self, views: usize) -> bool {
+        self.0.iter().all(|piece| match piece {
+            Piece::Frame { digits } => views <= 10usize.pow(*digits as u32),
+            _ => true,
+        })
+    }
+
     /// The template with `text` in place of the view's number.
     pub(crate) fn with_frame_as(&self, text: &str) -> Self {
         let fixed = |piece: &Piece| match piece {

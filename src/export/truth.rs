@@ -1,11 +1,12 @@
 //! Depth, normals and object ids.
 
-use image::{ExtendedColorType, ImageBuffer, Luma, Rgb32FImage};
+use image::ExtendedColorType;
 use png::text_metadata::TEXtChunk;
 use png::{BitDepth, ColorType};
 
 use super::picture::{Png, exr};
 use super::{Format, npy};
+use crate::renderer::GroundTruth;
 use crate::{Error, Result};
 
 const FORMATS: &str = "NPY, EXR or PNG";
@@ -17,12 +18,11 @@ const FORMATS: &str = "NPY, EXR or PNG";
 ///
 /// # Errors
 /// The format is another, or a scaled depth does not fit in 16 bits.
-pub fn encode_depth(
-    depth: &ImageBuffer<Luma<f32>, Vec<f32>>,
-    format: Format,
-    png_scale: f64,
-) -> Result<Vec<u8>> {
-    let size = depth.dimensions();
+pub fn encode_depth(truth: &GroundTruth, format: Format, png_scale: f64) -> Result<Vec<u8>> {
+    depth_image((truth.width(), truth.height()), truth.depths(), format, png_scale)
+}
+
+fn depth_image(size: (u32, u32), depth: &[f32], format: Format, png_scale: f64) -> Result<Vec<u8>> {
     match format {
         Format::Npy => Ok(npy::encode(size, 1, depth)),
         Format::Exr => grey_exr(size, depth.iter().copied()),
@@ -52,8 +52,11 @@ pub fn encode_depth(
 ///
 /// # Errors
 /// The format is another.
-pub fn encode_normals(normals: &Rgb32FImage, format: Format) -> Result<Vec<u8>> {
-    let size = normals.dimensions();
+pub fn encode_normals(truth: &GroundTruth, format: Format) -> Result<Vec<u8>> {
+    normal_image((truth.width(), truth.height()), bytemuck::cast_slice(truth.normals()), format)
+}
+
+fn normal_image(size: (u32, u32), normals: &[f32], format: Format) -> Result<Vec<u8>> {
     match format {
         Format::Npy => Ok(npy::encode(size, 3, normals)),
         Format::Exr => exr(size, ExtendedColorType::Rgb32F, normals),
@@ -75,8 +78,11 @@ pub fn encode_normals(normals: &Rgb32FImage, format: Format) -> Result<Vec<u8>> 
 ///
 /// # Errors
 /// The format is another, or cannot hold the largest id exactly.
-pub fn encode_ids(ids: &ImageBuffer<Luma<u32>, Vec<u32>>, format: Format) -> Result<Vec<u8>> {
-    let size = ids.dimensions();
+pub fn encode_ids(truth: &GroundTruth, format: Format) -> Result<Vec<u8>> {
+    id_image((truth.width(), truth.height()), truth.ids(), format)
+}
+
+fn id_image(size: (u32, u32), ids: &[u32], format: Format) -> Result<Vec<u8>> {
     let largest = ids.iter().copied().max().unwrap_or(0);
     match format {
         Format::Npy => Ok(npy::encode(size, 1, ids)),
@@ -108,23 +114,23 @@ mod tests {
 
     #[test]
     fn a_depth_png_keeps_zero_for_nothing_and_states_its_scale() {
-        let depth = ImageBuffer::from_vec(3, 1, vec![0.0, 0.0001, 1.2346]).unwrap();
-        let bytes = encode_depth(&depth, Format::Png, 1000.0).unwrap();
+        let bytes = depth_image((3, 1), &[0.0, 0.0001, 1.2346], Format::Png, 1000.0).unwrap();
         assert_eq!(*image::load_from_memory(&bytes).unwrap().into_luma16(), [0, 1, 1235]);
         assert!(bytes.windows(16).any(|text| text == b"depth_scale\x001000"));
     }
 
     #[test]
     fn values_that_do_not_fit_are_refused() {
-        let depth = ImageBuffer::from_pixel(1, 1, Luma([66.0]));
-        assert_eq!(encode_depth(&depth, Format::Png, 1e3).unwrap_err().kind(), ErrorKind::Limit);
-        assert!(encode_ids(&ImageBuffer::from_pixel(1, 1, Luma([65_536])), Format::Png).is_err());
+        assert_eq!(
+            depth_image((1, 1), &[66.0], Format::Png, 1e3).unwrap_err().kind(),
+            ErrorKind::Limit
+        );
+        assert!(id_image((1, 1), &[65_536], Format::Png).is_err());
     }
 
     #[test]
     fn normals_map_to_the_usual_colours() {
-        let normals = Rgb32FImage::from_vec(2, 1, vec![0.0, 0.0, 0.0, 0.0, -1.0, 1.0]).unwrap();
-        let bytes = encode_normals(&normals, Format::Png).unwrap();
+        let bytes = normal_image((2, 1), &[0.0, 0.0, 0.0, 0.0, -1.0, 1.0], Format::Png).unwrap();
         assert_eq!(*image::load_from_memory(&bytes).unwrap().into_rgb8(), [0, 0, 0, 128, 0, 255]);
     }
 }

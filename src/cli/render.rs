@@ -1,0 +1,186 @@
+//! `rastile render`.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::camera_flags::{CameraFlags, LENS_FLAGS};
+use super::load_flags::LoadFlags;
+use super::look_flags::LookFlags;
+use super::output_flags::OutputFlags;
+use super::tally::Tally;
+use super::{Failure, console, parse};
+use crate::batch::{Batch, Placement, Playback, Shard, Source, Views};
+use crate::camera::{self, Shot};
+use crate::{Error, ErrorKind, Result};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// Model files, folders of them, or - for a list of paths on standard input
+    #[arg(value_name = "MODEL", required = true)]
+    models: Vec<PathBuf>,
+    /// Threads that render, the calling one included [default: the logical cores]
+    #[arg(long, value_name = "N", value_parser = parse::threads)]
+    threads: Option<usize>,
+    #[command(flatten)]
+    outputs: OutputFlags,
+    /// Draw N times as wide and high, and average down
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    supersample: u32,
+    #[command(flatten)]
+    camera: CameraFlags,
+    #[command(flatten)]
+    series: SeriesFlags,
+    #[command(flatten)]
+    look: LookFlags,
+    #[command(flatten)]
+    batch: BatchFlags,
+    #[command(flatten)]
+    load: LoadFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Many views")]
+struct SeriesFlags {
+    /// N views around the model, with steady framing
+    #[arg(long, value_name = "N", value_parser = parse::count)]
+    turntable: Option<usize>,
+    /// N views spread over a sphere
+    #[arg(long, value_name = "N", value_parser = parse::count, group = "placement")]
+    sphere: Option<usize>,
+    /// The views in a NeRF transforms.json or a file of OpenCV cameras
+    #[arg(long, value_name = "FILE", group = "placement", conflicts_with_all = LENS_FLAGS)]
+    cameras: Option<PathBuf>,
+    /// Play the animation once, from --time: in real time, or over the views if there are several
+    #[arg(long)]
+    play: bool,
+    /// Play it in N frames
+    #[arg(long, value_name = "N", value_parser = parse::count)]
+    frames: Option<usize>,
+    /// Frames a second of --play, GIF and APNG
+    #[arg(long, value_name = "X", value_parser = parse::positive)]
+    #[arg(default_value_t = Views::default().frames_per_second)]
+    fps: f64,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Many models")]
+struct BatchFlags {
+    /// Leave existing files alone, to resume a batch
+    #[arg(long)]
+    skip_existing: bool,
+    /// Write one line of JSON for each model; - is standard output
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Do one of N equal shares; I counts from 0 or from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// How many models may be in memory at once
+    #[arg(long, value_name = "N", value_parser = parse::count)]
+    #[arg(default_value_t = Batch::default().models_at_once)]
+    models_at_once: usize,
+}
+
+impl Arguments {
+    pub fn run(&self) -> Result<(), Failure> {
+        let batch = Batch {
+            outputs: self.outputs.outputs().map_err(Failure::Usage)?,
+            views: self.views()?,
+            settings: self.look.settings(),
+            sky: self.look.sky(),
+            variant: self.look.variant(),
+            supersample: self.supersample,
+            skip_existing: self.batch.skip_existing,
+            shard: self.batch.shard.unwrap_or(Shard::ALL),
+            models_at_once: self.batch.models_at_once,
+            simd: self.look.simd(),
+        };
+        if self.batch.report.as_deref() == Some(Path::new("-")) && self.outputs.use_stdout() {
+            let cause = "the report and an image cannot both go to standard output";
+            return Err(Failure::Usage(Error::new(ErrorKind::Misuse, cause)));
+        }
+        let (sources, found_all) = self.sources()?;
+        let plan = batch.plan(&sources).map_err(Failure::Usage)?;
+        let pool = Arc::new(super::pool(self.threads)?);
+        let tally = Tally::new(plan.model_count(), self.batch.report.as_deref())?;
+        let ran = plan.run(&pool, &self.load.loader(&pool), |event| tally.observe(event));
+        let succeeded = tally.finish();
+        ran?;
+        if succeeded && found_all { Ok(()) } else { Err(Failure::Reported) }
+    }
+
+    fn views(&self) -> Result<Views> {
+        let mut views = self.camera.views();
+        let series = &self.series;
+        if let Some(count) = series.sphere {
+            views.placement = Placement::Sphere(count);
+        } else if let Some(path) = &series.cameras {
+            let mut shots = read_cameras(path, views.size).map_err(|error| error.in_file(path))?;
+            shots.iter_mut().for_each(|shot| shot.size = self.camera.size.unwrap_or(shot.size));
+            views.placement = Placement::Listed(shots);
+        }
+        views.turntable = series.turntable;
+        views.frames_per_second = series.fps;
+        views.playback = match series.frames {
+            Some(count) => Playback::Frames(count),
+            None if series.play => Playback::Natural,
+            None => Playback::Paused,
+        };
+        Ok(views)
+    }
+
+    /// The models, and whether every folder could be searched.
+    fn sources(&self) -> Result<(Vec<Source>, bool)> {
+        let mut paths = Vec::new();
+        for model in &self.models {
+            if model == "-" {
+                paths.extend(read_list().map_err(|error| error.in_file("standard input"))?);
+            } else {
+                paths.push(model.clone());
+            }
+        }
+        let (mut sources, mut found_all) = (Vec::new(), true);
+        for path in paths {
+            match Source::find(path) {
+                Ok(found) => sources.extend(found),
+                Err(error) => {
+                    console::error(error);
+                    found_all = false;
+                }
+            }
+        }
+        Ok((sources, found_all))
+    }
+}
+
+fn read_cameras(path: &Path, size: (u32, u32)) -> Result<Vec<Shot>> {
+    camera::decode(&std::fs::read(path)?, size)
+}
+
+/// Paths on standard input: one a line or, as from `find -print0`, separated by zero bytes.
+fn read_list() -> Result<Vec<PathBuf>> {
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes)?;
+    if encoding_rs::Encoding::for_bom(&bytes).is_some() {
+        bytes = encoding_rs::UTF_8.decode(&bytes).0.as_bytes().into();
+    }
+    let separators: &[u8] = if bytes.contains(&0) { b"\0" } else { b"\r\n" };
+    let names = bytes.split(|byte| separators.contains(byte)).filter(|name| !name.is_empty());
+    let paths: Vec<_> = names.map(path_from_bytes).collect();
+    if paths.is_empty() {
+        console::warning("the list on standard input is empty");
+    }
+    Ok(paths)
+}
+
+#[cfg(unix)]
+fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+}
+
+#[cfg(not(unix))]
+fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
+}
