@@ -49,8 +49,9 @@ pub struct Bins {
 impl Bins {
     pub fn reset(&mut self, grid: TileGrid) {
         self.columns = grid.columns;
-        self.tiles.resize_with(grid.len(), Vec::new);
-        self.tiles.iter_mut().for_each(Vec::clear);
+        // A smaller pass must not drop the lists that the next larger one needs.
+        self.tiles.resize_with(grid.len().max(self.tiles.len()), Vec::new);
+        self.tiles[..grid.len()].iter_mut().for_each(Vec::clear);
     }
 
     pub fn tile(&self, tile: usize) -> &[BinEntry] {
