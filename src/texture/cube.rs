@@ -166,15 +166,22 @@ impl CubeTexture {
         let position = uv.mul_add(size, -0.5).if_else(linear, (uv * size).floor().min(size - 1.0));
         let first = position.floor();
         let mut taps = Taps { offsets: [I32::splat(0); 4], weights: [weight; 4] };
+        let (mut missing, mut exists) = (F32::splat(0.0), [Mask::splat(true); 4]);
         for tap in 0..4 {
             let texel = first + glam::vec2((tap % 2) as f32, (tap / 2) as f32);
             let nearness = 1.0 - (position - texel).abs();
+            exists[tap] = (texel + 0.5 - size * 0.5).abs().min_element().lt(size * 0.5);
             let (face, uv) = face_coordinates(face_direction(face, (texel + 0.5) / size));
             let texel = (uv * size).min(size - 1.0);
             let face_start = face * self.0.mipmap.layout.face_len();
             taps.offsets[tap] =
                 face_start + level.column(texel.x.to_i32()) + level.row(texel.y.to_i32());
             taps.weights[tap] *= nearness.x * nearness.y;
+            missing = missing.if_else(exists[tap], taps.weights[tap]);
+        }
+        // Only three texels meet at a corner, and they share the weight of the fourth.
+        for (weight, exists) in taps.weights.iter_mut().zip(exists) {
+            *weight = missing.mul_add(1.0 / 3.0, *weight).if_else(exists, 0.0);
         }
         taps
     }
