@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::interpolation::{
     BATCH, BatchData, Column, Interpolant, PackedFragment, Planes, Weights, spread,
 };
-use super::{Shader, Varyings};
+use super::{Field, Shader, Varyings};
 use crate::math::{F32, I32, Mask, Simd, Vec2, Vec4, vec4};
 use crate::simd::LANES;
 use crate::texture::Coords;
@@ -28,23 +28,38 @@ impl<S: Simd, P: Shader> Fragment<'_, S, P> {
     /// evaluated at the middle of its covered samples, so values never leave their range.
     #[inline(always)]
     pub fn varyings(&self) -> P::Varyings<S> {
-        Varyings::assemble(
-            0,
-            #[inline(always)]
-            |index| self.interpolate(&self.varyings[index]),
-        )
+        self.field(Field::new(0))
     }
 
     /// How the varyings change per pixel to the right.
     #[inline(always)]
     pub fn ddx(&self) -> P::Varyings<S> {
-        self.derivative(self.weights.ddx)
+        self.derivative(0, self.weights.ddx)
     }
 
     /// How the varyings change per pixel downward.
     #[inline(always)]
     pub fn ddy(&self) -> P::Varyings<S> {
-        self.derivative(self.weights.ddy)
+        self.derivative(0, self.weights.ddy)
+    }
+
+    /// One field of the [`varyings`](Self::varyings). A shader with many compiles faster this way.
+    #[inline(always)]
+    pub fn field<V: Varyings<S>>(&self, field: Field<P::Varyings<S>, V>) -> V {
+        V::assemble(
+            field.first,
+            #[inline(always)]
+            |index| self.interpolate(&self.varyings[index]),
+        )
+    }
+
+    /// One field of [`ddx`](Self::ddx) and of [`ddy`](Self::ddy).
+    #[inline(always)]
+    pub fn gradients<V: Varyings<S>>(&self, field: Field<P::Varyings<S>, V>) -> [V; 2] {
+        [
+            self.derivative(field.first, self.weights.ddx),
+            self.derivative(field.first, self.weights.ddy),
+        ]
     }
 
     /// Texture coordinates with their derivatives, from the varying that `pick` selects.
@@ -74,9 +89,9 @@ impl<S: Simd, P: Shader> Fragment<'_, S, P> {
     }
 
     #[inline(always)]
-    fn derivative(&self, weights: Vec2<S>) -> P::Varyings<S> {
-        Varyings::assemble(
-            0,
+    fn derivative<V: Varyings<S>>(&self, first: usize, weights: Vec2<S>) -> V {
+        V::assemble(
+            first,
             #[inline(always)]
             |index| {
                 let corners = spread(&self.varyings[index], self.primitive);

@@ -46,7 +46,7 @@ mod vertex;
 pub use fragment::{Batch, Fragment};
 pub(crate) use interpolation::{BATCH, BatchData, Column, PackedFragment, Projection};
 pub(crate) use program::{ClipCorners, Corners, Program, ScreenProgram, Stage};
-pub use varyings::Varyings;
+pub use varyings::{Field, Varyings};
 pub use vertex::{Attribute, Vertex};
 
 use crate::math::{Mask, Simd, Vec2, Vec4};

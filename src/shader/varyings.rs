@@ -1,5 +1,7 @@
 //! Values that are interpolated across a primitive.
 
+use std::marker::PhantomData;
+
 use crate::math::{F32, Simd, Vec2, Vec3, Vec4};
 
 /// A value made of wide floats, numbered from `first`. Use [`varyings!`](crate::varyings) to
@@ -15,7 +17,21 @@ pub trait Varyings<S: Simd>: Copy {
     fn take_apart(self, first: usize, store: &mut impl FnMut(usize, F32<S>));
 }
 
-/// Declares a struct of varyings. Its fields are wide types over the one type parameter.
+/// Names a field of type `V` in the varyings `All`, for [`Fragment::field`](super::Fragment::field).
+pub struct Field<All, V> {
+    pub(super) first: usize,
+    types: PhantomData<(All, V)>,
+}
+
+impl<All, V> Field<All, V> {
+    /// The field that starts at this float.
+    pub const fn new(first: usize) -> Self {
+        Self { first, types: PhantomData }
+    }
+}
+
+/// Declares a struct of varyings. Its fields are wide types over the one type parameter, and each
+/// gets a constant [`Field`](crate::shader::Field) of its own name, such as `Surface::uv`.
 ///
 /// ```
 /// use rastile::math::{Vec2, Vec3};
@@ -37,9 +53,18 @@ macro_rules! varyings {
     ) => {
         $(#[$attribute])*
         #[derive(Clone, Copy)]
+        #[repr(C)]
         $visibility struct $name<$simd: $crate::simd::Simd> {
             $($(#[$field_attribute])* $field_visibility $field: $type),*
         }
+
+        #[allow(non_upper_case_globals, dead_code)]
+        impl<$simd: $crate::simd::Simd> $name<$simd> {$(
+            #[doc = concat!("Names `", stringify!($field), "` to a fragment.")]
+            $field_visibility const $field: $crate::shader::Field<Self, $type> = $crate::shader::Field::new(
+                ::std::mem::offset_of!(Self, $field) / size_of::<$crate::simd::F32<$simd>>(),
+            );
+        )*}
 
         $crate::varyings!(@implement $name<$simd> { $($field: $type),* });
     };

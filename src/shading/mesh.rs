@@ -25,7 +25,8 @@ crate::varyings! {
         pub normal: Vec3<S>,
         /// With the sign of the bitangent in w.
         pub tangent: Vec4<S>,
-        pub uvs: [Vec2<S>; 2],
+        pub uv0: Vec2<S>,
+        pub uv1: Vec2<S>,
         pub color: Vec4<S>,
     }
 }
@@ -38,7 +39,8 @@ impl Mesh<'_> {
             position: self.to_stage.apply(position),
             normal: Vec3::splat(0.0),
             tangent: Vec4::splat(0.0),
-            uvs: [Vec2::splat(0.0); 2],
+            uv0: Vec2::splat(0.0),
+            uv1: Vec2::splat(0.0),
             color: Vec4::splat(1.0),
         };
         if !self.normals.is_empty() {
@@ -49,9 +51,10 @@ impl Mesh<'_> {
             let sign = if self.mirrored { -tangent.w } else { tangent.w };
             attributes.tangent = (self.to_stage.matrix3 * tangent.xyz()).normalize().extend(sign);
         }
-        for set in 0..2 {
-            if !self.uvs[set].is_empty() {
-                attributes.uvs[set] = vertex.read(self.uvs[set]);
+        for (uv, values) in [(&mut attributes.uv0, self.uvs[0]), (&mut attributes.uv1, self.uvs[1])]
+        {
+            if !values.is_empty() {
+                *uv = vertex.read(values);
             }
         }
         if !self.colors.is_empty() {

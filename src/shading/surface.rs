@@ -2,6 +2,7 @@
 
 use super::maps::{Map, MapGroup, MapValues};
 use super::material::{MaterialShader, Pixels};
+use super::mesh::Attributes;
 use crate::math::{F32, Simd, Transform, Vec3, Vec4, vec3};
 use crate::texture::{Channels, Coords};
 
@@ -63,11 +64,8 @@ impl<S: Simd> TangentFrame<S> {
 impl MapGroup {
     #[inline(always)]
     pub fn coords<S: Simd>(&self, pixels: &Pixels<S>) -> Coords<S> {
-        let [uv, ddx, ddy] = if self.uv_set == 0 {
-            [pixels.varyings().uvs[0], pixels.ddx().uvs[0], pixels.ddy().uvs[0]]
-        } else {
-            [pixels.varyings().uvs[1], pixels.ddx().uvs[1], pixels.ddy().uvs[1]]
-        };
+        let set = || if self.uv_set == 0 { Attributes::uv0 } else { Attributes::uv1 };
+        let (uv, [ddx, ddy]) = (pixels.field(set()), pixels.gradients(set()));
         match &self.transform {
             Some(transform) => {
                 Coords::new(transform.apply(uv), transform.matrix2 * ddx, transform.matrix2 * ddy)
@@ -98,7 +96,7 @@ impl MaterialShader<'_> {
     #[inline(always)]
     pub(super) fn tint<S: Simd>(&self, pixels: &Pixels<S>) -> Vec4<S> {
         let factor = Vec4::splat(self.material.factors.base_color);
-        if self.mesh.colors.is_empty() { factor } else { factor * pixels.varyings().color }
+        if self.mesh.colors.is_empty() { factor } else { factor * pixels.field(Attributes::color) }
     }
 
     #[inline(always)]
@@ -115,7 +113,7 @@ impl MaterialShader<'_> {
             None => maps.number(Map::Roughness) * factors.roughness,
         };
         Surface {
-            position: pixels.varyings().position,
+            position: pixels.field(Attributes::position),
             normal,
             color: maps.vector(Map::BaseColor) * tint.xyz(),
             alpha: maps.number(Map::Alpha) * tint.w,
@@ -130,9 +128,10 @@ impl MaterialShader<'_> {
     #[inline(always)]
     pub(super) fn geometric_normal<S: Simd>(&self, pixels: &Pixels<S>) -> Vec3<S> {
         if self.mesh.normals.is_empty() {
-            return pixels.ddy().position.cross(pixels.ddx().position).normalize();
+            let [across, down] = pixels.gradients(Attributes::position);
+            return down.cross(across).normalize();
         }
-        let normal = pixels.varyings().normal.normalize();
+        let normal = pixels.field(Attributes::normal).normalize();
         normal.if_else(pixels.front_facing(), -normal)
     }
 
@@ -147,7 +146,7 @@ impl MaterialShader<'_> {
             return TangentFrame { tangent, bitangent: normal.cross(tangent), normal };
         }
         // MikkTSpace wants the interpolated tangent as it is, neither normalised nor squared up.
-        let tangent = pixels.varyings().tangent;
+        let tangent = pixels.field(Attributes::tangent);
         let bitangent = normal.cross(tangent.xyz()) * tangent.w;
         TangentFrame {
             tangent: tangent.xyz().if_else(pixels.front_facing(), -tangent.xyz()),
@@ -162,7 +161,7 @@ impl MaterialShader<'_> {
     pub(super) fn steadied<S: Simd>(&self, pixels: &Pixels<S>, roughness: F32<S>) -> F32<S> {
         const PIXEL_VARIANCE: f32 = 0.15;
         const MOST_ADDED: f32 = 0.18;
-        let (across, down) = (pixels.ddx().normal, pixels.ddy().normal);
+        let [across, down] = pixels.gradients(Attributes::normal);
         let added =
             ((across.dot(across) + down.dot(down)) * (2.0 * PIXEL_VARIANCE)).min(MOST_ADDED);
         let alpha = roughness * roughness;
