@@ -26,3 +26,7 @@ mod raster;
 pub mod renderer;
 pub mod shader;
 mod shading;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryManual;
