@@ -23,7 +23,7 @@
 //!
 //!     #[inline(always)]
 //!     fn fragment<S: Simd>(&self, _: &Fragment<S, Self>) -> Vec4<S> {
-//!         vec4(1.0, 0.2, 0.0, 1.0)
+//!         vec4(1.0, 0.25, 0.0, 1.0)
 //!     }
 //! }
 //!
@@ -31,7 +31,7 @@
 //! let mut target = Target::new(64, 64)?;
 //! let mut pipeline = Pipeline::new(Arc::new(Pool::default()));
 //! pipeline.render(&mut target, &Pass::new(), &[Draw::new(&shader, 3)])?;
-//! assert_eq!(target.to_image()[(32, 32)].0, [255, 124, 0, 255]);
+//! assert_eq!(target.to_image()[(32, 32)].0, [255, 137, 0, 255]);
 //! # Ok::<(), rastile::Error>(())
 //! ```
 
