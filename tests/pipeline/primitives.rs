@@ -36,15 +36,15 @@ fn same_picture(first: &[Draw], second: &[Draw]) -> bool {
 
 /// The separate primitives that a topology stands for (OpenGL 4.6, section 10.1).
 fn listed(topology: Topology, order: &[u32]) -> (Topology, Vec<u32>) {
-    let threes = order.windows(3).enumerate();
+    let threes = order.windows(3);
     match topology {
         Topology::LineStrip => (Topology::Lines, order.windows(2).flatten().copied().collect()),
         Topology::TriangleStrip => {
-            let triangles = threes.flat_map(|(n, v)| [v[n % 2], v[1 - n % 2], v[2]]);
+            let triangles = threes.enumerate().flat_map(|(n, v)| [v[n % 2], v[1 - n % 2], v[2]]);
             (Topology::Triangles, triangles.collect())
         }
         Topology::TriangleFan => {
-            (Topology::Triangles, threes.flat_map(|(_, v)| [order[0], v[1], v[2]]).collect())
+            (Topology::Triangles, threes.flat_map(|v| [order[0], v[1], v[2]]).collect())
         }
         _ => (topology, order.to_vec()),
     }
