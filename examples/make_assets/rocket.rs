@@ -91,7 +91,7 @@ impl Parts {
     fn add_porthole(&mut self, place: Affine3A, radius: f32) {
         let rim = [[0.034, -0.07], [0.036, 0.0], [0.034, 0.022], [-0.008, 0.024], [-0.012, 0.0]];
         self.brass.add(&Mesh::lathe([40, 12], |v| rounded(&rim, v) + vec2(radius, 0.0)), place);
-        self.glass.add(&Mesh::ball(16, radius, 0.4 * radius), place);
+        self.glass.add(&Mesh::ball(16, radius, 0.6 * radius), place);
         for bolt in 0..8 {
             let around = Affine3A::from_rotation_y(TAU * bolt as f32 / 8.0);
             let bolt = Mesh::ball(4, 0.01, 0.008);
@@ -142,7 +142,7 @@ impl Parts {
         glb.part(&self.enamel, plain("fins", paint::RED, 0.0, 0.18));
         glb.part(&self.brass, plain("brass", vec3(0.92, 0.66, 0.26), 1.0, 0.22));
         glb.part(&self.chrome, plain("chrome", vec3(0.78, 0.79, 0.82), 1.0, 0.1));
-        glb.part(&self.glass, plain("portholes", vec3(0.02, 0.16, 0.26), 0.7, 0.05));
+        glb.part(&self.glass, plain("portholes", vec3(0.03, 0.22, 0.36), 0.9, 0.05));
         let mut glow = plain("exhaust", Vec3::ZERO, 0.0, 1.0);
         glow["emissiveFactor"] = json!([1.0, 0.35, 0.04]);
         glb.part(&self.glow, glow);

@@ -29,15 +29,19 @@ fn toward(azimuth: f32, elevation: f32) -> Vec3 {
 /// A seamless grey room with soft boxes, arranged for a camera at an azimuth of 35°.
 ///
 /// The top, the front and the right side of a box each get a clearly different amount of light.
-/// The lamps hang well above the horizon, so that level and raised views see only the backdrop.
+/// The lamps hang well above the horizon, so that level and raised views see only the backdrop,
+/// which is dark enough to set off white and grey models and light enough for black ones.
 pub fn studio(direction: Vec3) -> Vec3 {
-    let room = 0.2.lerp(0.42, ramp(-0.95, 0.15, direction.y));
-    let halo = 0.14 * ramp(0.8, 1.02, direction.dot(toward(215.0, -18.0)));
-    let key = 8.5 * soft_box(direction, toward(-12.0, 42.0), [0.36, 0.27]);
-    let fill = 2.6 * soft_box(direction, toward(88.0, 33.0), [0.34, 0.22]);
-    let rim = 4.5 * soft_box(direction, toward(195.0, 50.0), [0.6, 0.15]);
-    let side = 3.2 * soft_box(direction, toward(-100.0, 35.0), [0.26, 0.24]);
-    Vec3::splat(room + halo + key + fill + rim + side)
+    let room = 0.15.lerp(0.27, ramp(-0.75, -0.05, direction.y));
+    let room = room.lerp(0.14, ramp(0.2, 0.55, direction.y));
+    let halo = 0.07 * ramp(0.86, 1.01, direction.dot(toward(215.0, -19.0)));
+    let front = ramp(-0.3, 0.9, direction.dot(toward(25.0, 5.0)));
+    let bounce = 0.45 * front * ramp(-0.25, 0.15, direction.y) * ramp(0.7, 0.3, direction.y);
+    let key = 10.5 * soft_box(direction, toward(-12.0, 39.0), [0.33, 0.25]);
+    let fill = 2.4 * soft_box(direction, toward(85.0, 33.0), [0.3, 0.2]);
+    let rim = 6.0 * soft_box(direction, toward(190.0, 50.0), [0.52, 0.15]);
+    let side = 3.8 * soft_box(direction, toward(-100.0, 35.0), [0.24, 0.22]);
+    vec3(0.95, 1.0, 1.08) * (room + halo) + bounce + key + fill + rim + side
 }
 
 /// A rounded rectangle of light that is brightest in the middle. Its half size is at unit distance.
