@@ -69,7 +69,8 @@ impl<'a> Artist<'a> {
         let truth = truths.iter().any(Option::is_some);
         let truth = truth
             .then(|| self.renderer.ground_truth(model, &camera, &self.settings, [width, height]));
-        let is_empty = self.renderer.stats().total().shaded == 0;
+        let is_clear = matches!(&picture, Some(Picture::Srgb(p)) if p.pixels().all(|p| p[3] == 0));
+        let is_empty = is_clear || self.renderer.stats().total().shaded == 0;
         Ok(Frame { order, picture, truth: truth.transpose()?, is_empty })
     }
 

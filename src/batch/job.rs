@@ -31,7 +31,7 @@ impl Job<'_> {
         if batch.views.count().is_some_and(|count| self.is_complete(count)) {
             return Ok(false);
         }
-        let scene = loader.model(self.source.path())?;
+        let scene = self.source.load(loader)?;
         report.triangles = Some(scene.triangle_count());
         report.warnings.extend_from_slice(scene.warnings());
         let views = batch.views.of(&scene, pool)?;

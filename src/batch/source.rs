@@ -7,7 +7,8 @@ use std::str::FromStr;
 
 use crate::export::Fields;
 use crate::load::Loader;
-use crate::{Error, ErrorKind, Result};
+use crate::scene::Scene;
+use crate::{Error, ErrorKind, Result, assets};
 
 /// A model file to be drawn.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +16,7 @@ pub struct Source {
     path: PathBuf,
     /// What `{dir}` becomes. It never leads out of the folder that it is put into.
     folder: PathBuf,
+    embedded: bool,
 }
 
 impl Source {
@@ -62,7 +64,16 @@ impl Source {
     fn below(root: &Path, path: PathBuf) -> Self {
         let way = path.strip_prefix(root).unwrap_or(&path).parent().unwrap_or(Path::new(""));
         let folder = way.components().filter(|part| matches!(part, Component::Normal(_))).collect();
-        Self { path, folder }
+        Self { path, folder, embedded: false }
+    }
+
+    /// [`assets::model`], whose `{name}` is `rocket`.
+    pub fn embedded() -> Self {
+        Self { embedded: true, ..Self::new("rocket.glb") }
+    }
+
+    pub(super) fn load(&self, loader: &Loader) -> Result<Scene> {
+        if self.embedded { assets::model(loader) } else { loader.model(&self.path) }
     }
 
     /// Where the model is.

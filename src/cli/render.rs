@@ -19,8 +19,11 @@ use crate::{Error, ErrorKind, Result};
 #[derive(Args)]
 pub(super) struct Arguments {
     /// Model files, folders of them, or - for a list of paths on standard input
-    #[arg(value_name = "MODEL", required = true)]
+    #[arg(value_name = "MODEL", required_unless_present = "embedded")]
     models: Vec<PathBuf>,
+    /// Draw the embedded model
+    #[arg(long, conflicts_with = "models")]
+    embedded: bool,
     /// Threads that render, the calling one included [default: the logical cores]
     #[arg(long, value_name = "N", value_parser = parse::threads)]
     threads: Option<usize>,
@@ -141,7 +144,8 @@ impl Arguments {
                 paths.push(model.clone());
             }
         }
-        let (mut sources, mut found_all) = (Vec::new(), true);
+        let (mut sources, mut found_all) =
+            (Vec::from_iter(self.embedded.then(Source::embedded)), true);
         for path in paths {
             match Source::find(path) {
                 Ok(found) => sources.extend(found),
