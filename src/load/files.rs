@@ -99,13 +99,25 @@ impl Search {
                 Component::Normal(name) if !exact.exists() => {
                     let wanted = fold(name);
                     let listing = self.0.entry(path.clone()).or_insert_with(|| list(&path));
-                    path.join(&listing.iter().find(|(folded, _)| *folded == wanted)?.1)
+                    let same = listing.iter().find(|(folded, _)| *folded == wanted);
+                    path.join(&same.or_else(|| only_lookalike(&wanted, listing))?.1)
                 }
                 _ => exact,
             };
         }
         path.is_file().then_some(path)
     }
+}
+
+/// Letters written in a legacy code page were lost in reading, so the rest must pick out one name.
+fn only_lookalike<'a>(
+    wanted: &str,
+    listing: &'a [(String, OsString)],
+) -> Option<&'a (String, OsString)> {
+    let ascii = |name: &str| name.replace(|letter: char| !letter.is_ascii(), "");
+    let rest = wanted.contains(char::REPLACEMENT_CHARACTER).then(|| ascii(wanted))?;
+    let mut alike = listing.iter().filter(|(name, _)| !name.is_ascii() && ascii(name) == rest);
+    alike.next().filter(|_| alike.next().is_none())
 }
 
 fn list(folder: &Path) -> Vec<(String, OsString)> {

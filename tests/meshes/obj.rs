@@ -134,3 +134,15 @@ fn a_missing_library_is_one_warning() {
     assert!(matches!(scene.warnings(), [only] if only.contains("lost.mtl")));
     assert!(scene.material_names().eq(["a", "b"]));
 }
+
+#[test]
+fn a_latin_1_name_finds_its_file_unless_two_fit() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = [b"mtllib fa\xE7ade.mtl\nusemtl b\xE9ton\nf 1 2 3\n", THREE.as_bytes()].concat();
+    let warnings_after_adding = |file: &str| {
+        fs::write(folder.path().join(file), b"newmtl b\xE9ton\n").unwrap();
+        let loader = Loader::new(&POOL).folder(folder.path());
+        loader.model_from_bytes(&model, "m.obj").unwrap().warnings().len()
+    };
+    assert_eq!(["faade.mtl", "façade.mtl", "fañade.mtl"].map(warnings_after_adding), [1, 0, 1]);
+}

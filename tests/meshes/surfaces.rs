@@ -5,9 +5,9 @@ use std::f64::consts::TAU;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rastile::glam::{DQuat, DVec2, DVec3, Vec3};
-use rastile::scene::Scene;
+use rastile::scene::{Scene, Topology};
 
-use crate::{load, per_corner, samples, triangles};
+use crate::{corners, load, per_corner, samples, triangles};
 
 fn vertices(points: impl IntoIterator<Item = DVec3>) -> String {
     points.into_iter().map(|p| format!("v {} {} {}\n", p.x, p.y, p.z)).collect()
@@ -130,4 +130,13 @@ fn a_vertex_that_is_not_a_number_loses_only_its_own_faces() {
         assert_eq!(scene.bounds().size(), DVec3::new(1.0, 1.0, 0.0), "{number}");
         assert_eq!(scene.warnings().len(), 1);
     }
+}
+
+#[test]
+fn a_model_with_no_area_shows_its_edges() {
+    let sliver = "v 0 0 0\nv 1 0 0\nv -1 0 0\nv 0 1 0\nf 1 2 3\n";
+    let scene = load("m.obj", sliver);
+    assert_eq!(corners(&scene, Topology::Lines), [DVec3::ZERO, DVec3::X, DVec3::X, DVec3::NEG_X]);
+    assert_eq!((scene.triangle_count(), scene.warnings().len()), (1, 1));
+    assert_eq!(corners(&load("m.obj", format!("{sliver}f 1 2 4")), Topology::Lines), []);
 }

@@ -162,6 +162,12 @@ impl Soup {
                 "a concave polygon of over {most} corners is filled as if convex"
             ));
         }
+        if self.has_no_area() {
+            context.warn("no triangle has any area, so their edges are drawn");
+            for triangle in self.triangles.positions.clone().as_chunks::<3>().0 {
+                self.add_polyline(&triangle.map(Corner::at));
+            }
+        }
         let bounds = self.bounds();
         let size = bounds.size().max_element();
         self.add_missing_normals(size, context.pool);
@@ -217,6 +223,16 @@ impl Soup {
         let own = self.normals.indexed.get(corner.normal as usize).filter(usable);
         own.or_else(|| self.normals.per_vertex.get(corner.position as usize).filter(usable))
             .copied()
+    }
+
+    /// Whether there are only triangles, and all have their corners in a line.
+    fn has_no_area(&self) -> bool {
+        let is_line = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|vertex| self.positions[vertex as usize]);
+            (b - a).cross(c - a) == DVec3::ZERO
+        };
+        matches!(self.mark(), Mark([(1..), 0, 0]))
+            && self.triangles.positions.as_chunks().0.iter().all(is_line)
     }
 
     /// Around the finite positions that are used.
