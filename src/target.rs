@@ -4,6 +4,7 @@ use image::{Rgba32FImage, RgbaImage};
 
 use crate::color::{decode_srgb, encode_srgb, linear_table, pack_bytes, unpack_bytes};
 use crate::math::{I32, Simd, Vec4, vec4};
+use crate::simd::Buffer;
 use crate::{Error, Result};
 
 /// The most pixels on a side of a target or a texture.
@@ -68,9 +69,9 @@ pub struct Target {
     width: u32,
     height: u32,
     format: Format,
-    pub(crate) color: Vec<u32>,
+    pub(crate) color: Buffer,
     /// Empty unless depths are kept.
-    pub(crate) depth: Vec<u32>,
+    pub(crate) depth: Buffer,
 }
 
 impl Target {
@@ -88,15 +89,15 @@ impl Target {
     /// If a side is 0 or above [`MAX_SIZE`].
     pub fn with_format(width: u32, height: u32, format: Format) -> Result<Self> {
         let pixels = checked_area(width, height)?;
-        let color = vec![0; pixels * format.color_words()];
-        let target = Self { width, height, format, color, depth: Vec::new() };
+        let color = Buffer::zeroed(pixels * format.color_words());
+        let target = Self { width, height, format, color, depth: Buffer::default() };
         Ok(if format == Format::Depth { target.with_depth() } else { target })
     }
 
     /// Makes the target keep its depths after a pass.
     #[must_use]
     pub fn with_depth(mut self) -> Self {
-        self.depth = vec![0; self.width as usize * self.height as usize];
+        self.depth = Buffer::zeroed(self.width as usize * self.height as usize);
         self
     }
 
@@ -107,9 +108,9 @@ impl Target {
     pub fn resize(&mut self, width: u32, height: u32) -> Result<()> {
         let pixels = checked_area(width, height)?;
         (self.width, self.height) = (width, height);
-        self.color.resize(pixels * self.format.color_words(), 0);
+        self.color.resize(pixels * self.format.color_words());
         if !self.depth.is_empty() {
-            self.depth.resize(pixels, 0);
+            self.depth.resize(pixels);
         }
         Ok(())
     }

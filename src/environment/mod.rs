@@ -1,6 +1,8 @@
 //! The surroundings that light a model and fill the background.
 
+mod glossy;
 pub(crate) mod image;
+mod irradiance;
 mod prefilter;
 mod resample;
 mod shared_exponent;
@@ -8,10 +10,13 @@ mod sphere_map;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use self::glossy::GlossyMap;
 pub use self::image::SkyImage;
-use self::prefilter::ROUGHNESS_STEPS;
+use self::irradiance::Irradiance;
+use self::prefilter::Prefiltered;
 pub(crate) use self::prefilter::{ggx_half_vector, hammersley};
-use self::sphere_map::{SphereMap, fold};
+use self::sphere_map::Field;
+pub(crate) use self::sphere_map::{SphereMap, fold};
 use crate::math::{F32, Simd, Vec3};
 use crate::pool::Pool;
 use crate::simd::Widen;
@@ -21,9 +26,9 @@ use crate::simd::Widen;
 /// Preparing takes some tens of milliseconds, so keep one for as many pictures as use it.
 #[derive(Clone)]
 pub struct Environment {
-    sharp: SphereMap,
-    /// From a mirror to full roughness in equal steps.
-    blurred: SphereMap,
+    pub(crate) sharp: SphereMap,
+    pub(crate) glossy: GlossyMap,
+    irradiance: Irradiance,
     key: KeyLight,
 }
 
@@ -39,8 +44,8 @@ impl Environment {
     /// Prepares a decoded skybox.
     pub fn new(image: &SkyImage, pool: &Pool) -> Self {
         let sharp = resample::resample(&image.0, pool);
-        let (blurred, key) = prefilter::prefilter(&sharp, pool);
-        Self { sharp, blurred, key }
+        let Prefiltered { glossy, irradiance, key } = prefilter::prefilter(&sharp, pool);
+        Self { sharp, glossy, irradiance, key }
     }
 
     /// The same linear light from every direction.
@@ -53,21 +58,19 @@ impl Environment {
     /// The light that arrives from a direction of any length.
     #[inline(always)]
     pub fn sky<S: Simd>(&self, direction: Vec3<S>) -> Vec3<S> {
-        self.sharp.sample(fold(direction), 0)
+        self.sharp.light(fold(direction))
     }
 
     /// The light from around a direction, weighted by the GGX lobe of a perceptual `roughness`.
     #[inline(always)]
     pub fn radiance<S: Simd>(&self, direction: Vec3<S>, roughness: impl Widen<F32<S>>) -> Vec3<S> {
-        let level = roughness.widen().saturate() * ROUGHNESS_STEPS as f32;
-        self.blurred.sample_between(fold(direction), level)
+        self.glossy.read(&self.glossy.aim(direction, roughness.widen()))
     }
 
-    /// What a white matte surface with this normal gives off: its irradiance over π.
+    /// What a white matte surface with this unit normal gives off: its irradiance over π.
     #[inline(always)]
     pub fn diffuse<S: Simd>(&self, normal: Vec3<S>) -> Vec3<S> {
-        // At full roughness the GGX lobe is the cosine lobe.
-        self.blurred.sample(fold(normal), ROUGHNESS_STEPS)
+        self.irradiance.at(normal)
     }
 
     pub(crate) fn key(&self) -> KeyLight {

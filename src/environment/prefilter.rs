@@ -7,52 +7,65 @@
 use std::f32::consts::{PI, TAU};
 
 use super::KeyLight;
+use super::glossy::GlossyMap;
+use super::irradiance::Irradiance;
 use super::resample::MIN_CELLS;
 use super::sphere_map::{Field, SphereMap, fold, unfold};
 use crate::color::LUMINANCE;
 use crate::math::{F32, Simd, Vec2, Vec3, vec2, vec3};
 use crate::pool::Pool;
-use crate::simd::{LANES, Level, dispatch};
+use crate::simd::{Level, dispatch};
 
 /// Level `n` is for a roughness of `n` over this.
-pub const ROUGHNESS_STEPS: usize = 8;
-/// For each level from 2 on, the cells on a side of the result and of the sky that it sums.
-const SUMMED_SIZES: [(i32, i32); ROUGHNESS_STEPS - 1] =
-    [(128, 64), (64, 64), (32, 32), (32, 32), (32, 32), (32, 32), (32, 32)];
+const ROUGHNESS_STEPS: usize = 8;
+/// The cells on a side of each level from 2 on.
+const SUMMED_CELLS: [i32; ROUGHNESS_STEPS - 1] = [128, 64, 32, 32, 32, 32, 32];
 const NARROW_SAMPLES: usize = 32;
 
-pub fn prefilter(sharp: &SphereMap, pool: &Pool) -> (SphereMap, KeyLight) {
-    let pyramid = pyramid(sharp, pool);
-    let sources = |cells: i32| {
-        let level = (MIN_CELLS as i32 / cells).ilog2() as usize;
-        dispatch!(Level::best(), |simd| texels(simd, &pyramid, level))
-    };
-    let alpha = |level: usize| (level * level) as f32 / (ROUGHNESS_STEPS * ROUGHNESS_STEPS) as f32;
-
-    let mut blurred = SphereMap::default();
-    blurred.extend(&pyramid, 0..1);
-    blurred.push(256, &Sampled::new(&pyramid, alpha(1)), pool);
-    for (level, (cells, source_cells)) in (2..).zip(SUMMED_SIZES) {
-        blurred.push(cells, &Summed { texels: &sources(source_cells), alpha: alpha(level) }, pool);
-    }
-    (blurred, key_light(&sources(64)))
+/// The sky as the lighting needs it.
+pub struct Prefiltered {
+    pub glossy: GlossyMap,
+    pub irradiance: Irradiance,
+    pub key: KeyLight,
 }
 
-/// The sky at [`MIN_CELLS`], and halved down to 16.
-fn pyramid(sharp: &SphereMap, pool: &Pool) -> SphereMap {
-    let (mut pyramid, mut halved) = (SphereMap::default(), None);
-    loop {
-        let larger = halved.as_ref().unwrap_or(sharp);
-        if larger.cells(0) <= MIN_CELLS as i32 {
-            pyramid.extend(larger, 0..1);
-        }
-        if larger.cells(0) == LANES as i32 {
-            return pyramid;
-        }
-        let mut smaller = SphereMap::default();
-        smaller.push(larger.cells(0) / 2, &Halved(larger), pool);
-        halved = Some(smaller);
+pub fn prefilter(sharp: &SphereMap, pool: &Pool) -> Prefiltered {
+    let pyramid = pyramid(sharp, pool);
+    let (fine, coarse) = (texels(&pyramid[3]), texels(&pyramid[4]));
+    let alpha = |level: usize| (level * level) as f32 / (ROUGHNESS_STEPS * ROUGHNESS_STEPS) as f32;
+
+    let mut levels =
+        vec![pyramid[0].clone(), SphereMap::new(256, &Sampled::new(&pyramid, alpha(1)), pool)];
+    for (level, cells) in (2..).zip(SUMMED_CELLS) {
+        let texels = if cells > 32 { &fine } else { &coarse };
+        levels.push(SphereMap::new(cells, &Summed { texels, alpha: alpha(level) }, pool));
     }
+    let step =
+        |pair: &[SphereMap]| [pair[0].clone(), SphereMap::new(pair[0].cells(), &pair[1], pool)];
+
+    // At full roughness the GGX lobe is the cosine lobe.
+    let (key, diffuse) = (key_light(&fine), texels(&levels[ROUGHNESS_STEPS]));
+    let diffuse = diffuse
+        .iter()
+        .map(|texel| (texel.direction, texel.power / texel.solid_angle, texel.solid_angle));
+    Prefiltered {
+        glossy: GlossyMap::new(&levels.windows(2).map(step).collect::<Vec<_>>()),
+        irradiance: Irradiance::fit(diffuse, key.toward),
+        key,
+    }
+}
+
+/// The sky at [`MIN_CELLS`], and halved down to 32.
+fn pyramid(sharp: &SphereMap, pool: &Pool) -> Vec<SphereMap> {
+    let halve = |map: &SphereMap| {
+        (map.cells() > 32).then(|| SphereMap::new(map.cells() / 2, &Halved(map), pool))
+    };
+    let small_enough = |map: &SphereMap| map.cells() <= MIN_CELLS as i32;
+    let whole = small_enough(sharp).then(|| sharp.clone());
+    whole
+        .into_iter()
+        .chain(std::iter::successors(halve(sharp), halve).filter(small_enough))
+        .collect()
 }
 
 /// A tent filter over three by three texels.
@@ -61,9 +74,9 @@ struct Halved<'a>(&'a SphereMap);
 impl Field for Halved<'_> {
     #[inline(always)]
     fn light<S: Simd>(&self, place: Vec2<S>) -> Vec3<S> {
-        let (half_cell, mut sum) = (1.0 / self.0.cells(0) as f32, Vec3::splat(0.0));
+        let (half_cell, mut sum) = (1.0 / self.0.cells() as f32, Vec3::splat(0.0));
         for [x, y] in [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]] {
-            sum += self.0.sample(fold(unfold(place + glam::vec2(x, y) * half_cell)), 0);
+            sum += self.0.light(fold(unfold(place + glam::vec2(x, y) * half_cell)));
         }
         sum * 0.25
     }
@@ -77,10 +90,13 @@ struct Texel {
     power: glam::Vec3,
 }
 
+fn texels(map: &SphereMap) -> Vec<Texel> {
+    dispatch!(Level::best(), |simd| list_texels(simd, map))
+}
+
 #[inline(always)]
-fn texels<S: Simd>(_: S, pyramid: &SphereMap, level: usize) -> Vec<Texel> {
-    let cells = pyramid.cells(level);
-    let (step, mut texels) = (2.0 / cells as f32, Vec::new());
+fn list_texels<S: Simd>(_: S, map: &SphereMap) -> Vec<Texel> {
+    let (cells, step, mut texels) = (map.cells(), 2.0 / map.cells() as f32, Vec::new());
     for index in 0..(cells + 1) * (cells + 1) {
         let (x, y) = (index % (cells + 1), index / (cells + 1));
         let place = vec2::<S>(x as f32, y as f32).mul_add(step, -1.0);
@@ -89,7 +105,7 @@ fn texels<S: Simd>(_: S, pyramid: &SphereMap, level: usize) -> Vec<Texel> {
         let share = |at: i32| if at % cells == 0 { 0.5 } else { 1.0 };
         let solid_angle =
             share(x) * share(y) * step * step / (point.length_squared() * point.length());
-        let power = pyramid.sample(place, level).first() * solid_angle;
+        let power = map.light(place).first() * solid_angle;
         texels.push(Texel { direction: point.normalize(), solid_angle, power });
     }
     texels
@@ -120,22 +136,21 @@ impl Field for Summed<'_> {
 
 /// A lobe by filtered importance sampling (Křivánek and Colbert, 2008).
 struct Sampled<'a> {
-    pyramid: &'a SphereMap,
-    /// Directions around +Z, and the level whose texels are as far apart as the samples are there.
-    samples: [(glam::Vec3, f32); NARROW_SAMPLES],
+    /// Directions around +Z, each with the sky whose texels are as far apart as the samples are there.
+    samples: [(glam::Vec3, &'a SphereMap); NARROW_SAMPLES],
 }
 
 impl<'a> Sampled<'a> {
-    fn new(pyramid: &'a SphereMap, alpha: f32) -> Self {
+    fn new(pyramid: &'a [SphereMap], alpha: f32) -> Self {
         let texel_angle = 4.0 * PI / (MIN_CELLS * MIN_CELLS) as f32;
         let samples = std::array::from_fn(|index| {
             let half = ggx_half_vector(hammersley(index, NARROW_SAMPLES), alpha);
             let root = half.z * half.z * (alpha * alpha - 1.0) + 1.0;
             let sample_angle = 4.0 * PI * root * root / (alpha * alpha * NARROW_SAMPLES as f32);
-            let level = 0.5 * libm::log2f(sample_angle / texel_angle) + 0.5;
-            (glam::Vec3::NEG_Z.reflect(half), level.clamp(0.0, (pyramid.levels() - 1) as f32))
+            let level = 0.5 * libm::log2f(sample_angle / texel_angle) + 1.0;
+            (glam::Vec3::NEG_Z.reflect(half), &pyramid[(level as usize).min(pyramid.len() - 1)])
         });
-        Self { pyramid, samples }
+        Self { samples }
     }
 }
 
@@ -146,9 +161,9 @@ impl Field for Sampled<'_> {
         let at_pole = normal.y.abs().gt(0.999_999);
         let east = vec3(1.0, 0.0, 0.0).if_else(at_pole, normal.cross(glam::Vec3::Y).normalize());
         let (north, mut sum) = (east.cross(normal), Vec3::splat(0.0));
-        for (local, level) in self.samples {
+        for (local, sky) in self.samples {
             let direction = east.mul_add(local.x, north.mul_add(local.y, normal * local.z));
-            sum += self.pyramid.sample_between(fold(direction), F32::splat(level));
+            sum += sky.light(fold(direction));
         }
         sum * (1.0 / NARROW_SAMPLES as f32)
     }

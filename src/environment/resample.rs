@@ -10,7 +10,7 @@ use super::sphere_map::{Field, SphereMap, unfold};
 use crate::color::linear_from_srgb8;
 use crate::math::{F32, I32, Simd, Vec2, Vec3, vec2, vec3};
 use crate::pool::Pool;
-use crate::simd::{LANES, Level, dispatch};
+use crate::simd::{Buffer, LANES, Level, dispatch};
 use crate::texture::face_coordinates;
 
 /// The fewest and the most cells on a side of the sharp map.
@@ -19,7 +19,7 @@ const MAX_CELLS: u32 = 4096;
 
 /// A panorama, or six faces one under the other, in words.
 struct Pictures {
-    words: Vec<u32>,
+    words: Buffer,
     width: i32,
     height: i32,
     is_cube: bool,
@@ -31,7 +31,7 @@ pub fn resample(projection: &Projection, pool: &Pool) -> SphereMap {
         Projection::Cube(faces) => (&faces[..], faces[0].width().saturating_mul(4)),
     };
     let (width, height) = (images[0].width() as usize, images[0].height() as usize);
-    let mut words = vec![0; width * height * images.len() + 3];
+    let mut words = Buffer::zeroed(width * height * images.len() + 3);
     for (image, words) in images.iter().zip(words.chunks_exact_mut(width * height)) {
         pool.for_each_chunk(words, 1 << 14, |chunk, words| {
             dispatch!(Level::best(), |simd| encode_pixels(simd, image, chunk << 14, words));
@@ -42,9 +42,7 @@ pub fn resample(projection: &Projection, pool: &Pool) -> SphereMap {
 
     // The horizon is 2.8 sides long, so this keeps at least two texels for each of the picture's.
     let cells = (texels_around / 4 * 3).clamp(MIN_CELLS, MAX_CELLS).next_power_of_two();
-    let mut map = SphereMap::default();
-    map.push(cells as i32, &pictures, pool);
-    map
+    SphereMap::new(cells as i32, &pictures, pool)
 }
 
 #[inline(always)]
@@ -65,7 +63,7 @@ fn encode_pixels<S: Simd>(_: S, image: &DynamicImage, first: usize, words: &mut 
 
 /// Which picture a direction is in, and where, from 0 to 1 from its top left.
 #[inline(always)]
-pub fn locate<S: Simd>(Vec3 { x, y, z }: Vec3<S>, is_cube: bool) -> (I32<S>, Vec2<S>) {
+fn find<S: Simd>(Vec3 { x, y, z }: Vec3<S>, is_cube: bool) -> (I32<S>, Vec2<S>) {
     if is_cube {
         // OpenGL's cube is left-handed: seen from inside, every face would be mirrored.
         return face_coordinates(vec3(x, y, -z));
@@ -77,7 +75,7 @@ pub fn locate<S: Simd>(Vec3 { x, y, z }: Vec3<S>, is_cube: bool) -> (I32<S>, Vec
 impl Field for Pictures {
     #[inline(always)]
     fn light<S: Simd>(&self, place: Vec2<S>) -> Vec3<S> {
-        let (picture, uv) = locate(unfold(place), self.is_cube);
+        let (picture, uv) = find(unfold(place), self.is_cube);
         let position = uv.mul_add(glam::ivec2(self.width, self.height).as_vec2(), -0.5);
         let (x, y) = (position.x.floor().to_i32(), position.y.floor().to_i32());
         let (last, bottom) = (self.width - 1, self.height - 1);

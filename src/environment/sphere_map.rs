@@ -3,22 +3,20 @@
 //! Texels sit on the corners of the grid, the square's edges included. Where the square folds, both
 //! sides then hold the same texels, and filtering needs neither wrapping nor an apron.
 
-use std::ops::Range;
-
 use super::shared_exponent::{Sum, encode};
 use crate::math::{F32, I32, Simd, Vec2, Vec3, vec2, vec3};
 use crate::pool::Pool;
-use crate::simd::{LANES, Level, dispatch};
+use crate::simd::{Buffer, LANES, Level, dispatch};
 
-/// Up to sixteen levels, each of its own size.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct SphereMap {
-    words: Vec<u32>,
-    /// A level has this many cells on a side, and one more texel.
-    cells: [i32; LANES],
-    starts: [i32; LANES],
-    levels: usize,
+    words: Buffer,
+    /// A side has this many cells, and one more texel.
+    cells: i32,
 }
+
+/// The cell around each of some places, and how far across and down it they are.
+pub type Cells<S> = ([I32<S>; 2], [F32<S>; 2]);
 
 /// Light as a function of the place in the square.
 pub trait Field: Sync {
@@ -42,86 +40,87 @@ pub fn unfold<S: Simd>(place: Vec2<S>) -> Vec3<S> {
     vec3(place.x - below.copysign(place.x), y, place.y - below.copysign(place.y))
 }
 
-/// Rows are padded so that whole registers can be written, and a lookup at the last texel can read on.
-const fn row_len(cells: i32) -> i32 {
+#[inline(always)]
+pub fn locate<S: Simd>(place: Vec2<S>, cells: F32<S>) -> Cells<S> {
+    let position = place.mul_add(cells * 0.5, cells * 0.5);
+    let (x, y) = (position.x.to_i32(), position.y.to_i32());
+    ([x, y], [position.x - x.to_f32(), position.y - y.to_f32()])
+}
+
+/// Rows are padded to whole registers, which also lets a lookup at the last texel read on.
+pub const fn row_len(cells: i32) -> i32 {
     cells + LANES as i32
 }
 
 impl SphereMap {
-    pub fn cells(&self, level: usize) -> i32 {
-        self.cells[level]
-    }
-
-    pub fn levels(&self) -> usize {
-        self.levels
-    }
-
-    /// Adds a level whose side is a multiple of sixteen cells.
-    pub fn push(&mut self, cells: i32, field: &impl Field, pool: &Pool) {
-        let (start, row_len) = (self.words.len(), row_len(cells) as usize);
-        (self.cells[self.levels], self.starts[self.levels]) = (cells, start as i32);
-        self.levels += 1;
-        self.words.resize(start + row_len * (cells as usize + 2), 0);
-        let (rows, level) =
-            (&mut self.words[start..][..row_len * (cells as usize + 1)], Level::best());
-        pool.for_each_chunk(rows, row_len, |y, row| {
+    /// Evaluates a field on a side of `cells`, a multiple of sixteen.
+    pub fn new(cells: i32, field: &impl Field, pool: &Pool) -> Self {
+        let (row_len, rows, level) = (row_len(cells) as usize, cells as usize + 1, Level::best());
+        let mut words = Buffer::zeroed(row_len * (rows + 1));
+        pool.for_each_chunk(&mut words[..row_len * rows], row_len, |y, row| {
             dispatch!(level, |simd| fill_row(simd, field, (cells, y), row));
         });
+        Self { words, cells }
     }
 
-    /// Adds the levels of another map.
-    pub fn extend(&mut self, other: &Self, levels: Range<usize>) {
-        for level in levels {
-            let (cells, start) = (other.cells[level], other.starts[level] as usize);
-            (self.cells[self.levels], self.starts[self.levels]) = (cells, self.words.len() as i32);
-            self.levels += 1;
-            self.words.extend(&other.words[start..][..(row_len(cells) * (cells + 2)) as usize]);
-        }
+    pub fn cells(&self) -> i32 {
+        self.cells
+    }
+
+    pub fn words(&self) -> &[u32] {
+        &self.words
     }
 
     #[inline(always)]
-    pub fn sample<S: Simd>(&self, place: Vec2<S>, level: usize) -> Vec3<S> {
+    pub fn locate<S: Simd>(&self, place: Vec2<S>) -> Cells<S> {
+        locate(place, F32::splat(self.cells as f32))
+    }
+
+    #[inline(always)]
+    pub fn read<S: Simd>(&self, &([x, y], fraction): &Cells<S>) -> Vec3<S> {
+        let corners = match self.corners_in_window(x, y) {
+            Some(corners) => corners,
+            None => {
+                let (upper, words) = (y * row_len(self.cells) + x, &self.words);
+                let ([a, b, ..], [c, d, ..]) =
+                    (upper.gather(words), (upper + row_len(self.cells)).gather(words));
+                [a, b, c, d]
+            }
+        };
         let mut sum = Sum::zero();
-        let level = (I32::splat(self.cells[level]), I32::splat(self.starts[level]));
-        self.add_level(&mut sum, place, level, F32::splat(1.0));
+        sum.add_bilinear(corners, fraction, F32::splat(1.0));
         sum.light()
     }
 
-    /// Samples between two levels. `level` must be from 0 to the last.
+    /// A background is usually magnified. Then 4×4 texels serve all lanes, from one register.
     #[inline(always)]
-    pub fn sample_between<S: Simd>(&self, place: Vec2<S>, level: F32<S>) -> Vec3<S> {
-        let first = level.to_i32().min(self.levels as i32 - 2);
-        let (second, fraction, mut sum) = (first + 1, level - first.to_f32(), Sum::zero());
-        self.add_level(
-            &mut sum,
-            place,
-            (first.lookup(&self.cells), first.lookup(&self.starts)),
-            1.0 - fraction,
-        );
-        self.add_level(
-            &mut sum,
-            place,
-            (second.lookup(&self.cells), second.lookup(&self.starts)),
-            fraction,
-        );
-        sum.light()
+    fn corners_in_window<S: Simd>(&self, x: I32<S>, y: I32<S>) -> Option<[I32<S>; 4]> {
+        const MIDDLE_LANE: usize = 5;
+        let (left, top) = (x.to_array()[MIDDLE_LANE] - 1, y.to_array()[MIDDLE_LANE] - 1);
+        let (x, y, row_len) = (x - left, y - top, row_len(self.cells));
+        if !(x.le_unsigned(2) & y.le_unsigned(2)).all() {
+            return None;
+        }
+        let rows =
+            self.words.get((top * row_len + left) as usize..)?.get(..3 * row_len as usize + 4)?;
+        let mut window = [[0; 4]; 4];
+        for (row, texels) in window.iter_mut().enumerate() {
+            texels.copy_from_slice(&rows[row * row_len as usize..][..4]);
+        }
+        let (window, first) = (bytemuck::must_cast_ref(&window), (y << 2) + x);
+        Some([
+            first.lookup(window),
+            (first + 1).lookup(window),
+            (first + 4).lookup(window),
+            (first + 5).lookup(window),
+        ])
     }
+}
 
+impl Field for SphereMap {
     #[inline(always)]
-    fn add_level<S: Simd>(
-        &self,
-        sum: &mut Sum<S>,
-        place: Vec2<S>,
-        (cells, start): (I32<S>, I32<S>),
-        weight: F32<S>,
-    ) {
-        let half = cells.to_f32() * 0.5;
-        let position = place.mul_add(half, half);
-        let (x, y, row_len) = (position.x.to_i32(), position.y.to_i32(), cells + row_len(0));
-        let offset = y * row_len + x + start;
-        let ([a, b, ..], [c, d, ..]) =
-            (offset.gather(&self.words), (offset + row_len).gather(&self.words));
-        sum.add_bilinear([a, b, c, d], [position.x - x.to_f32(), position.y - y.to_f32()], weight);
+    fn light<S: Simd>(&self, place: Vec2<S>) -> Vec3<S> {
+        self.read(&self.locate(place))
     }
 }
 

@@ -72,6 +72,7 @@ macro_rules! vector {
     (@all $name:ident, $make:ident, $($field:ident)+) => {
         #[doc = concat!("Sixteen `glam::", stringify!($name), "`s, stored component by component.")]
         #[derive(Clone, Copy)]
+        #[repr(C)]
         pub struct $name<S: Simd> {
             $(#[doc = concat!("The ", stringify!($field), " of every lane.")] pub $field: F32<S>,)+
         }
@@ -251,6 +252,16 @@ impl<S: Simd> Vec3<S> {
 }
 
 impl<S: Simd> Vec4<S> {
+    #[inline(always)]
+    pub(crate) fn component(&self, index: usize) -> &F32<S> {
+        match index {
+            0 => &self.x,
+            1 => &self.y,
+            2 => &self.z,
+            _ => &self.w,
+        }
+    }
+
     /// The first two components.
     #[inline(always)]
     pub fn xy(self) -> Vec2<S> {

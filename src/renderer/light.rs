@@ -51,6 +51,14 @@ impl Light {
         (self.0.kind != LightKind::Point).then_some(self.0.direction)
     }
 
+    /// The inner and outer angles of a spot light.
+    pub fn cone(&self) -> Option<[f32; 2]> {
+        match self.0.kind {
+            LightKind::Spot { inner, outer } => Some([inner, outer]),
+            _ => None,
+        }
+    }
+
     /// Its linear colour times its strength.
     pub fn intensity(&self) -> Vec3 {
         self.0.intensity

@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 
 use super::interpolation::{
-    BATCH, BatchData, Column, Interpolant, PackedFragment, Planes, Weights, spread,
+    BATCH, BatchData, Column, Interpolant, PackedFragment, Planes, StoredWeights, Weights, spread,
 };
 use super::{Field, Shader, Varyings};
-use crate::math::{F32, I32, Mask, Simd, Vec2, Vec4, vec4};
+use crate::math::{F32, I32, Mask, Simd, Vec2, Vec4, vec2, vec4};
 use crate::simd::LANES;
 use crate::texture::Coords;
 
@@ -106,6 +106,7 @@ pub struct Batch<'a, S: Simd, P: Shader> {
     planes: &'a Planes,
     varyings: &'a [Interpolant],
     fragments: &'a Column,
+    weights: &'a [StoredWeights; BATCH / LANES],
     output: &'a mut [Column; 4],
     tile_origin: glam::Vec2,
     len: usize,
@@ -122,6 +123,7 @@ impl<'a, S: Simd, P: Shader> Batch<'a, S, P> {
             planes: &data.planes,
             varyings: &data.varyings[..<P::Varyings<S>>::COUNT],
             fragments: &data.fragments,
+            weights: &data.weights,
             output: &mut data.output,
             tile_origin: data.projection.tile_origin,
             len: data.fragment_count.div_ceil(LANES).min(Self::CAPACITY),
@@ -146,7 +148,7 @@ impl<'a, S: Simd, P: Shader> Batch<'a, S, P> {
             varyings: &self.varyings[..<P::Varyings<S>>::COUNT],
             pixel: position + self.tile_origin,
             primitive,
-            weights: self.planes.weights(position, primitive),
+            weights: Weights::load(&self.weights[index % Self::CAPACITY]),
             shader: PhantomData,
         }
     }
@@ -154,13 +156,53 @@ impl<'a, S: Simd, P: Shader> Batch<'a, S, P> {
     /// Gives the fragment at an index its colour.
     #[inline(always)]
     pub fn set_color(&mut self, index: usize, color: Vec4<S>) {
-        for (column, channel) in self.output.iter_mut().zip([color.x, color.y, color.z, color.w]) {
-            channel.to_bits().store(&mut column[index % Self::CAPACITY]);
-        }
+        store_color(self.output, index, color);
     }
 
     #[inline(always)]
     pub(super) fn set_kept(&mut self, index: usize, kept: Mask<S>) {
         I32::splat(-1).if_else(kept, 0).store(&mut self.output[0][index]);
+    }
+}
+
+/// Up to sixteen blocks of 4×4 pixels, to be given their colours by a
+/// [`ScreenShader`](super::ScreenShader).
+pub struct ScreenBatch<'a, S: Simd> {
+    corners: &'a [glam::Vec2],
+    centres: Vec2<S>,
+    output: &'a mut [Column; 4],
+}
+
+impl<'a, S: Simd> ScreenBatch<'a, S> {
+    #[inline(always)]
+    pub(super) fn new(corners: &'a [glam::Vec2], output: &'a mut [Column; 4]) -> Self {
+        let lane = I32::<S>::lane_index();
+        Self { corners, centres: vec2((lane & 3).to_f32(), (lane >> 2).to_f32()) + 0.5, output }
+    }
+
+    /// How many blocks there are; from 1 to 16.
+    #[inline(always)]
+    #[allow(clippy::len_without_is_empty)]
+    pub fn len(&self) -> usize {
+        self.corners.len().min(BATCH / LANES)
+    }
+
+    /// The pixel centres of the block at an index below [`len`](Self::len).
+    #[inline(always)]
+    pub fn pixel(&self, index: usize) -> Vec2<S> {
+        self.centres + self.corners.get(index).copied().unwrap_or_default()
+    }
+
+    /// Gives the block at an index its colours.
+    #[inline(always)]
+    pub fn set_color(&mut self, index: usize, color: Vec4<S>) {
+        store_color(self.output, index, color);
+    }
+}
+
+#[inline(always)]
+fn store_color<S: Simd>(output: &mut [Column; 4], index: usize, color: Vec4<S>) {
+    for (channel, column) in output.iter_mut().enumerate() {
+        color.component(channel).to_bits().store(&mut column[index % (BATCH / LANES)]);
     }
 }

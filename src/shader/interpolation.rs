@@ -60,6 +60,7 @@ pub struct BatchData {
     /// The bits of red, green, blue and alpha; or in the first, -1 for each fragment to keep.
     pub output: [Column; 4],
     pub(super) planes: Planes,
+    pub(super) weights: [StoredWeights; BATCH / LANES],
     pub(super) varyings: Vec<Interpolant>,
 }
 
@@ -83,6 +84,19 @@ pub(super) struct Weights<S: Simd> {
     pub ddy: Vec2<S>,
 }
 
+pub(super) type StoredWeights = [[Lanes<f32>; 2]; 3];
+
+impl<S: Simd> Weights<S> {
+    #[inline(always)]
+    pub fn load([value, ddx, ddy]: &StoredWeights) -> Self {
+        Self {
+            value: vec2(F32::load(&value[0]), F32::load(&value[1])),
+            ddx: vec2(F32::load(&ddx[0]), F32::load(&ddx[1])),
+            ddy: vec2(F32::load(&ddy[0]), F32::load(&ddy[1])),
+        }
+    }
+}
+
 impl BatchData {
     pub fn new() -> Box<Self> {
         Box::new(Self {
@@ -93,8 +107,29 @@ impl BatchData {
             fragment_count: 0,
             output: Zeroable::zeroed(),
             planes: Zeroable::zeroed(),
+            weights: Zeroable::zeroed(),
             varyings: Vec::new(),
         })
+    }
+
+    /// Evaluates the planes at every fragment.
+    #[inline(always)]
+    pub(super) fn set_weights<S: Simd>(&mut self) {
+        outlined!(S, {
+            let groups = self
+                .fragments
+                .iter()
+                .zip(&mut self.weights)
+                .take(self.fragment_count.div_ceil(LANES));
+            for (words, stored) in groups {
+                let (position, primitive) = PackedFragment::unpack(I32::<S>::load(words));
+                let Weights { value, ddx, ddy } = self.planes.weights(position, primitive);
+                for (pair, [second, third]) in [value, ddx, ddy].iter().zip(stored) {
+                    pair.x.store(second);
+                    pair.y.store(third);
+                }
+            }
+        });
     }
 
     /// Sets the planes of sixteen primitives from their corners in clip space.
@@ -161,7 +196,7 @@ pub(super) fn store_corner<S: Simd>(
 
 impl Planes {
     #[inline(always)]
-    pub fn weights<S: Simd>(&self, position: Vec2<S>, primitive: I32<S>) -> Weights<S> {
+    fn weights<S: Simd>(&self, position: Vec2<S>, primitive: I32<S>) -> Weights<S> {
         let (second, third) = (spread(&self.second, primitive), spread(&self.third, primitive));
         let sum = spread(&self.sum, primitive);
         let scale = 1.0 / evaluate(sum, position);

@@ -43,7 +43,7 @@ mod program;
 mod varyings;
 mod vertex;
 
-pub use fragment::{Batch, Fragment};
+pub use fragment::{Batch, Fragment, ScreenBatch};
 pub(crate) use interpolation::{BATCH, BatchData, Column, PackedFragment, Projection};
 pub(crate) use program::{ClipCorners, Corners, Program, ScreenProgram, Stage};
 pub use varyings::{Field, Varyings};
@@ -96,4 +96,12 @@ pub trait Shader: Sync + Sized {
 pub trait ScreenShader: Sync {
     /// The linear colour at pixel centres, which run from (0.5, 0.5) at the top left.
     fn color<S: Simd>(&self, pixel: Vec2<S>) -> Vec4<S>;
+
+    /// Colours a batch with [`color`](Self::color). Override it as you would [`Shader::batch`].
+    #[inline(always)]
+    fn batch<S: Simd>(&self, batch: &mut ScreenBatch<S>) {
+        for index in 0..batch.len() {
+            batch.set_color(index, self.color(batch.pixel(index)));
+        }
+    }
 }

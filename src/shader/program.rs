@@ -3,8 +3,8 @@
 use bytemuck::Zeroable;
 
 use super::interpolation::{BatchData, store_corner};
-use super::{Batch, ScreenShader, Shader, Varyings, Vertex};
-use crate::math::{F32, I32, Simd, Vec4, vec2, vec4};
+use super::{Batch, ScreenBatch, ScreenShader, Shader, Varyings, Vertex};
+use crate::math::{F32, I32, Simd, Vec4, vec4};
 use crate::simd::{LANES, Lanes, Level, dispatch};
 
 /// The vertex numbers at the corners of sixteen primitives. A line or a point repeats its last.
@@ -115,6 +115,7 @@ fn prepare<S: Simd, P: Shader>(_: S, shader: &P, data: &mut BatchData) {
         }
         data.set_planes(group, &clip);
     }
+    data.set_weights::<S>();
 }
 
 #[inline(always)]
@@ -143,12 +144,5 @@ impl<P: ScreenShader> ScreenProgram for P {
 
 #[inline(always)]
 fn paint<S: Simd>(_: S, shader: &impl ScreenShader, blocks: &[glam::Vec2], data: &mut BatchData) {
-    let lane = I32::<S>::lane_index();
-    let centres = vec2((lane & 3).to_f32(), (lane >> 2).to_f32()) + 0.5;
-    for (index, &block) in blocks.iter().enumerate() {
-        let Vec4 { x, y, z, w } = shader.color(centres + block);
-        for (column, channel) in data.output.iter_mut().zip([x, y, z, w]) {
-            channel.to_bits().store(&mut column[index]);
-        }
-    }
+    shader.batch(&mut ScreenBatch::<S>::new(blocks, &mut data.output));
 }

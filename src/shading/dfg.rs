@@ -12,8 +12,8 @@ use crate::simd::{LANES, Level, dispatch};
 const SIDE: usize = 32;
 const SAMPLES: usize = 512;
 
-/// Each word holds two 16-bit fractions. A spare row lets a lookup at the last one read on.
-type Table = [u32; SIDE * (SIDE + 1) + 4];
+/// For each cell its four corners, so that a lookup is one gather. A word is two 16-bit fractions.
+type Table = [[u32; 4]; SIDE * SIDE];
 
 /// The factors on the reflectances at normal and at grazing incidence, for GGX.
 #[inline(always)]
@@ -35,8 +35,7 @@ pub fn sheen_albedo<S: Simd>(n_v: F32<S>, roughness: F32<S>) -> F32<S> {
 fn look_up<S: Simd>(table: &Table, n_v: F32<S>, roughness: F32<S>) -> Vec2<S> {
     let position = vec2(n_v.sqrt(), roughness).saturate() * (SIDE - 1) as f32;
     let (x, y) = (position.x.to_i32(), position.y.to_i32());
-    let offset = y * SIDE as i32 + x;
-    let ([a, b, ..], [c, d, ..]) = (offset.gather(table), (offset + SIDE as i32).gather(table));
+    let [a, b, c, d] = ((y * SIDE as i32 + x) * 4).gather(table.as_flattened());
     let across = position.x - x.to_f32();
     let (upper, lower) = (halves(a).mix(halves(b), across), halves(c).mix(halves(d), across));
     upper.mix(lower, position.y - y.to_f32()) * (1.0 / 65535.0)
@@ -49,7 +48,7 @@ fn halves<S: Simd>(word: I32<S>) -> Vec2<S> {
 
 #[inline(always)]
 fn tabulate<S: Simd>(_: S, sheen: bool) -> Table {
-    let mut table = [0; _];
+    let mut table = [0u32; SIDE * (SIDE + 2)];
     let points: [glam::Vec2; SAMPLES] = std::array::from_fn(|index| hammersley(index, SAMPLES));
     let rows = bytemuck::cast_slice_mut(&mut table[..SIDE * SIDE]).as_chunks_mut().0;
     for (group, words) in rows.iter_mut().enumerate() {
@@ -68,7 +67,7 @@ fn tabulate<S: Simd>(_: S, sheen: bool) -> Table {
         let mean = (sum / SAMPLES as f32).saturate() * 65535.0;
         (mean.x.round_to_i32() | mean.y.round_to_i32() << 16).store(words);
     }
-    table
+    std::array::from_fn(|cell| [0, 1, SIDE, SIDE + 1].map(|corner| table[cell + corner]))
 }
 
 #[inline(always)]

@@ -51,6 +51,12 @@ impl Frame<'_> {
         anisotropy: 1,
     };
 
+    /// The sky, if it is the only light and nothing blocks it.
+    pub fn lone_sky(&self) -> Option<&SkyLight<'_>> {
+        let alone = self.lights.is_empty() && self.ambient == glam::Vec3::ZERO;
+        self.sky.as_ref().filter(|sky| alone && sky.shadow.is_none())
+    }
+
     /// The unit vector from a point to the eye.
     #[inline(always)]
     pub fn view<S: Simd>(&self, position: Vec3<S>) -> Vec3<S> {

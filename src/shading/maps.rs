@@ -9,7 +9,7 @@ use crate::Result;
 use crate::math::{F32, Simd, Vec3, vec3};
 use crate::pool::Pool;
 use crate::scene::{self, AlphaMode, Material, TextureRef};
-use crate::texture::{Filter, Sampler, StackBuilder, TextureStack, Wrap};
+use crate::texture::{Channels, Filter, Sampler, StackBuilder, TextureStack, Wrap};
 
 /// An image with more users than this is stacked only with images that have as many, or each of
 /// its users would hold a copy of it.
@@ -39,10 +39,22 @@ pub enum Map {
     Anisotropy = 30,
 }
 
-/// What every map gives at a fragment. A missing one gives 1.
-pub struct MapValues<S: Simd>(pub [F32<S>; Map::Anisotropy as usize + 3]);
+/// How many values the maps of the core material take, and all maps.
+pub const CORE_VALUES: usize = Map::Occlusion as usize + 1;
+const ALL_VALUES: usize = Map::Anisotropy as usize + 3;
 
-impl<S: Simd> MapValues<S> {
+/// What the first maps give at a fragment. A missing one gives 1.
+pub struct MapValues<S: Simd, const N: usize = ALL_VALUES>([F32<S>; N]);
+
+impl<S: Simd, const N: usize> MapValues<S, N> {
+    /// Takes the values of one group's maps.
+    #[inline(always)]
+    pub fn take(&mut self, group: &MapGroup, channels: &Channels<S>) {
+        for &(channel, place) in &group.routes {
+            self.0[place] = channels.data(channel);
+        }
+    }
+
     #[inline(always)]
     pub fn ones() -> Self {
         Self([F32::splat(1.0); _])

@@ -1,10 +1,11 @@
 //! The shader that draws a scene's primitives.
 
-use super::layers::Layers;
-use super::maps::MapValues;
+use arrayvec::ArrayVec;
+
+use super::maps::{CORE_VALUES, MapValues};
 use super::mesh::Attributes;
 use super::surface::Surface;
-use super::{Frame, Look, Mesh, PreparedMaterial, pbr, phong};
+use super::{Frame, Look, Mesh, PreparedMaterial, pbr, phong, stage};
 use crate::color::decode_srgb;
 use crate::math::{Mask, Simd, Vec3, Vec4};
 use crate::scene::AlphaMode;
@@ -82,16 +83,25 @@ impl Shader for MaterialShader<'_> {
             }
             return;
         }
-        let (mut maps, mut surfaces) = (MapValues::ones(), [Surface::blank(); 16]);
-        let surfaces = &mut surfaces[..batch.len()];
-        for (index, surface) in surfaces.iter_mut().enumerate() {
-            let pixels = batch.fragment(index);
-            self.sample_maps(&pixels, &mut maps);
-            *surface = self.surface(&pixels, &maps);
+        stage!(maps = for _ in 0..batch.len() => MapValues::<S, CORE_VALUES>::ones());
+        for group in &self.material.groups {
+            stage!(coords = for index in 0..batch.len() => group.coords(&batch.fragment(index)));
+            let sampler = self.frame.sampler(group.sampler);
+            outlined!(
+                S,
+                group.stack.sample_many(
+                    &sampler,
+                    &coords,
+                    #[inline(always)]
+                    |index, channels| maps[index].take(group, channels)
+                )
+            );
         }
-        let layers = Layers::none(self.material.factors.ior);
-        for (index, surface) in surfaces.iter().enumerate() {
-            batch.set_color(index, self.finish(pbr::shade(self.frame, surface, &layers), surface));
+        stage!(surfaces = for (index, maps) in maps.iter().enumerate() => self.surface(&batch.fragment(index), maps));
+        let mut lights = ArrayVec::new();
+        pbr::shade_core(self.frame, &surfaces, self.material.factors.ior, &mut lights);
+        for (index, (&light, surface)) in lights.iter().zip(&surfaces).enumerate() {
+            batch.set_color(index, self.finish(light, surface));
         }
     }
 }

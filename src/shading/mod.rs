@@ -27,3 +27,15 @@ pub use mesh::Mesh;
 pub use shadow::{ShadowFace, ShadowMap};
 pub use sky::SkyShader;
 pub use transmission::Behind;
+
+/// Collects one step's results for a whole batch. The CPU overlaps the turns of a short loop, but in
+/// a long one it waits for each division and each load in turn.
+macro_rules! stage {
+    ($results:ident = for $item:pat in $items:expr => $result:expr) => {
+        let mut $results = arrayvec::ArrayVec::<_, 16>::new();
+        for $item in $items {
+            $results.push($result);
+        }
+    };
+}
+use stage;

@@ -2,12 +2,14 @@
 
 use std::f32::consts::PI;
 
-use super::Frame;
+use arrayvec::ArrayVec;
+
 use super::brdf::*;
 use super::dfg::{ggx_albedo, sheen_albedo};
 use super::iridescence::iridescent_f0;
 use super::layers::{Anisotropy, Layers};
 use super::surface::{Surface, TangentFrame};
+use super::{Frame, stage};
 use crate::math::{F32, Simd, Vec3, vec2, vec3};
 use crate::simd::outlined;
 
@@ -89,6 +91,43 @@ pub fn shade<S: Simd>(frame: &Frame, surface: &Surface<S>, layers: &Layers<S>) -
         light = light.mul_add(1.0 - coat.weight * fresnel, reflected.coat * coat.weight);
     }
     light
+}
+
+/// [`shade`] for a batch of surfaces without layers. Under a sky alone, it runs in stages.
+#[inline(always)]
+pub fn shade_core<S: Simd>(
+    frame: &Frame,
+    surfaces: &[Surface<S>],
+    ior: f32,
+    lights: &mut ArrayVec<Vec3<S>, 16>,
+) {
+    let Some(sky) = frame.lone_sky() else {
+        return outlined!(
+            S,
+            for surface in surfaces {
+                lights.push(shade(frame, surface, &Layers::none(ior)));
+            }
+        );
+    };
+    outlined!(S, {
+        let (glossy, layers) = (&sky.environment.glossy, Layers::none(ior));
+        stage!(views = for surface in surfaces => frame.view(surface.position));
+        stage!(lookups = for (surface, &view) in surfaces.iter().zip(&views) => {
+            let direction = lobe_direction(view, surface.normal, surface.roughness);
+            glossy.aim(sky.turned(direction), surface.roughness)
+        });
+        stage!(albedos = for (surface, &view) in surfaces.iter().zip(&views) => {
+            let lobes = Lobes::new(view, surface, &layers);
+            (lobes.specular, lobes.diffuse)
+        });
+        for ((surface, lookup), &(specular, diffuse)) in surfaces.iter().zip(&lookups).zip(&albedos)
+        {
+            let matte = sky.environment.diffuse(sky.turned(surface.normal)) * diffuse;
+            lights.push(
+                glossy.read(lookup).mul_add(specular, matte) * surface.occlusion + surface.emissive,
+            );
+        }
+    });
 }
 
 #[inline(always)]

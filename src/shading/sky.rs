@@ -1,11 +1,12 @@
 //! The sky as a backdrop.
 
-use super::{Frame, SkyLight};
+use super::{Frame, SkyLight, stage};
+use crate::environment::{Environment, fold};
 use crate::math::{Simd, Vec2, Vec3, Vec4};
-use crate::shader::ScreenShader;
+use crate::shader::{ScreenBatch, ScreenShader};
 
 pub struct SkyShader<'a> {
-    environment: &'a crate::environment::Environment,
+    environment: &'a Environment,
     /// From a pixel, extended by 1, to a direction of the environment.
     rays: glam::Mat3,
     blur: f32,
@@ -21,16 +22,33 @@ impl<'a> SkyShader<'a> {
     }
 }
 
+impl SkyShader<'_> {
+    #[inline(always)]
+    fn ray<S: Simd>(&self, pixel: Vec2<S>) -> Vec3<S> {
+        let start_of_row = Vec3::splat(self.rays.y_axis).mul_add(pixel.y, self.rays.z_axis);
+        Vec3::splat(self.rays.x_axis).mul_add(pixel.x, start_of_row)
+    }
+}
+
 impl ScreenShader for SkyShader<'_> {
     #[inline(always)]
     fn color<S: Simd>(&self, pixel: Vec2<S>) -> Vec4<S> {
-        let ray = Vec3::splat(self.rays.y_axis).mul_add(pixel.y, self.rays.z_axis);
-        let ray = Vec3::splat(self.rays.x_axis).mul_add(pixel.x, ray);
-        let light = if self.blur > 0.0 {
-            self.environment.radiance(ray, self.blur)
-        } else {
-            self.environment.sky(ray)
-        };
-        self.frame.develop(light).extend(1.0)
+        self.frame.develop(self.environment.radiance(self.ray(pixel), self.blur)).extend(1.0)
+    }
+
+    #[inline(always)]
+    fn batch<S: Simd>(&self, batch: &mut ScreenBatch<S>) {
+        let (sharp, len) = (&self.environment.sharp, batch.len());
+        if self.blur > 0.0 {
+            for index in 0..len {
+                batch.set_color(index, self.color(batch.pixel(index)));
+            }
+            return;
+        }
+        stage!(cells = for index in 0..len => sharp.locate(fold(self.ray(batch.pixel(index)))));
+        stage!(lights = for cells in &cells => sharp.read(cells));
+        for (index, &light) in lights.iter().enumerate() {
+            batch.set_color(index, self.frame.develop(light).extend(1.0));
+        }
     }
 }

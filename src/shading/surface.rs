@@ -4,7 +4,7 @@ use super::maps::{Map, MapGroup, MapValues};
 use super::material::{MaterialShader, Pixels};
 use super::mesh::Attributes;
 use crate::math::{F32, Simd, Transform, Vec3, Vec4, vec3};
-use crate::texture::{Channels, Coords};
+use crate::texture::Coords;
 
 /// Below this, a highlight is too small to be sampled once per pixel.
 pub const MIN_ROUGHNESS: f32 = 0.03;
@@ -21,24 +21,6 @@ pub struct Surface<S: Simd> {
     pub roughness: F32<S>,
     pub occlusion: F32<S>,
     pub emissive: Vec3<S>,
-}
-
-impl<S: Simd> Surface<S> {
-    #[inline(always)]
-    pub fn blank() -> Self {
-        let (number, vector) = (F32::splat(0.0), Vec3::splat(0.0));
-        let (position, normal, color, emissive) = (vector, vector, vector, vector);
-        Self {
-            position,
-            normal,
-            color,
-            emissive,
-            alpha: number,
-            metallic: number,
-            roughness: number,
-            occlusion: number,
-        }
-    }
 }
 
 /// The axes of the geometry, before any normal map, on the side that is seen.
@@ -80,15 +62,10 @@ impl MaterialShader<'_> {
     #[inline(always)]
     pub(super) fn sample_maps<S: Simd>(&self, pixels: &Pixels<S>, values: &mut MapValues<S>) {
         for group in &self.material.groups {
-            let mut channels = Channels::default();
-            group.stack.sample_into(
-                &self.frame.sampler(group.sampler),
-                &group.coords(pixels),
-                &mut channels,
+            values.take(
+                group,
+                &group.stack.sample(&self.frame.sampler(group.sampler), group.coords(pixels)),
             );
-            for &(channel, place) in &group.routes {
-                values.0[place] = channels.data(channel);
-            }
         }
     }
 
@@ -100,7 +77,11 @@ impl MaterialShader<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn surface<S: Simd>(&self, pixels: &Pixels<S>, maps: &MapValues<S>) -> Surface<S> {
+    pub(super) fn surface<S: Simd, const N: usize>(
+        &self,
+        pixels: &Pixels<S>,
+        maps: &MapValues<S, N>,
+    ) -> Surface<S> {
         let (factors, tint) = (&self.material.factors, self.tint(pixels));
         let mut normal = self.geometric_normal(pixels);
         if factors.normal_texture.is_some() && !self.mesh.tangents.is_empty() {

@@ -115,8 +115,6 @@ impl Backend for Avx2 {
         shift_left(a, count) = _mm256_sllv_epi32;
         shift_right(a, count) = _mm256_srlv_epi32;
         shift_right_signed(a, count) = _mm256_srav_epi32;
-        halves_mul_low(a, b) = _mm256_mullo_epi16;
-        halves_mul_high(a, b) = _mm256_mulhi_epu16;
         int_eq(a, b) = _mm256_cmpeq_epi32;
         flags_and(a, b) = _mm256_and_si256;
         flags_or(a, b) = _mm256_or_si256;

@@ -83,8 +83,6 @@ impl Backend for Avx512 {
         shift_left(a, count) = _mm512_sllv_epi32;
         shift_right(a, count) = _mm512_srlv_epi32;
         shift_right_signed(a, count) = _mm512_srav_epi32;
-        halves_mul_low(a, b) = _mm512_mullo_epi16;
-        halves_mul_high(a, b) = _mm512_mulhi_epu16;
     }
 
     lanewise! { __mmask16:

@@ -48,8 +48,6 @@ pub trait Backend: Copy + Send + Sync + 'static {
     fn shift_left(a: Self::Reg, count: Self::Reg) -> Self::Reg;
     fn shift_right(a: Self::Reg, count: Self::Reg) -> Self::Reg;
     fn shift_right_signed(a: Self::Reg, count: Self::Reg) -> Self::Reg;
-    fn halves_mul_low(a: Self::Reg, b: Self::Reg) -> Self::Reg;
-    fn halves_mul_high(a: Self::Reg, b: Self::Reg) -> Self::Reg;
     fn int_eq(a: Self::Reg, b: Self::Reg) -> Self::Flags;
     fn int_lt(a: Self::Reg, b: Self::Reg) -> Self::Flags;
     fn unsigned_le(a: Self::Reg, b: Self::Reg) -> Self::Flags;

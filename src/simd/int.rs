@@ -8,6 +8,7 @@ use super::{F32, LANES, Mask, Simd, Widen, operators};
 ///
 /// Arithmetic wraps, and shift counts are taken modulo 32.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub struct I32<S: Simd>(pub(super) S::Reg);
 
 operators! { I32, i32:
@@ -114,18 +115,6 @@ impl<S: Simd> I32<S> {
     #[inline(always)]
     pub(crate) fn le_unsigned(self, other: impl Widen<Self>) -> Mask<S> {
         Mask(S::unsigned_le(self.0, other.widen().0))
-    }
-
-    /// Treats each lane as two `u16`s, and keeps the low half of each product.
-    #[inline(always)]
-    pub(crate) fn halves_mul_low(self, other: Self) -> Self {
-        Self(S::halves_mul_low(self.0, other.0))
-    }
-
-    /// Treats each lane as two `u16`s, and keeps the high half of each product.
-    #[inline(always)]
-    pub(crate) fn halves_mul_high(self, other: Self) -> Self {
-        Self(S::halves_mul_high(self.0, other.0))
     }
 }
 

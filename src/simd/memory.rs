@@ -87,6 +87,17 @@ impl<S: Simd> I32<S> {
         self.store(first_lanes_mut(values));
     }
 
+    /// Asks for the cache line of `words[self]` in the lanes chosen by `bits`.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, words: &[u32], bits: u16) {
+        // SAFETY: every backend's register is sixteen words, at least as aligned as they are.
+        let offsets = unsafe { &*std::ptr::from_ref(self).cast::<[u32; LANES]>() };
+        for lane in (0..LANES).filter(|lane| bits >> lane & 1 == 1) {
+            // SAFETY: it reads from a reference. A load is cheaper than extracting the lane.
+            prefetch(words, unsafe { std::ptr::read_volatile(&offsets[lane]) } as usize);
+        }
+    }
+
     /// The four words from `words[self]` on, in each lane. Words past the end read as zero.
     #[inline(always)]
     pub(crate) fn gather(self, words: &[u32]) -> [Self; 4] {

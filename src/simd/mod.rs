@@ -31,6 +31,7 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod backend;
+mod buffer;
 mod float;
 mod int;
 mod level;
@@ -42,13 +43,13 @@ mod portable;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use buffer::Buffer;
 pub use float::F32;
 pub use int::I32;
 pub(crate) use level::{Choice, dispatch, enter, outlined};
 pub use level::{Kernel, Level};
 pub use mask::Mask;
 pub(crate) use memory::{Lanes, SPREAD_LEN, SpreadTable, prefetch};
-#[cfg(test)]
 pub(crate) use portable::Portable;
 
 /// How many values every wide type holds, whatever the instruction set.

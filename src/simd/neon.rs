@@ -134,14 +134,6 @@ impl Backend for Neon {
         select(flags, yes, no) = vbslq_u32(flags, yes, no);
     }
 
-    lanewise! { uint16x8_t:
-        halves_mul_low(a, b) = vmulq_u16(a, b);
-        halves_mul_high(a, b) = vuzp2q_u16(
-            vreinterpretq_u16_u32(vmull_u16(vget_low_u16(a), vget_low_u16(b))),
-            vreinterpretq_u16_u32(vmull_high_u16(a, b)),
-        );
-    }
-
     operations! {
         fn splat(word: u32) -> Quarters { [vdupq_n_u32(word); 4] }
         fn load(words: &Words) -> Quarters { transmute::<Words, Quarters>(*words) }

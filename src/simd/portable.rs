@@ -92,11 +92,6 @@ impl Backend for Portable {
         shift_right(a, count) = a >> count;
     }
 
-    lanewise! { [u16; 2]:
-        halves_mul_low(a, b) = [0, 1].map(|half| a[half].wrapping_mul(b[half]));
-        halves_mul_high(a, b) = [0, 1].map(|half| ((a[half] as u32 * b[half] as u32) >> 16) as u16);
-    }
-
     comparisons! {
         float_lt = f32 <;
         float_le = f32 <=;

@@ -16,12 +16,11 @@ fn all_results<S: Simd>(_: S, [a, b, c]: [Words; 3], bits: u16) -> Vec<Words> {
     let more_floats = [x.floor(), -x, x.abs(), x.copysign(y), i.to_f32(), x.if_else(mask, y)];
     let ints = [i + j, i - j, i * j, i & j, i | j, i ^ j, i << j, i >> j, i.shr_unsigned(j)];
     let more_ints = [i.min(j), i.max(j), x.to_i32(), x.round_to_i32(), i.lookup(&c)];
-    let halves = [i.halves_mul_low(j), i.halves_mul_high(j)];
     let masks = [x.lt(y), x.le(y), x.eq(y), i.eq(j), i.lt(j), i.le_unsigned(j), !mask ^ i.gt(j)];
 
     let floats = floats.into_iter().chain(more_floats).map(|f| f.if_else(f.eq(f), 7.0).to_bits());
     let masks = masks.into_iter().map(|mask| I32::splat(mask.to_bits().into()));
-    floats.chain(ints).chain(more_ints).chain(halves).chain(masks).map(I32::to_array).collect()
+    floats.chain(ints).chain(more_ints).chain(masks).map(I32::to_array).collect()
 }
 
 #[inline(always)]

@@ -1,6 +1,7 @@
 //! Where a texture is sampled, and how large the pixel is there.
 
-use crate::math::{F32, Simd, Vec2};
+use super::mipmap::WideLevel;
+use crate::math::{F32, Simd, Vec2, vec2};
 use crate::simd::Widen;
 
 /// Texture coordinates with their level of detail. (0, 0) is the image's top left corner and
@@ -12,7 +13,7 @@ pub struct Coords<S: Simd> {
     gradients: Option<[Vec2<S>; 2]>,
     /// Added to the level that the gradients give.
     bias: F32<S>,
-    pub(super) offset: glam::IVec2,
+    offset: glam::IVec2,
 }
 
 /// The samples that cover a pixel: `count` of them along `axis`, at one level.
@@ -46,6 +47,16 @@ impl<S: Simd> Coords<S> {
     #[must_use]
     pub fn offset(self, offset: glam::IVec2) -> Self {
         Self { offset, ..self }
+    }
+
+    /// The coordinates with their offset.
+    #[inline(always)]
+    pub(super) fn in_level(&self, level: &WideLevel<S>) -> Vec2<S> {
+        if self.offset == glam::IVec2::ZERO {
+            return self.uv;
+        }
+        self.uv
+            + Vec2::splat(self.offset.as_vec2()) / vec2(level.width.to_f32(), level.height.to_f32())
     }
 
     #[inline(always)]

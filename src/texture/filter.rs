@@ -1,14 +1,18 @@
 //! From coordinates to weighted texels: wrapping, and filtering within and between levels.
 
+use arrayvec::ArrayVec;
+
 use super::encoding::Encoding;
 use super::mipmap::{Layout, WideLevel};
 use super::{Coords, Filter, Sampler, Wrap};
 use crate::math::{F32, I32, Mask, Simd, Vec2, Vec4};
+use crate::simd::outlined;
 
 /// The channels of each word of a texel, summed over the taps so far.
 pub(super) type Sums<S> = [Vec4<S>; 4];
 
 /// Four texels and their weights.
+#[derive(Clone, Copy)]
 pub(super) struct Taps<S: Simd> {
     pub offsets: [I32<S>; 4],
     pub weights: [F32<S>; 4],
@@ -83,6 +87,13 @@ impl<S: Simd> Taps<S> {
         add_words!(0 1 2 3);
     }
 
+    /// Neighbouring pixels share most cache lines, so asking for some of the taps is enough.
+    #[inline(always)]
+    fn prefetch(&self, words: &[u32]) {
+        self.offsets[0].prefetch(words, 0x5555);
+        self.offsets[3].prefetch(words, 0xaaaa);
+    }
+
     #[inline(always)]
     pub fn total_weight(&self) -> F32<S> {
         (self.weights[0] + self.weights[1]) + (self.weights[2] + self.weights[3])
@@ -136,20 +147,16 @@ pub(super) fn for_each_taps<S: Simd>(
     let levels = LevelChoice::new(sampler, layout, footprint.level);
     let mut step = 0.0;
     loop {
-        let (mut uv, mut share) = (coords.uv, F32::splat(1.0));
+        let (mut moved, mut share) = (*coords, F32::splat(1.0));
         if let Some((count, axis)) = footprint.line {
-            uv = axis.mul_add((step + 0.5) / count - 0.5, uv);
+            moved.uv = axis.mul_add((step + 0.5) / count - 0.5, coords.uv);
             share = (1.0 / count).if_else(count.gt(step), 0.0);
         }
         levels.for_each(
             layout,
             #[inline(always)]
             |level, weight| {
-                let mut uv = uv;
-                if coords.offset != glam::IVec2::ZERO {
-                    uv.x += coords.offset.x as f32 / level.width.to_f32();
-                    uv.y += coords.offset.y as f32 / level.height.to_f32();
-                }
+                let uv = moved.in_level(level);
                 visit(&Taps::bilinear(sampler, level, uv, levels.linear, weight * share));
             },
         );
@@ -161,28 +168,96 @@ pub(super) fn for_each_taps<S: Simd>(
     }
 }
 
-/// Filters some of the words of a flat texture. Returns the weight that fell on texels, and not on
-/// the border.
-#[inline(always)]
-pub(super) fn filter_words<S: Simd>(
-    (layout, words, encodings): (&Layout, &[u32], &[Encoding]),
-    sampler: &Sampler,
-    coords: &Coords<S>,
-    sums: &mut Sums<S>,
-) -> F32<S> {
-    crate::simd::outlined!(S, {
-        let mut inside = F32::splat(0.0);
-        *sums = [Vec4::splat(0.0); 4];
-        for_each_taps(
-            layout,
-            sampler,
-            coords,
-            #[inline(always)]
-            |taps| {
-                taps.add_to(sums, words, encodings);
-                inside += taps.total_weight();
-            },
-        );
-        inside
-    })
+/// Some of the words of each texel of a flat texture.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub layout: &'a Layout,
+    pub words: &'a [u32],
+    pub encodings: &'a [Encoding],
+}
+
+impl Source<'_> {
+    /// Filters one lookup. Returns the weight that fell on texels, and not on the border.
+    #[inline(always)]
+    pub fn filter<S: Simd>(
+        self,
+        sampler: &Sampler,
+        coords: &Coords<S>,
+        sums: &mut Sums<S>,
+    ) -> F32<S> {
+        outlined!(S, {
+            let mut inside = F32::splat(0.0);
+            *sums = [Vec4::splat(0.0); 4];
+            for_each_taps(
+                self.layout,
+                sampler,
+                coords,
+                #[inline(always)]
+                |taps| {
+                    taps.add_to(sums, self.words, self.encodings);
+                    inside += taps.total_weight();
+                },
+            );
+            inside
+        })
+    }
+
+    /// Filters many lookups, with the same results. All addresses are found first, so that texels
+    /// can be on their way from memory while earlier ones are blended.
+    #[inline(always)]
+    pub fn filter_many<S: Simd>(
+        self,
+        sampler: &Sampler,
+        coords: &[Coords<S>],
+        mut deliver: impl FnMut(usize, &Sums<S>),
+    ) {
+        const LOOKUPS: usize = 16;
+        const AHEAD: usize = 4;
+        if sampler.anisotropy > 1 || coords.len() > LOOKUPS {
+            for (index, coords) in coords.iter().enumerate() {
+                let mut sums = [Vec4::splat(0.0); 4];
+                self.filter(sampler, coords, &mut sums);
+                deliver(index, &sums);
+            }
+            return;
+        }
+        let sampler = Sampler { anisotropy: 1, ..*sampler };
+        let mut choices = ArrayVec::<_, LOOKUPS>::new();
+        for coords in coords {
+            let level = coords.footprint(self.layout.size.as_vec2(), 1).level;
+            choices.push(LevelChoice::new(&sampler, self.layout, level));
+        }
+        let (mut all_taps, mut ends) = (ArrayVec::<Taps<S>, { 2 * LOOKUPS }>::new(), [0; LOOKUPS]);
+        for ((coords, choice), end) in coords.iter().zip(&choices).zip(&mut ends) {
+            choice.for_each(
+                self.layout,
+                #[inline(always)]
+                |level, weight| {
+                    all_taps.push(Taps::bilinear(
+                        &sampler,
+                        level,
+                        coords.in_level(level),
+                        choice.linear,
+                        weight,
+                    ));
+                    if all_taps.len() <= AHEAD {
+                        all_taps[all_taps.len() - 1].prefetch(self.words);
+                    }
+                },
+            );
+            *end = all_taps.len();
+        }
+        let mut next = 0;
+        for (index, &end) in ends[..coords.len()].iter().enumerate() {
+            let mut sums = [Vec4::splat(0.0); 4];
+            while next < end {
+                if let Some(later) = all_taps.get(next + AHEAD) {
+                    later.prefetch(self.words);
+                }
+                all_taps[next].add_to(&mut sums, self.words, self.encodings);
+                next += 1;
+            }
+            deliver(index, &sums);
+        }
+    }
 }

@@ -4,7 +4,7 @@ use glam::UVec2;
 use image::DynamicImage;
 
 use super::encoding::{Encoding, color_word};
-use super::filter::{Sums, filter_words, for_each_taps};
+use super::filter::{Sums, for_each_taps};
 use super::mipmap::{BAND_WIDTH, Mipmap};
 use super::{Coords, Sampler, Wrap};
 use crate::color::linear_table;
@@ -83,9 +83,8 @@ impl Texture {
     /// The filtered linear colour. A depth texture gives its depth as grey.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, sampler: &Sampler, coords: Coords<S>) -> Vec4<S> {
-        let Mipmap { words, layout } = &self.0.mipmap;
         let mut sums = [Vec4::splat(0.0); 4];
-        let inside = filter_words((layout, words, &layout.encodings), sampler, &coords, &mut sums);
+        let inside = self.0.mipmap.source().filter(sampler, &coords, &mut sums);
         if sampler.wrap.contains(&Wrap::Border) {
             Vec4::splat(sampler.border).mul_add(1.0 - inside, self.0.color(&sums))
         } else {

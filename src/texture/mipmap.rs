@@ -9,11 +9,11 @@ use glam::UVec2;
 
 use super::Sampler;
 use super::encoding::Encoding;
-use super::filter::{Sums, Taps};
+use super::filter::{Source, Sums, Taps};
 use super::sampler::Wrap;
 use crate::math::{F32, I32, Mask, Simd, Vec4, vec2};
 use crate::pool::Pool;
-use crate::simd::{LANES, Level, dispatch};
+use crate::simd::{Buffer, LANES, Level, dispatch};
 use crate::target::checked_area;
 use crate::{Error, Result};
 
@@ -23,7 +23,7 @@ pub(super) const BAND_WIDTH: usize = 64;
 
 #[derive(Clone)]
 pub(super) struct Mipmap {
-    pub words: Vec<u32>,
+    pub words: Buffer,
     pub layout: Layout,
 }
 
@@ -50,7 +50,7 @@ impl<S: Simd> WideLevel<S> {
     /// The part of a texel's offset that depends on its column.
     #[inline(always)]
     pub fn column(&self, x: I32<S>) -> I32<S> {
-        (x >> 2) * self.strip_len + (x & 3).halves_mul_low(I32::splat(self.texel_len))
+        (x >> 2) * self.strip_len + (x & 3) * self.texel_len
     }
 
     /// The rest of a texel's offset.
@@ -140,7 +140,12 @@ impl Mipmap {
         // Three spare words let a gather read four at the last texel.
         let len = layout.face_len().checked_mul(faces as i32).and_then(|len| len.checked_add(3));
         let len = len.ok_or_else(|| Error::limit("the texture is over the limit of 8 GiB"))?;
-        Ok(Self { words: vec![0; len as usize], layout })
+        Ok(Self { words: Buffer::zeroed(len as usize), layout })
+    }
+
+    #[inline(always)]
+    pub fn source(&self) -> Source<'_> {
+        Source { layout: &self.layout, words: &self.words, encodings: &self.layout.encodings }
     }
 
     /// Writes one level of one face, a band to a task.

@@ -6,7 +6,7 @@ use glam::UVec2;
 use image::DynamicImage;
 
 use super::encoding::{Encoding, color_word_parts};
-use super::filter::{Sums, filter_words};
+use super::filter::Sums;
 use super::mipmap::{BAND_WIDTH, Mipmap};
 use super::{Coords, Sampler};
 use crate::math::{F32, Simd, Vec3, Vec4};
@@ -162,21 +162,26 @@ impl TextureStack {
     /// Filters every map.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, sampler: &Sampler, coords: Coords<S>) -> Channels<S> {
-        let mut channels = Channels::default();
-        self.sample_into(sampler, &coords, &mut channels);
+        let mut channels = Channels([Vec4::splat(0.0); 4]);
+        self.0.source().filter(sampler, &coords, &mut channels.0);
         channels
     }
 
-    /// Filters every map into `channels`, which saves a copy of sixteen registers.
+    /// Filters every map for all fragments of a [`Batch`](crate::shader::Batch), and calls
+    /// `deliver` with the index and the result of each. This hides the wait for memory.
     #[inline(always)]
-    pub fn sample_into<S: Simd>(
+    pub fn sample_many<S: Simd>(
         &self,
         sampler: &Sampler,
-        coords: &Coords<S>,
-        channels: &mut Channels<S>,
+        coords: &[Coords<S>],
+        mut deliver: impl FnMut(usize, &Channels<S>),
     ) {
-        let Mipmap { words, layout } = &self.0;
-        filter_words((layout, words, &layout.encodings), sampler, coords, &mut channels.0);
+        self.0.source().filter_many(
+            sampler,
+            coords,
+            #[inline(always)]
+            |index, sums| deliver(index, &Channels(*sums)),
+        );
     }
 
     /// Filters one channel of data alone, as an alpha test needs.
@@ -187,19 +192,11 @@ impl TextureStack {
         coords: Coords<S>,
         number: usize,
     ) -> F32<S> {
-        let Mipmap { words, layout } = &self.0;
-        let word = (number / 4).min(layout.encodings.len() - 1);
-        let mut channels = Channels::default();
-        let part = (layout, &words[word..], &layout.encodings[word..=word]);
-        filter_words(part, sampler, &coords, &mut channels.0);
+        let (mut source, mut channels) = (self.0.source(), Channels([Vec4::splat(0.0); 4]));
+        let word = (number / 4).min(source.encodings.len() - 1);
+        (source.words, source.encodings) = (&source.words[word..], &source.encodings[word..=word]);
+        source.filter(sampler, &coords, &mut channels.0);
         channels.data(number % 4)
-    }
-}
-
-impl<S: Simd> Default for Channels<S> {
-    #[inline(always)]
-    fn default() -> Self {
-        Self([Vec4::splat(0.0); 4])
     }
 }
 
@@ -213,7 +210,6 @@ impl<S: Simd> Channels<S> {
     /// A channel of data in `0..=1`.
     #[inline(always)]
     pub fn data(&self, number: usize) -> F32<S> {
-        let word = &self.0[number / 4 % 4];
-        *[&word.x, &word.y, &word.z, &word.w][number % 4]
+        *self.0[number / 4 % 4].component(number % 4)
     }
 }

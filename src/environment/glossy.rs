@@ -1,0 +1,73 @@
+//! The blurred skies, laid out so that a lookup between two roughnesses takes two gathers.
+
+use super::shared_exponent::Sum;
+use super::sphere_map::{SphereMap, fold, locate, row_len};
+use crate::math::{F32, I32, Simd, Vec3};
+use crate::simd::{Buffer, LANES};
+
+/// For each step from one level to the next, both at the size of the first, texel by texel.
+#[derive(Clone)]
+pub struct GlossyMap {
+    words: Buffer,
+    cells: [i32; LANES],
+    starts: [i32; LANES],
+    steps: usize,
+}
+
+/// Where in the map some lobes are. Finding that and reading there are separate, so that a shader
+/// can do each in a short loop.
+#[derive(Clone, Copy)]
+pub struct GlossyLookup<S: Simd> {
+    offsets: [I32<S>; 2],
+    fraction: [F32<S>; 2],
+    rougher: F32<S>,
+}
+
+impl GlossyMap {
+    /// Takes the two single levels of each step.
+    pub fn new(steps: &[[SphereMap; 2]]) -> Self {
+        let words =
+            Buffer::zeroed(steps.iter().map(|[sharper, _]| 2 * sharper.words().len()).sum());
+        let mut map = Self { words, cells: [0; LANES], starts: [0; LANES], steps: steps.len() };
+        let mut start = 0;
+        for (step, [sharper, rougher]) in steps.iter().enumerate() {
+            (map.cells[step], map.starts[step]) = (sharper.cells(), start as i32);
+            let pairs = sharper.words().iter().zip(rougher.words());
+            map.words.as_chunks_mut().0[start..]
+                .iter_mut()
+                .zip(pairs)
+                .for_each(|(texel, (&a, &b))| *texel = [a, b]);
+            start += sharper.words().len();
+        }
+        map
+    }
+
+    #[inline(always)]
+    pub fn aim<S: Simd>(&self, direction: Vec3<S>, roughness: F32<S>) -> GlossyLookup<S> {
+        let level = roughness.saturate() * self.steps as f32;
+        let step = level.to_i32().min(self.steps as i32 - 1);
+        let cells = step.lookup(&self.cells);
+        let ([x, y], fraction) = locate(fold(direction), cells.to_f32());
+        let row_len = cells + row_len(0);
+        let upper = y * row_len + x + step.lookup(&self.starts);
+        GlossyLookup {
+            offsets: [upper << 1, (upper + row_len) << 1],
+            fraction,
+            rougher: level - step.to_f32(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn read<S: Simd>(&self, lookup: &GlossyLookup<S>) -> Vec3<S> {
+        let (upper, lower) =
+            (lookup.offsets[0].gather(&self.words), lookup.offsets[1].gather(&self.words));
+        let mut sum = Sum::zero();
+        sum.add_bilinear(
+            [upper[0], upper[2], lower[0], lower[2]],
+            lookup.fraction,
+            1.0 - lookup.rougher,
+        );
+        sum.add_bilinear([upper[1], upper[3], lower[1], lower[3]], lookup.fraction, lookup.rougher);
+        sum.light()
+    }
+}
