@@ -72,7 +72,6 @@ macro_rules! vector {
     (@all $name:ident, $make:ident, $($field:ident)+) => {
         #[doc = concat!("Sixteen `glam::", stringify!($name), "`s, stored component by component.")]
         #[derive(Clone, Copy)]
-        #[repr(C)]
         pub struct $name<S: Simd> {
             $(#[doc = concat!("The ", stringify!($field), " of every lane.")] pub $field: F32<S>,)+
         }
@@ -252,14 +251,10 @@ impl<S: Simd> Vec3<S> {
 }
 
 impl<S: Simd> Vec4<S> {
+    /// The components in order.
     #[inline(always)]
-    pub(crate) fn component(&self, index: usize) -> &F32<S> {
-        match index {
-            0 => &self.x,
-            1 => &self.y,
-            2 => &self.z,
-            _ => &self.w,
-        }
+    pub fn to_array(self) -> [F32<S>; 4] {
+        [self.x, self.y, self.z, self.w]
     }
 
     /// The first two components.

@@ -16,13 +16,12 @@ pub(super) struct Colors {
     pub format: Format,
     /// Whether the background is in place.
     pub started: bool,
-    samples: usize,
     planes: Vec<Plane>,
 }
 
 impl Colors {
-    pub fn begin_tile(&mut self, format: Format, samples: usize) {
-        (self.format, self.samples, self.started) = (format, samples, false);
+    pub fn begin_tile(&mut self, format: Format) {
+        (self.format, self.started) = (format, false);
         self.planes.resize_with(format.color_words(), bytemuck::Zeroable::zeroed);
     }
 
@@ -155,8 +154,8 @@ impl Colors {
 
     /// Writes each pixel's first sample to the target.
     #[inline(always)]
-    pub fn store(&self, cell: &mut Cell) {
-        store(&self.planes, self.samples, cell);
+    pub fn store<const SAMPLES: usize>(&self, cell: &mut Cell) {
+        store::<SAMPLES>(&self.planes, cell);
     }
 }
 
@@ -166,7 +165,7 @@ pub(super) fn load_depths<const SAMPLES: usize>(cell: &mut Cell, depths: &mut Pl
 
 #[inline(always)]
 pub(super) fn store_depths<const SAMPLES: usize>(depths: &Plane, cell: &mut Cell) {
-    store(std::slice::from_ref(depths), SAMPLES, cell);
+    store::<SAMPLES>(std::slice::from_ref(depths), cell);
 }
 
 /// Where a pixel is in a plane: its block, and its lane.
@@ -198,12 +197,12 @@ fn load<const SAMPLES: usize>(cell: &mut Cell, planes: &mut [Plane]) {
 }
 
 #[inline(always)]
-fn store(planes: &[Plane], samples: usize, cell: &mut Cell) {
+fn store<const SAMPLES: usize>(planes: &[Plane], cell: &mut Cell) {
     for (y, row) in cell.rows().enumerate() {
         let row: &mut [i32] = bytemuck::cast_slice_mut(row);
         let mut done = 0;
         if let [plane] = planes {
-            let blocks = plane[place(0, y).0 * samples..].chunks_exact(samples);
+            let blocks = &plane.as_chunks::<SAMPLES>().0[place(0, y).0..];
             for (pixels, block) in row.as_chunks_mut::<4>().0.iter_mut().zip(blocks) {
                 *pixels = block[0].as_chunks().0[y % 4];
             }
@@ -212,7 +211,7 @@ fn store(planes: &[Plane], samples: usize, cell: &mut Cell) {
         for (x, pixel) in (done..).zip(row[done..].chunks_exact_mut(planes.len())) {
             let (block, lane) = place(x, y);
             for (word, plane) in pixel.iter_mut().zip(planes) {
-                *word = plane[block * samples][lane];
+                *word = plane[block * SAMPLES][lane];
             }
         }
     }

@@ -92,7 +92,7 @@ impl Painter {
         if let (None, Some(depths)) = (work.pass.clear_depth, &mut to.depth) {
             load_depths::<SAMPLES>(depths, &mut self.visibility.samples.depths);
         }
-        self.colors.begin_tile(work.format, SAMPLES);
+        self.colors.begin_tile(work.format);
 
         let mut next = 0;
         loop {
@@ -116,7 +116,7 @@ impl Painter {
 
         if let Some(cell) = &mut to.color {
             self.colors.resolve::<S, SAMPLES>(work.pass.straight_alpha);
-            self.colors.store(cell);
+            self.colors.store::<SAMPLES>(cell);
         }
         if let Some(cell) = &mut to.depth {
             store_depths::<SAMPLES>(&self.visibility.samples.depths, cell);

@@ -16,7 +16,7 @@ use crate::raster::{
     BLOCK, BLOCKS, BinEntry, BlockVisitor, PieceQueue, PixelRect, Setup, Shape, TILE_BLOCKS,
     Triangles, cover, for_each_piece,
 };
-use crate::simd::{LANES, Lanes, Level, first_bits, outlined, set_bits};
+use crate::simd::{LANES, Lanes, Level, first_bits, outlined};
 
 const NO_OWNER: i32 = -1;
 
@@ -282,16 +282,12 @@ impl Visibility {
                 samples: &mut self.samples,
                 rule: if plan.discards { Rule::early(call) } else { Rule::of(call) },
                 scissor: (limit != call.tile).then(|| Scissor::new(limit, call.tile)),
-                owner: 0,
+                owners: &owners.to_array(),
                 spans: list.spare(most + 1),
                 count: 0,
                 depths: plan.discards.then(|| self.candidate_depths.spare((most + 1) * SAMPLES)),
             };
-            let owners = owners.to_array();
-            for lane in set_bits(self.setup.live) {
-                tester.owner = owners[lane];
-                cover::<S, SAMPLES>(&self.setup, lane, &mut tester);
-            }
+            cover::<S, SAMPLES>(&self.setup, &mut tester);
             list.len += tester.count;
             self.candidate_depths.len = self.candidates.len * SAMPLES;
         });
@@ -393,7 +389,7 @@ struct Tester<'a> {
     samples: &'a mut Samples,
     rule: Rule,
     scissor: Option<Scissor>,
-    owner: i32,
+    owners: &'a [i32; LANES],
     spans: &'a mut [Span],
     count: usize,
     /// Where to keep each span's depths, if they are needed again.
@@ -402,8 +398,13 @@ struct Tester<'a> {
 
 impl<S: Simd, const SAMPLES: usize> BlockVisitor<S, SAMPLES> for Tester<'_> {
     #[inline(always)]
-    fn visit(&mut self, block: usize, mut inside: [Mask<S>; SAMPLES], depths: [F32<S>; SAMPLES]) {
-        let span = Span { samples: 0, owner: self.owner, block: block as u8 };
+    fn visit(
+        &mut self,
+        (lane, block): (usize, usize),
+        mut inside: [Mask<S>; SAMPLES],
+        depths: [F32<S>; SAMPLES],
+    ) {
+        let span = Span { samples: 0, owner: self.owners[lane], block: block as u8 };
         let block = usize::from(span.block);
         if let Some(Scissor { columns, rows }) = &self.scissor {
             for inside in &mut inside {

@@ -107,7 +107,8 @@ impl<S: Simd> Triangles<S> {
     pub fn bounds(&self, samples: usize, margin: i32, limit: PixelRect) -> Bounds<S> {
         let reach = margin + sample_offsets(samples)[samples - 1][1];
         let mut bounds = Bounds { min: [I32::splat(0); 2], max: [I32::splat(0); 2] };
-        for (axis, [a, b, c]) in [self.x, self.y].into_iter().enumerate() {
+        for axis in 0..2 {
+            let [a, b, c] = if axis == 0 { self.x } else { self.y };
             let first = (a.min(b).min(c) + (SUBPIXELS / 2 - 1 - reach)) >> 8;
             let last = (a.max(b).max(c) + (reach - SUBPIXELS / 2)) >> 8;
             bounds.min[axis] = first.max(limit.min[axis]);

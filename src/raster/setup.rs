@@ -13,7 +13,7 @@ const FAR_FROM_EDGE: f32 = 1.06e9;
 #[derive(Default)]
 pub struct Setup {
     /// The triangles that may cover a sample.
-    pub live: u16,
+    pub(super) live: u16,
     pub(super) edges: [Edge; 3],
     /// The depth at the origin's centre, and its change per pixel across and down.
     pub(super) depth: [Lanes<f32>; 3],

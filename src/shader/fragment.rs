@@ -202,7 +202,9 @@ impl<'a, S: Simd> ScreenBatch<'a, S> {
 
 #[inline(always)]
 fn store_color<S: Simd>(output: &mut [Column; 4], index: usize, color: Vec4<S>) {
-    for (channel, column) in output.iter_mut().enumerate() {
-        color.component(channel).to_bits().store(&mut column[index % (BATCH / LANES)]);
-    }
+    let ([red, green, blue, alpha], index) = (output, index % (BATCH / LANES));
+    color.x.to_bits().store(&mut red[index]);
+    color.y.to_bits().store(&mut green[index]);
+    color.z.to_bits().store(&mut blue[index]);
+    color.w.to_bits().store(&mut alpha[index]);
 }

@@ -124,10 +124,9 @@ impl BatchData {
             for (words, stored) in groups {
                 let (position, primitive) = PackedFragment::unpack(I32::<S>::load(words));
                 let Weights { value, ddx, ddy } = self.planes.weights(position, primitive);
-                for (pair, [second, third]) in [value, ddx, ddy].iter().zip(stored) {
-                    pair.x.store(second);
-                    pair.y.store(third);
-                }
+                store_pair(value, &mut stored[0]);
+                store_pair(ddx, &mut stored[1]);
+                store_pair(ddy, &mut stored[2]);
             }
         });
     }
@@ -168,6 +167,12 @@ impl BatchData {
             }
         });
     }
+}
+
+#[inline(always)]
+fn store_pair<S: Simd>(pair: Vec2<S>, [x, y]: &mut [Lanes<f32>; 2]) {
+    pair.x.store(x);
+    pair.y.store(y);
 }
 
 #[inline(always)]

@@ -62,9 +62,14 @@ pub trait Shader: Sync + Sized {
 
     /// The position in clip space, and the varyings. What is visible has x and y in `-w..=w`, with
     /// y up, and z in `0..=w`.
-    ///
-    /// The varyings cost nothing for primitives that turn out to be hidden.
     fn vertex<S: Simd>(&self, vertex: Vertex<S>) -> (Vec4<S>, Self::Varyings<S>);
+
+    /// The position that [`vertex`](Self::vertex) gives, which is all that culling and depth tests
+    /// need. Override it, with the very same arithmetic, if the varyings read many arrays.
+    #[inline(always)]
+    fn position<S: Simd>(&self, vertex: Vertex<S>) -> Vec4<S> {
+        self.vertex(vertex).0
+    }
 
     /// The linear colour. It runs after all depth tests, and only for fragments that show.
     fn fragment<S: Simd>(&self, fragment: &Fragment<S, Self>) -> Vec4<S>;

@@ -81,12 +81,11 @@ impl<P: Shader> Program for P {
     }
 }
 
-/// The compiler drops the vertex shader's work on varyings here.
 #[inline(always)]
 fn place<S: Simd>(_: S, shader: &impl Shader, corners: &[Corners], positions: &mut [ClipCorners]) {
     for (corners, positions) in corners.iter().zip(positions) {
         for (corner, position) in positions.0.iter_mut().enumerate() {
-            store_vector(shader.vertex::<S>(corners.vertex(corner)).0, position);
+            store_vector(shader.position::<S>(corners.vertex(corner)), position);
         }
     }
 }

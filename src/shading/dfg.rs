@@ -13,14 +13,18 @@ const SIDE: usize = 32;
 const SAMPLES: usize = 512;
 
 /// For each cell its four corners, so that a lookup is one gather. A word is two 16-bit fractions.
-type Table = [[u32; 4]; SIDE * SIDE];
+pub type Table = [[u32; 4]; SIDE * SIDE];
 
 /// The factors on the reflectances at normal and at grazing incidence, for GGX.
 #[inline(always)]
 pub fn ggx_albedo<S: Simd>(n_v: F32<S>, roughness: F32<S>) -> Vec2<S> {
+    TableCell::of(n_v, roughness).read(ggx_table())
+}
+
+pub fn ggx_table() -> &'static Table {
     static TABLE: LazyLock<Table> =
         LazyLock::new(|| dispatch!(Level::best(), |simd| tabulate(simd, false)));
-    look_up(&TABLE, n_v, roughness)
+    &TABLE
 }
 
 /// The share of light that a white sheen reflects.
@@ -28,17 +32,29 @@ pub fn ggx_albedo<S: Simd>(n_v: F32<S>, roughness: F32<S>) -> Vec2<S> {
 pub fn sheen_albedo<S: Simd>(n_v: F32<S>, roughness: F32<S>) -> F32<S> {
     static TABLE: LazyLock<Table> =
         LazyLock::new(|| dispatch!(Level::best(), |simd| tabulate(simd, true)));
-    look_up(&TABLE, n_v, roughness).x
+    TableCell::of(n_v, roughness).read(&TABLE).x
 }
 
-#[inline(always)]
-fn look_up<S: Simd>(table: &Table, n_v: F32<S>, roughness: F32<S>) -> Vec2<S> {
-    let position = vec2(n_v.sqrt(), roughness).saturate() * (SIDE - 1) as f32;
-    let (x, y) = (position.x.to_i32(), position.y.to_i32());
-    let [a, b, c, d] = ((y * SIDE as i32 + x) * 4).gather(table.as_flattened());
-    let across = position.x - x.to_f32();
-    let (upper, lower) = (halves(a).mix(halves(b), across), halves(c).mix(halves(d), across));
-    upper.mix(lower, position.y - y.to_f32()) * (1.0 / 65535.0)
+/// A place in a table.
+pub struct TableCell<S: Simd> {
+    offset: I32<S>,
+    fraction: Vec2<S>,
+}
+
+impl<S: Simd> TableCell<S> {
+    #[inline(always)]
+    pub fn of(n_v: F32<S>, roughness: F32<S>) -> Self {
+        let position = vec2(n_v.sqrt(), roughness).saturate() * (SIDE - 1) as f32;
+        let offset = (position.y.to_i32() * SIDE as i32 + position.x.to_i32()) * 4;
+        Self { offset, fraction: position - position.floor() }
+    }
+
+    #[inline(always)]
+    pub fn read(&self, table: &Table) -> Vec2<S> {
+        let ([a, b, c, d], Vec2 { x, y }) =
+            (self.offset.gather(table.as_flattened()), self.fraction);
+        halves(a).mix(halves(b), x).mix(halves(c).mix(halves(d), x), y) * (1.0 / 65535.0)
+    }
 }
 
 #[inline(always)]

@@ -2,12 +2,12 @@
 
 use arrayvec::ArrayVec;
 
-use super::maps::{CORE_VALUES, MapValues};
+use super::maps::{CORE_VALUES, Map, MapValues};
 use super::mesh::Attributes;
 use super::surface::Surface;
 use super::{Frame, Look, Mesh, PreparedMaterial, pbr, phong, stage};
 use crate::color::decode_srgb;
-use crate::math::{Mask, Simd, Vec3, Vec4};
+use crate::math::{Mask, Simd, Transform, Vec3, Vec4};
 use crate::scene::AlphaMode;
 use crate::shader::{Batch, Fragment, Shader, Vertex};
 use crate::simd::outlined;
@@ -32,6 +32,11 @@ impl Shader for MaterialShader<'_> {
     #[inline(always)]
     fn vertex<S: Simd>(&self, vertex: Vertex<S>) -> (Vec4<S>, Attributes<S>) {
         self.mesh.vertex(vertex)
+    }
+
+    #[inline(always)]
+    fn position<S: Simd>(&self, vertex: Vertex<S>) -> Vec4<S> {
+        self.mesh.to_clip.apply(vertex.read(self.mesh.positions))
     }
 
     fn discards(&self) -> bool {
@@ -59,7 +64,9 @@ impl Shader for MaterialShader<'_> {
         outlined!(S, {
             let mut maps = MapValues::ones();
             self.sample_maps(pixels, &mut maps);
-            let mut surface = self.surface(pixels, &maps);
+            let normal =
+                self.mapped_normal(pixels, self.geometric_normal(pixels), maps.vector(Map::Normal));
+            let mut surface = self.surface(pixels, &maps, normal);
             let light = match self.look {
                 Look::Pbr => {
                     let layers = self.layers(pixels, &maps, &mut surface);
@@ -97,7 +104,13 @@ impl Shader for MaterialShader<'_> {
                 )
             );
         }
-        stage!(surfaces = for (index, maps) in maps.iter().enumerate() => self.surface(&batch.fragment(index), maps));
+        stage!(normals = for index in 0..batch.len() => self.geometric_normal(&batch.fragment(index)));
+        for (index, (normal, maps)) in normals.iter_mut().zip(&maps).enumerate() {
+            *normal = self.mapped_normal(&batch.fragment(index), *normal, maps.vector(Map::Normal));
+        }
+        stage!(surfaces = for (index, (maps, &normal)) in maps.iter().zip(&normals).enumerate() => {
+            self.surface(&batch.fragment(index), maps, normal)
+        });
         let mut lights = ArrayVec::new();
         pbr::shade_core(self.frame, &surfaces, self.material.factors.ior, &mut lights);
         for (index, (&light, surface)) in lights.iter().zip(&surfaces).enumerate() {

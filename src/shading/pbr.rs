@@ -5,12 +5,12 @@ use std::f32::consts::PI;
 use arrayvec::ArrayVec;
 
 use super::brdf::*;
-use super::dfg::{ggx_albedo, sheen_albedo};
+use super::dfg::{TableCell, ggx_albedo, ggx_table, sheen_albedo};
 use super::iridescence::iridescent_f0;
 use super::layers::{Anisotropy, Layers};
 use super::surface::{Surface, TangentFrame};
 use super::{Frame, stage};
-use crate::math::{F32, Simd, Vec3, vec2, vec3};
+use crate::math::{F32, Simd, Vec2, Vec3, vec2, vec3};
 use crate::simd::outlined;
 
 const COAT_F0: f32 = 0.04;
@@ -32,7 +32,18 @@ struct Lobes<S: Simd> {
 impl<S: Simd> Lobes<S> {
     #[inline(always)]
     fn new(view: Vec3<S>, surface: &Surface<S>, layers: &Layers<S>) -> Self {
-        let n_v = surface.normal.dot(view).abs().clamp(1e-4, 1.0);
+        let n_v = view_cosine(surface, view);
+        Self::with_albedo(view, surface, layers, ggx_albedo(n_v, surface.roughness))
+    }
+
+    #[inline(always)]
+    fn with_albedo(
+        view: Vec3<S>,
+        surface: &Surface<S>,
+        layers: &Layers<S>,
+        albedo: Vec2<S>,
+    ) -> Self {
+        let n_v = view_cosine(surface, view);
         let (mut dielectric, mut metal) = (layers.f0, surface.color);
         if let Some(film) = &layers.film {
             (dielectric, metal) =
@@ -40,7 +51,6 @@ impl<S: Simd> Lobes<S> {
         }
         let (f0, f90) =
             (dielectric.mix(metal, surface.metallic), layers.f90.mix(1.0, surface.metallic));
-        let albedo = ggx_albedo(n_v, surface.roughness);
         let lost = 1.0 / (albedo.x + albedo.y) - 1.0;
         let scattering = f0.mul_add(lost, 1.0);
         let strongest = dielectric.max_element();
@@ -56,6 +66,11 @@ impl<S: Simd> Lobes<S> {
             diffuse: surface.color * ((1.0 - surface.metallic) * (1.0 - reflected)),
         }
     }
+}
+
+#[inline(always)]
+fn view_cosine<S: Simd>(surface: &Surface<S>, view: Vec3<S>) -> F32<S> {
+    surface.normal.dot(view).abs().clamp(1e-4, 1.0)
 }
 
 /// Light toward the eye, kept apart by the layer that it leaves from.
@@ -116,16 +131,17 @@ pub fn shade_core<S: Simd>(
             let direction = lobe_direction(view, surface.normal, surface.roughness);
             glossy.aim(sky.turned(direction), surface.roughness)
         });
-        stage!(albedos = for (surface, &view) in surfaces.iter().zip(&views) => {
-            let lobes = Lobes::new(view, surface, &layers);
-            (lobes.specular, lobes.diffuse)
+        stage!(cells = for (surface, &view) in surfaces.iter().zip(&views) => {
+            TableCell::of(view_cosine(surface, view), surface.roughness)
         });
-        for ((surface, lookup), &(specular, diffuse)) in surfaces.iter().zip(&lookups).zip(&albedos)
-        {
-            let matte = sky.environment.diffuse(sky.turned(surface.normal)) * diffuse;
-            lights.push(
-                glossy.read(lookup).mul_add(specular, matte) * surface.occlusion + surface.emissive,
-            );
+        let table = ggx_table();
+        stage!(albedos = for cell in &cells => cell.read(table));
+        stage!(reflections = for lookup in &lookups => glossy.read(lookup));
+        for (index, surface) in surfaces.iter().enumerate() {
+            let lobes = Lobes::with_albedo(views[index], surface, &layers, albedos[index]);
+            let matte = sky.environment.diffuse(sky.turned(surface.normal)) * lobes.diffuse;
+            let light = reflections[index].mul_add(lobes.specular, matte);
+            lights.push(light * surface.occlusion + surface.emissive);
         }
     });
 }

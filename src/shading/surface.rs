@@ -81,14 +81,9 @@ impl MaterialShader<'_> {
         &self,
         pixels: &Pixels<S>,
         maps: &MapValues<S, N>,
+        normal: Vec3<S>,
     ) -> Surface<S> {
         let (factors, tint) = (&self.material.factors, self.tint(pixels));
-        let mut normal = self.geometric_normal(pixels);
-        if factors.normal_texture.is_some() && !self.mesh.tangents.is_empty() {
-            normal = self
-                .tangent_frame(pixels, normal)
-                .bent(maps.vector(Map::Normal), factors.normal_scale);
-        }
         let roughness = match &factors.specular_glossiness {
             Some(layer) => maps.number(Map::Roughness).mul_add(-layer.glossiness, 1.0),
             None => maps.number(Map::Roughness) * factors.roughness,
@@ -103,6 +98,21 @@ impl MaterialShader<'_> {
             occlusion: (maps.number(Map::Occlusion) - 1.0).mul_add(factors.occlusion_strength, 1.0),
             emissive: maps.vector(Map::Emissive) * factors.emissive,
         }
+    }
+
+    /// The geometric `normal`, bent by the normal map if there is one.
+    #[inline(always)]
+    pub(super) fn mapped_normal<S: Simd>(
+        &self,
+        pixels: &Pixels<S>,
+        normal: Vec3<S>,
+        texel: Vec3<S>,
+    ) -> Vec3<S> {
+        let factors = &self.material.factors;
+        if factors.normal_texture.is_none() || self.mesh.tangents.is_empty() {
+            return normal;
+        }
+        self.tangent_frame(pixels, normal).bent(texel, factors.normal_scale)
     }
 
     /// The unit normal of the side that is seen. Without normals, triangles are flat.

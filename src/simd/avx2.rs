@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::avx512::quad;
-use super::backend::{Backend, PACKING_ORDERS, Words};
+use super::backend::{Backend, PACKING_ORDERS, Words, read_lanes};
 use super::{SPREAD_LEN, Simd};
 
 #[derive(Clone, Copy)]
@@ -164,8 +164,8 @@ impl Backend for Avx2 {
     }
 
     #[inline(always)]
-    unsafe fn gather(base: *const u32, offsets: Pair) -> [Pair; 4] {
-        let offsets = Self::words(offsets);
+    unsafe fn gather(base: *const u32, offsets: &Pair) -> [Pair; 4] {
+        let offsets = read_lanes::<Self>(offsets);
         // SAFETY: the CPU has AVX2, and the caller vouches for four words at each offset.
         unsafe {
             macro_rules! every_fourth {

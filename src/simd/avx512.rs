@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::backend::{Backend, Words, lane_address};
+use super::backend::{Backend, Words, read_lanes};
 use super::{SPREAD_LEN, Simd};
 
 #[derive(Clone, Copy)]
@@ -127,8 +127,8 @@ impl Backend for Avx512 {
     }
 
     #[inline(always)]
-    unsafe fn gather(base: *const u32, offsets: __m512i) -> [__m512i; 4] {
-        let offsets = Self::words(offsets);
+    unsafe fn gather(base: *const u32, offsets: &__m512i) -> [__m512i; 4] {
+        let offsets = read_lanes::<Self>(offsets);
         // SAFETY: the CPU has AVX-512, and the caller vouches for four words at each offset.
         unsafe {
             macro_rules! every_fourth {
@@ -158,5 +158,5 @@ impl Backend for Avx512 {
 #[inline(always)]
 pub(super) unsafe fn quad(base: *const u32, offsets: &Words, lane: usize) -> __m128i {
     // SAFETY: the caller's promise.
-    unsafe { _mm_loadu_si128(lane_address(base, offsets, lane).cast()) }
+    unsafe { _mm_loadu_si128(base.add(offsets[lane] as usize).cast()) }
 }

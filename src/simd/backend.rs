@@ -71,19 +71,25 @@ pub trait Backend: Copy + Send + Sync + 'static {
     ///
     /// # Safety
     /// Four words must be readable at `base + offset` for every lane.
-    unsafe fn gather(base: *const u32, offsets: Self::Reg) -> [Self::Reg; 4];
+    unsafe fn gather(base: *const u32, offsets: &Self::Reg) -> [Self::Reg; 4];
 }
 
-/// The address of one lane's words. The offset is read from memory on purpose: a load is cheaper
-/// than the lane extraction that the compiler would choose.
-///
-/// # Safety
-/// `base + offsets[lane]` must lie in the allocation of `base`.
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+/// The lanes of a register, read from memory two at a time. That is cheaper than the extraction
+/// that the compiler would choose, above all if the register was stored a while ago.
 #[inline(always)]
-pub unsafe fn lane_address(base: *const u32, offsets: &Words, lane: usize) -> *const u32 {
-    // SAFETY: the read is from a reference, and the caller vouches for the offset.
-    unsafe { base.add(std::ptr::read_volatile(&offsets[lane]) as usize) }
+pub fn read_lanes<B: Backend>(register: &B::Reg) -> Words {
+    const { assert!(size_of::<B::Reg>() == size_of::<Words>()) };
+    if align_of::<B::Reg>() < align_of::<u64>() || cfg!(target_endian = "big") {
+        return B::words(*register);
+    }
+    let pairs = std::ptr::from_ref(register).cast::<u64>();
+    macro_rules! pairs {
+        ($($pair:literal)*) => {
+            // SAFETY: the register is eight aligned `u64`s, as was just checked.
+            [$(unsafe { pairs.add($pair).read_volatile() }),*]
+        };
+    }
+    bytemuck::must_cast(pairs!(0 1 2 3 4 5 6 7))
 }
 
 /// For each mask of eight lanes, the lane order that compresses, and the one that expands.

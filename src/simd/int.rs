@@ -8,7 +8,6 @@ use super::{F32, LANES, Mask, Simd, Widen, operators};
 ///
 /// Arithmetic wraps, and shift counts are taken modulo 32.
 #[derive(Clone, Copy)]
-#[repr(transparent)]
 pub struct I32<S: Simd>(pub(super) S::Reg);
 
 operators! { I32, i32:

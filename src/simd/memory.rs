@@ -4,6 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use bytemuck::{Pod, Zeroable};
 
+use super::backend::read_lanes;
 use super::{F32, I32, LANES, Simd};
 
 /// A [`SpreadTable`] has 256 entries, and room to load a whole register at the last.
@@ -87,24 +88,22 @@ impl<S: Simd> I32<S> {
         self.store(first_lanes_mut(values));
     }
 
-    /// Asks for the cache line of `words[self]` in the lanes chosen by `bits`.
+    /// Asks for the cache line of `words[self]` in every other lane, from lane `first`.
     #[inline(always)]
-    pub(crate) fn prefetch(&self, words: &[u32], bits: u16) {
-        // SAFETY: every backend's register is sixteen words, at least as aligned as they are.
-        let offsets = unsafe { &*std::ptr::from_ref(self).cast::<[u32; LANES]>() };
-        for lane in (0..LANES).filter(|lane| bits >> lane & 1 == 1) {
-            // SAFETY: it reads from a reference. A load is cheaper than extracting the lane.
-            prefetch(words, unsafe { std::ptr::read_volatile(&offsets[lane]) } as usize);
+    pub(crate) fn prefetch(&self, words: &[u32], first: usize) {
+        let offsets = read_lanes::<S>(&self.0);
+        for pair in 0..LANES / 2 {
+            prefetch(words, offsets[2 * pair + first] as usize);
         }
     }
 
     /// The four words from `words[self]` on, in each lane. Words past the end read as zero.
     #[inline(always)]
-    pub(crate) fn gather(self, words: &[u32]) -> [Self; 4] {
+    pub(crate) fn gather(&self, words: &[u32]) -> [Self; 4] {
         let last = words.len().wrapping_sub(4).min(i32::MAX as usize);
         if words.len() >= 4 && self.le_unsigned(last as i32).all() {
             // SAFETY: every offset was just found to leave room for four words.
-            let [a, b, c, d] = unsafe { S::gather(words.as_ptr(), self.0) };
+            let [a, b, c, d] = unsafe { S::gather(words.as_ptr(), &self.0) };
             [Self(a), Self(b), Self(c), Self(d)]
         } else {
             let [a, b, c, d] = &gather_near_end(words, self.to_array());
@@ -132,7 +131,7 @@ fn first_lanes_mut(values: &mut [i32]) -> &mut [i32; LANES] {
 
 /// Asks for the cache line of `values[index]`, which need not exist.
 #[inline(always)]
-pub(crate) fn prefetch<T>(values: &[T], index: usize) {
+fn prefetch<T>(values: &[T], index: usize) {
     let _address = values.as_ptr().wrapping_add(index);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: SSE is part of x86-64, and a prefetch never faults.

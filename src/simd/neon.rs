@@ -3,7 +3,7 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::backend::{Backend, PACKING_ORDERS, Words, lane_address};
+use super::backend::{Backend, PACKING_ORDERS, Words, read_lanes};
 use super::{SPREAD_LEN, Simd};
 
 #[derive(Clone, Copy)]
@@ -166,16 +166,16 @@ impl Backend for Neon {
     }
 
     #[inline(always)]
-    unsafe fn gather(base: *const u32, offsets: Quarters) -> [Quarters; 4] {
-        let offsets = Self::words(offsets);
+    unsafe fn gather(base: *const u32, offsets: &Quarters) -> [Quarters; 4] {
+        let offsets = read_lanes::<Self>(offsets);
         let mut words = [Self::splat(0); 4];
         for quarter in 0..4 {
             // SAFETY: the CPU has NEON, and the caller vouches for four words at each offset.
             unsafe {
-                let a = vld1q_u32(lane_address(base, &offsets, 4 * quarter));
-                let b = vld1q_u32(lane_address(base, &offsets, 4 * quarter + 1));
-                let c = vld1q_u32(lane_address(base, &offsets, 4 * quarter + 2));
-                let d = vld1q_u32(lane_address(base, &offsets, 4 * quarter + 3));
+                let a = vld1q_u32(base.add(offsets[4 * quarter] as usize));
+                let b = vld1q_u32(base.add(offsets[4 * quarter + 1] as usize));
+                let c = vld1q_u32(base.add(offsets[4 * quarter + 2] as usize));
+                let d = vld1q_u32(base.add(offsets[4 * quarter + 3] as usize));
                 let (ac_low, ac_high) = (vzip1q_u32(a, c), vzip2q_u32(a, c));
                 let (bd_low, bd_high) = (vzip1q_u32(b, d), vzip2q_u32(b, d));
                 words[0][quarter] = vzip1q_u32(ac_low, bd_low);

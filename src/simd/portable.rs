@@ -149,7 +149,7 @@ impl Backend for Portable {
     }
 
     #[inline(never)]
-    unsafe fn gather(base: *const u32, offsets: Words) -> [Words; 4] {
+    unsafe fn gather(base: *const u32, offsets: &Words) -> [Words; 4] {
         // SAFETY: the caller vouches for four words at each offset.
         from_fn(|word| offsets.map(|offset| unsafe { *base.add(offset as usize + word) }))
     }

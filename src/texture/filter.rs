@@ -90,8 +90,8 @@ impl<S: Simd> Taps<S> {
     /// Neighbouring pixels share most cache lines, so asking for some of the taps is enough.
     #[inline(always)]
     fn prefetch(&self, words: &[u32]) {
-        self.offsets[0].prefetch(words, 0x5555);
-        self.offsets[3].prefetch(words, 0xaaaa);
+        self.offsets[0].prefetch(words, 0);
+        self.offsets[3].prefetch(words, 1);
     }
 
     #[inline(always)]

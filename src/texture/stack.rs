@@ -20,7 +20,7 @@ pub struct TextureStack(Mipmap);
 
 /// The filtered values of a [`TextureStack`], by the numbers that its builder gave out.
 #[derive(Clone, Copy)]
-pub struct Channels<S: Simd>(Sums<S>);
+pub struct Channels<S: Simd>([[F32<S>; 4]; 4]);
 
 /// Collects the maps of a [`TextureStack`].
 #[derive(Clone, Default)]
@@ -162,9 +162,9 @@ impl TextureStack {
     /// Filters every map.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, sampler: &Sampler, coords: Coords<S>) -> Channels<S> {
-        let mut channels = Channels([Vec4::splat(0.0); 4]);
-        self.0.source().filter(sampler, &coords, &mut channels.0);
-        channels
+        let mut sums = [Vec4::splat(0.0); 4];
+        self.0.source().filter(sampler, &coords, &mut sums);
+        Channels::new(&sums)
     }
 
     /// Filters every map for all fragments of a [`Batch`](crate::shader::Batch), and calls
@@ -180,7 +180,7 @@ impl TextureStack {
             sampler,
             coords,
             #[inline(always)]
-            |index, sums| deliver(index, &Channels(*sums)),
+            |index, sums| deliver(index, &Channels::new(sums)),
         );
     }
 
@@ -192,24 +192,30 @@ impl TextureStack {
         coords: Coords<S>,
         number: usize,
     ) -> F32<S> {
-        let (mut source, mut channels) = (self.0.source(), Channels([Vec4::splat(0.0); 4]));
+        let (mut source, mut sums) = (self.0.source(), [Vec4::splat(0.0); 4]);
         let word = (number / 4).min(source.encodings.len() - 1);
         (source.words, source.encodings) = (&source.words[word..], &source.encodings[word..=word]);
-        source.filter(sampler, &coords, &mut channels.0);
-        channels.data(number % 4)
+        source.filter(sampler, &coords, &mut sums);
+        sums[0].to_array()[number % 4]
     }
 }
 
 impl<S: Simd> Channels<S> {
+    #[inline(always)]
+    fn new([a, b, c, d]: &Sums<S>) -> Self {
+        Self([a.to_array(), b.to_array(), c.to_array(), d.to_array()])
+    }
+
     /// A linear colour.
     #[inline(always)]
     pub fn color(&self, number: usize) -> Vec3<S> {
-        self.0[number / 4 % 4].xyz()
+        let [x, y, z, _] = self.0[number / 4 % 4];
+        Vec3 { x, y, z }
     }
 
     /// A channel of data in `0..=1`.
     #[inline(always)]
     pub fn data(&self, number: usize) -> F32<S> {
-        *self.0[number / 4 % 4].component(number % 4)
+        self.0.as_flattened()[number % 16]
     }
 }
