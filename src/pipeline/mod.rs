@@ -47,6 +47,7 @@ mod plan;
 mod resolve;
 mod shade;
 mod stats;
+mod tester;
 mod tile;
 mod visibility;
 

@@ -6,15 +6,15 @@ use bytemuck::Zeroable;
 
 use super::Draw;
 use super::assemble::assemble_list;
-use super::depth::DepthTest;
 use super::frame::Work;
 use super::geometry::{GROUPS_PER_CALL, Placing};
 use super::plan::{ColorEffect, Plan};
 use super::shade::Shading;
+use super::tester::{Rule, Scissor, Tester};
 use crate::math::{F32, I32, Mask, Simd};
 use crate::raster::{
-    BLOCK, BLOCKS, BinEntry, BlockVisitor, PieceQueue, PixelRect, Setup, Shape, TILE_BLOCKS,
-    Triangles, cover, for_each_piece,
+    BLOCKS, BinEntry, PieceQueue, PixelRect, Setup, Shape, TILE_BLOCKS, Triangles, cover,
+    for_each_piece,
 };
 use crate::simd::{LANES, Lanes, Level, first_bits, outlined};
 
@@ -317,110 +317,5 @@ impl Visibility {
         }
         self.spans.len += count;
         (self.candidates.len, self.candidate_depths.len) = (0, 0);
-    }
-}
-
-/// A depth test, and what a sample that passes writes.
-#[derive(Clone, Copy)]
-struct Rule {
-    test: DepthTest,
-    write_depth: bool,
-    write_owner: bool,
-}
-
-impl Rule {
-    fn of(call: &Call) -> Self {
-        let write_owner = call.plan.color == ColorEffect::Replace;
-        Self { test: call.plan.depth_test, write_depth: call.draw.depth_write, write_owner }
-    }
-
-    fn early(call: &Call) -> Self {
-        Self { test: call.plan.early_depth_test, write_depth: false, write_owner: false }
-    }
-
-    /// Returns `span` with the samples that passed.
-    #[inline(always)]
-    fn apply<S: Simd, const SAMPLES: usize>(
-        self,
-        samples: &mut Samples,
-        span: Span,
-        inside: [Mask<S>; SAMPLES],
-        depths: [I32<S>; SAMPLES],
-    ) -> Span {
-        let mut passed_samples = 0;
-        for sample in 0..SAMPLES {
-            let at = usize::from(span.block) * SAMPLES + sample;
-            let stored = I32::load(&samples.depths[at]);
-            let passed = inside[sample] & self.test.passes(depths[sample], stored);
-            if self.write_depth {
-                depths[sample].if_else(passed, stored).store(&mut samples.depths[at]);
-            }
-            if self.write_owner {
-                let owners = &mut samples.owners[at];
-                I32::splat(span.owner).if_else(passed, I32::load(owners)).store(owners);
-            }
-            passed_samples |= u64::from(passed.to_bits()) << (16 * sample);
-        }
-        Span { samples: passed_samples, ..span }
-    }
-}
-
-/// A rectangle within a tile, as the pixels that it takes from a block in each column and row.
-struct Scissor {
-    columns: [u16; TILE_BLOCKS],
-    rows: [u16; TILE_BLOCKS],
-}
-
-impl Scissor {
-    fn new(limit: PixelRect, tile: PixelRect) -> Self {
-        let (min, end) = (limit.min - tile.min, limit.max - tile.min + 1);
-        let before =
-            |pixel: i32, block: usize| (pixel - block as i32 * BLOCK).clamp(0, BLOCK) as usize;
-        let between = |first, end| first_bits(end) & !first_bits(first);
-        Self {
-            columns: std::array::from_fn(|x| between(before(min.x, x), before(end.x, x)) * 0x1111),
-            rows: std::array::from_fn(|y| between(4 * before(min.y, y), 4 * before(end.y, y))),
-        }
-    }
-}
-
-/// Tests each block of a triangle and lists the spans.
-struct Tester<'a> {
-    samples: &'a mut Samples,
-    rule: Rule,
-    scissor: Option<Scissor>,
-    owners: &'a [i32; LANES],
-    spans: &'a mut [Span],
-    count: usize,
-    /// Where to keep each span's depths, if they are needed again.
-    depths: Option<&'a mut [Lanes<i32>]>,
-}
-
-impl<S: Simd, const SAMPLES: usize> BlockVisitor<S, SAMPLES> for Tester<'_> {
-    #[inline(always)]
-    fn visit(
-        &mut self,
-        (lane, block): (usize, usize),
-        mut inside: [Mask<S>; SAMPLES],
-        depths: [F32<S>; SAMPLES],
-    ) {
-        let span = Span { samples: 0, owner: self.owners[lane], block: block as u8 };
-        let block = usize::from(span.block);
-        if let Some(Scissor { columns, rows }) = &self.scissor {
-            for inside in &mut inside {
-                *inside &=
-                    Mask::from_bits(columns[block % TILE_BLOCKS] & rows[block / TILE_BLOCKS]);
-            }
-        }
-        let mut bits = [I32::splat(0); SAMPLES];
-        for sample in 0..SAMPLES {
-            bits[sample] = depths[sample].saturate().to_bits();
-            if let Some(kept) = &mut self.depths {
-                bits[sample].store(&mut kept[self.count * SAMPLES + sample]);
-            }
-        }
-        let span = self.rule.apply(self.samples, span, inside, bits);
-        self.spans[self.count] = span;
-        self.count += usize::from(span.samples != 0);
     }
 }

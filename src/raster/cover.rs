@@ -2,19 +2,14 @@
 
 use super::setup::Edge;
 use super::{BLOCK, SUBPIXELS, Setup, TILE_BLOCKS, sample_offsets};
-use crate::math::{F32, I32, Mask, Simd};
+use crate::math::{F32, I32, Simd};
 use crate::simd::{LANES, first_bits};
 
 /// Receives the blocks that triangles may touch.
 pub trait BlockVisitor<S: Simd, const SAMPLES: usize> {
-    /// Takes a triangle's lane and a block, and for each sample position which pixels are inside
-    /// the triangle and its depth there.
-    fn visit(
-        &mut self,
-        place: (usize, usize),
-        inside: [Mask<S>; SAMPLES],
-        depths: [F32<S>; SAMPLES],
-    );
+    /// Takes a triangle's lane and a block, and for each sample position a number per pixel that
+    /// is negative outside the triangle, and the triangle's depth there.
+    fn visit(&mut self, place: (usize, usize), signs: [I32<S>; SAMPLES], depths: [F32<S>; SAMPLES]);
 }
 
 /// Visits the blocks of the live triangles, in order.
@@ -99,7 +94,7 @@ impl Triangle<'_> {
         let (across, down) = (depth[1][lane], depth[2][lane]);
         let row_depth = y.to_f32().mul_add(down, depth[0][lane]);
         for column in columns {
-            let mut inside = [(values[0] | values[1] | values[2]).gt(-1); SAMPLES];
+            let mut signs = [values[0] | values[1] | values[2]; SAMPLES];
             let mut depths = [x.to_f32().mul_add(across, row_depth); SAMPLES];
             if SAMPLES > 1 {
                 for (sample, &[right, below]) in sample_offsets(SAMPLES).iter().enumerate() {
@@ -107,14 +102,13 @@ impl Triangle<'_> {
                         (across * right as f32 + down * below as f32) / SUBPIXELS as f32;
                 }
                 for step in 0..SAMPLES - 1 {
-                    let signs = (values[0] + a.sample_steps[step][lane])
+                    signs[step + 1] = (values[0] + a.sample_steps[step][lane])
                         | (values[1] + b.sample_steps[step][lane])
                         | (values[2] + c.sample_steps[step][lane]);
-                    inside[step + 1] = signs.gt(-1);
                 }
             }
             let block = first_block[lane] + row * TILE_BLOCKS as i32 + column;
-            visitor.visit((lane, block as usize), inside, depths);
+            visitor.visit((lane, block as usize), signs, depths);
             x += BLOCK;
             values[0] += a.per_column[lane] * BLOCK;
             values[1] += b.per_column[lane] * BLOCK;
