@@ -187,22 +187,33 @@ fn for_each_band(
     });
 }
 
-/// A bilinear lookup at a texel's centre is the mean of the four texels above it.
+/// A bilinear lookup at a texel's centre is the mean of the four texels above it. If a side above
+/// is odd, a texel spans more than two, and four lookups cover it.
 #[inline(always)]
 fn shrink<S: Simd>(_: S, larger: &[u32], (layout, level): (&Layout, usize), mut band: Band) {
     let sampler = Sampler::LINEAR.wrap(Wrap::Edge, Wrap::Edge);
     let above = layout.wide_level(I32::<S>::splat(level as i32 - 1));
     let size = layout.level_size(level).as_vec2();
-    let mut row = [[0; BAND_WIDTH]; 4];
+    let is_exact =
+        layout.level_size(level - 1).to_array().iter().all(|&side| side % 2 == 0 || side == 1);
+    let places: &[[f32; 2]] = if is_exact {
+        &[[0.5; 2]]
+    } else {
+        &[[0.25, 0.25], [0.75, 0.25], [0.25, 0.75], [0.75, 0.75]]
+    };
+    let (weight, mut row) = (F32::splat(1.0 / places.len() as f32), [[0; BAND_WIDTH]; 4]);
     for y in 0..band.height {
         for (group, x) in band.columns.clone().step_by(LANES).enumerate() {
-            let uv = (vec2((I32::lane_index() + x as i32).to_f32(), y as f32) + 0.5) / size;
-            let taps = Taps::bilinear(&sampler, &above, uv, Mask::splat(true), F32::splat(1.0));
+            let corner = vec2((I32::lane_index() + x as i32).to_f32(), y as f32);
             let mut sums: Sums<S> = [Vec4::splat(0.0); 4];
-            taps.add_to(&mut sums, larger, &layout.encodings);
-            for ((encoding, sum), row) in layout.encodings.iter().zip(sums).zip(&mut row) {
+            for &place in places {
+                let uv = (corner + glam::Vec2::from(place)) / size;
+                let taps = Taps::bilinear(&sampler, &above, uv, Mask::splat(true), weight);
+                taps.add_to(&mut sums, larger, &layout.encodings);
+            }
+            for ((encoding, sum), row) in layout.encodings.iter().zip(&sums).zip(&mut row) {
                 encoding
-                    .encode(sum)
+                    .encode(*sum)
                     .store_front(bytemuck::cast_slice_mut(&mut row[group * LANES..]));
             }
         }
