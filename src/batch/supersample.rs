@@ -67,7 +67,7 @@ mod tests {
 
     fn reduced(samples: [[u8; 4]; 4]) -> [u8; 4] {
         let mut target = Target::new(2, 2).unwrap();
-        target.color = samples.map(u32::from_le_bytes).into();
+        target.color.copy_from_slice(&samples.map(u32::from_le_bytes));
         to_srgb(&target, 2, &Pool::new(1).unwrap())[(0, 0)].0
     }
 
