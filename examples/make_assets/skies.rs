@@ -37,11 +37,14 @@ pub fn studio(direction: Vec3) -> Vec3 {
     let halo = 0.07 * ramp(0.86, 1.01, direction.dot(toward(215.0, -19.0)));
     let front = ramp(-0.3, 0.9, direction.dot(toward(25.0, 5.0)));
     let bounce = 0.45 * front * ramp(-0.25, 0.15, direction.y) * ramp(0.7, 0.3, direction.y);
-    let key = 10.5 * soft_box(direction, toward(-12.0, 39.0), [0.33, 0.25]);
+    // What the front and the top of a polished box mirror, or it would vanish into the backdrop.
+    let pools = 0.2 * ramp(0.75, 1.0, direction.dot(toward(-35.0, -24.0)))
+        + 0.4 * ramp(0.93, 1.0, direction.dot(toward(215.0, 27.0)));
+    let key = 8.5 * soft_box(direction, toward(-12.0, 39.0), [0.33, 0.25]);
     let fill = 2.4 * soft_box(direction, toward(85.0, 33.0), [0.3, 0.2]);
     let rim = 6.0 * soft_box(direction, toward(190.0, 50.0), [0.52, 0.15]);
     let side = 3.8 * soft_box(direction, toward(-100.0, 35.0), [0.24, 0.22]);
-    vec3(0.95, 1.0, 1.08) * (room + halo) + bounce + key + fill + rim + side
+    vec3(0.95, 1.0, 1.08) * (room + halo) + bounce + pools + key + fill + rim + side
 }
 
 /// A rounded rectangle of light that is brightest in the middle. Its half size is at unit distance.
