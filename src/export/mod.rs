@@ -1,6 +1,6 @@
 //! Pictures, ground truth and animations as files.
 //!
-//! Encoders return bytes, and [`write`] makes them appear as a file all at once. Equal pixels always
+//! Encoders return bytes, and [`write()`] makes them appear as a file all at once. Equal pixels always
 //! give equal bytes.
 
 mod animation;
@@ -28,7 +28,7 @@ use crate::{Error, ErrorKind, Result};
 /// The JPEG quality used unless another is asked for.
 pub const DEFAULT_QUALITY: u8 = 90;
 
-/// Writes a picture in the format that the path's extension names, as [`write`] does.
+/// Writes a picture in the format that the path's extension names, as [`write()`] does.
 ///
 /// # Errors
 /// The extension names no format for 8-bit pictures, or the file cannot be written.
