@@ -12,6 +12,8 @@ pub mod load;
 #[allow(unsafe_code)]
 pub mod pool;
 pub mod scene;
+#[cfg(feature = "viewer")]
+pub mod viewer;
 
 pub use error::{Error, ErrorKind, Result};
 pub use {glam, image};

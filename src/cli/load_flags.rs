@@ -13,7 +13,7 @@ const AXES: &[(&str, Up)] = &[("x", Up::X), ("y", Up::Y), ("z", Up::Z)];
 pub(super) struct LoadFlags {
     /// The axis that points up in the file; it is turned to +Y [default: y, or z for 3MF]
     #[arg(long, value_name = "AXIS", value_parser = parse::one_of(AXES), ignore_case = true)]
-    up: Option<Up>,
+    pub up: Option<Up>,
     /// Let a model read only files inside its own folder
     #[arg(long)]
     confine: bool,

@@ -12,6 +12,8 @@ mod parse;
 mod render;
 mod tally;
 mod timings;
+#[cfg(feature = "viewer")]
+mod view;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -32,6 +34,9 @@ struct Program {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Look at models in a window
+    #[cfg(feature = "viewer")]
+    View(Box<view::Arguments>),
     /// Write pictures, turntables and data sets
     Render(Box<render::Arguments>),
     /// Time the drawing of frames
@@ -87,6 +92,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 impl Command {
     fn run(self) -> Result<(), Failure> {
         match self {
+            #[cfg(feature = "viewer")]
+            Self::View(arguments) => arguments.run(),
             Self::Render(arguments) => arguments.run(),
             Self::Bench(arguments) => arguments.run(),
             Self::Info(arguments) => arguments.run(),

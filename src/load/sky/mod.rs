@@ -52,6 +52,12 @@ impl Loader<'_> {
         read().map(SkyImage).map_err(|error| error.in_file(path))
     }
 
+    /// What [`sky`](Self::sky) reads for `path`: the path itself or, for one of six faces, all six.
+    pub fn sky_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
+        let path = path.as_ref();
+        names::set_with(path).map_or_else(|| vec![path.to_owned()], Vec::from)
+    }
+
     /// Reads a panorama or an unfolded cube from memory. `name` appears in messages.
     ///
     /// # Errors

@@ -1,0 +1,51 @@
+//! `rastile view`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::camera_flags::CameraFlags;
+use super::load_flags::LoadFlags;
+use super::look_flags::LookFlags;
+use super::{Failure, parse};
+use crate::viewer::Viewer;
+
+#[derive(Args)]
+#[command(mut_arg("size", |size| size.help("Window size in pixels [default: 1280x720]")))]
+pub(super) struct Arguments {
+    /// Model files, or folders of them; the first is shown [default: the embedded one]
+    #[arg(value_name = "MODEL")]
+    models: Vec<PathBuf>,
+    /// A folder whose images and sub-folders are offered as skyboxes
+    #[arg(long, value_name = "FOLDER")]
+    skyboxes: Vec<PathBuf>,
+    /// Threads that render, the calling one included [default: the logical cores]
+    #[arg(long, value_name = "N", value_parser = parse::threads)]
+    threads: Option<usize>,
+    #[command(flatten)]
+    camera: CameraFlags,
+    #[command(flatten)]
+    look: LookFlags,
+    #[command(flatten)]
+    load: LoadFlags,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<(), Failure> {
+        let mut viewer = Viewer::new()
+            .models(self.models)
+            .sky(self.look.sky())
+            .sky_folders(self.skyboxes)
+            .views(self.camera.views())
+            .variant(self.look.variant())
+            .settings(self.look.settings())
+            .threads(self.threads)
+            .simd(self.look.simd())
+            .up(self.load.up)
+            .loader(move |pool| self.load.loader(pool));
+        if let Some((width, height)) = self.camera.size {
+            viewer = viewer.size(width, height);
+        }
+        Ok(viewer.run()?)
+    }
+}

@@ -1,0 +1,152 @@
+//! A window that shows models, with a panel of settings. It needs the `viewer` feature.
+//!
+//! ```no_run
+//! rastile::viewer::Viewer::new().models(["chair.glb", "scans/"]).run()?;
+//! # Ok::<(), rastile::Error>(())
+//! ```
+//!
+//! The calling thread only takes input and presents. Pictures are drawn by a
+//! [`Worker`](crate::pool::Worker), and files are loaded by [`Job`](crate::pool::Job)s.
+
+mod app;
+mod canvas;
+mod catalogue;
+mod command;
+mod event_loop;
+mod library;
+mod look;
+mod navigation;
+mod paint;
+mod panel;
+mod picker;
+mod playback;
+mod render;
+mod screen;
+mod watch;
+mod window;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::Result;
+use crate::batch::{Choice, Sky, Views};
+use crate::load::{Loader, Up};
+use crate::pool::Pool;
+use crate::renderer::Settings;
+use crate::simd::Level;
+
+type MakeLoader = dyn Fn(&Pool) -> Loader<'_> + Send + Sync;
+
+/// What the window starts with. With nothing set, it shows the embedded model in the studio.
+#[derive(Clone)]
+#[must_use]
+pub struct Viewer {
+    models: Vec<PathBuf>,
+    sky: Sky,
+    sky_folders: Vec<PathBuf>,
+    size: [u32; 2],
+    views: Views,
+    variant: Option<Choice>,
+    settings: Settings,
+    threads: Option<usize>,
+    simd: Level,
+    loader: Arc<MakeLoader>,
+    up: Option<Up>,
+}
+
+impl Viewer {
+    /// A viewer with every default.
+    pub fn new() -> Self {
+        Self {
+            models: Vec::new(),
+            sky: Sky::default(),
+            sky_folders: Vec::new(),
+            size: [1280, 720],
+            views: Views::default(),
+            variant: None,
+            settings: Settings::default(),
+            threads: None,
+            simd: Level::best(),
+            loader: Arc::new(|pool| Loader::new(pool)),
+            up: None,
+        }
+    }
+
+    /// Sets the models to choose from: files, or folders to search. The first is shown.
+    pub fn models(self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { models: paths.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Sets the sky that is shown first.
+    pub fn sky(self, sky: Sky) -> Self {
+        Self { sky, ..self }
+    }
+
+    /// Offers every image and every folder inside these folders as a sky.
+    pub fn sky_folders(self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { sky_folders: paths.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Sets the window's size in pixels, the panel included. The default is 1280 × 720.
+    pub fn size(self, width: u32, height: u32) -> Self {
+        Self { size: [width, height], ..self }
+    }
+
+    /// Opens the first model at the first of these views. Their size is not used.
+    pub fn views(self, views: Views) -> Self {
+        Self { views, ..self }
+    }
+
+    /// Opens the first model in one of its material variants.
+    pub fn variant(self, variant: Option<Choice>) -> Self {
+        Self { variant, ..self }
+    }
+
+    /// Sets what the panel's controls start at.
+    pub fn settings(self, settings: Settings) -> Self {
+        Self { settings, ..self }
+    }
+
+    /// Sets how many threads draw at first. By default there is one for each logical core.
+    pub fn threads(self, threads: Option<usize>) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Sets the SIMD level that models are drawn with.
+    pub fn simd(self, simd: Level) -> Self {
+        Self { simd, ..self }
+    }
+
+    /// Sets how loaders are made, to give them limits or confine them.
+    pub fn loader(self, make: impl Fn(&Pool) -> Loader<'_> + Send + Sync + 'static) -> Self {
+        Self { loader: Arc::new(make), ..self }
+    }
+
+    /// Says which axis is up in the models' files, as [`Loader::up`] does.
+    pub fn up(self, up: Option<Up>) -> Self {
+        Self { up, ..self }
+    }
+
+    /// Opens the window, and returns when it has been closed. On macOS, call it on the main thread.
+    ///
+    /// A file that cannot be loaded is reported in the window, and logged as a warning.
+    ///
+    /// # Errors
+    /// There is no display, a folder cannot be listed or holds no model, or the size or the number
+    /// of threads is out of range.
+    pub fn run(self) -> Result<()> {
+        event_loop::run(self)
+    }
+}
+
+impl Default for Viewer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl std::fmt::Debug for Viewer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Viewer").field("models", &self.models).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,158 @@
+//! A private X server with the viewer on it, driven as a user would drive it.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use rastile::image::{self, RgbImage};
+use tempfile::TempDir;
+
+/// Longer than anything here takes. It only turns a hang into a failure.
+const PATIENCE: Duration = Duration::from_secs(60);
+/// How long a hand rests between two movements. The window polls the mouse, so it needs some.
+const BEAT: &str = "0.25";
+pub const PANEL_WIDTH: u32 = 300;
+
+pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(found) = probe() {
+            return found;
+        }
+        assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
+        sleep(Duration::from_millis(20));
+    }
+}
+
+/// Ends its process when dropped.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Desktop {
+    viewer: Process,
+    _server: Process,
+    display: String,
+    window: String,
+    folder: TempDir,
+}
+
+impl Desktop {
+    /// Writes `files` into a new folder, and runs `rastile view` there in an 800 × 600 window.
+    pub fn open(files: &[(&str, &str)], arguments: &[&str]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+
+        let mut server = Command::new("Xvfb");
+        server.args([
+            "-displayfd",
+            "1",
+            "-nolisten",
+            "tcp",
+            "-noreset",
+            "-screen",
+            "0",
+            "1200x800x24",
+        ]);
+        let server = server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut server = Process(server.expect("Xvfb should be installed"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next();
+        let display = format!(":{}", number.expect("Xvfb should start").unwrap());
+
+        let log = |name| File::create(folder.path().join(name)).unwrap();
+        let mut viewer = Command::new(env!("CARGO_BIN_EXE_rastile"));
+        viewer.args(["view", "--size", "800x600"]).args(arguments).current_dir(&folder);
+        viewer.env("DISPLAY", &display).stdout(log("stdout")).stderr(log("stderr"));
+        let viewer = Process(viewer.spawn().unwrap());
+
+        let mut desktop = Self { viewer, _server: server, display, window: String::new(), folder };
+        desktop.window = wait_for("the window", || {
+            Some(desktop.xdotool("search --onlyvisible --name rastile")).filter(|id| !id.is_empty())
+        });
+        desktop.xdotool(&format!("windowmove {0} 0 0 windowfocus {0}", desktop.window));
+        desktop.xdotool("mousemove 780 580");
+        desktop
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn xdotool(&self, script: &str) -> String {
+        let output = self.run("xdotool", script);
+        String::from_utf8_lossy(&output).trim().into()
+    }
+
+    pub fn press(&self, keys: &str) {
+        self.xdotool(&format!("key {keys}"));
+    }
+
+    pub fn click(&self, x: u32, y: u32) {
+        self.drag(1, [x, y], [x, y]);
+    }
+
+    pub fn drag(&self, button: u8, [x, y]: [u32; 2], [to_x, to_y]: [u32; 2]) {
+        let steps = [
+            format!("mousemove {x} {y}"),
+            format!("mousedown {button}"),
+            format!("mousemove {to_x} {to_y}"),
+            format!("mouseup {button}"),
+        ];
+        self.xdotool(&steps.map(|step| format!("{step} sleep {BEAT}")).join(" "));
+    }
+
+    pub fn resize(&self, width: u32, height: u32) {
+        self.xdotool(&format!("windowsize {} {width} {height}", self.window));
+    }
+
+    pub fn wait_for_title(&self, start: &str) {
+        let title = || self.xdotool(&format!("getwindowname {}", self.window));
+        wait_for(start, || title().starts_with(start).then_some(()));
+    }
+
+    pub fn wait_for_message(&self, part: &str) {
+        wait_for(part, || self.read("stderr").contains(part).then_some(()));
+    }
+
+    /// What the window shows.
+    pub fn look(&self) -> RgbImage {
+        let png = self.run("import", &format!("-silent -window {} png24:-", self.window));
+        image::load_from_memory(&png).expect("a picture of the window").into_rgb8()
+    }
+
+    pub fn wait_until_it_shows(&self, what: &str, test: impl Fn(&RgbImage) -> bool) -> RgbImage {
+        wait_for(what, || Some(self.look()).filter(&test))
+    }
+
+    /// The line that the P key prints.
+    pub fn command(&self) -> String {
+        let before = self.read("stdout").len();
+        self.press("p");
+        wait_for("a command", || self.read("stdout")[before..].strip_suffix('\n').map(Into::into))
+    }
+
+    /// Waits for the viewer to end well, and gives what it wrote on standard error.
+    pub fn wait_for_exit(&mut self) -> String {
+        let status = wait_for("the exit", || self.viewer.0.try_wait().unwrap());
+        assert!(status.success(), "{status}: {}", self.read("stderr"));
+        self.read("stderr")
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn run(&self, program: &str, arguments: &str) -> Vec<u8> {
+        let mut command = Command::new(program);
+        let output = command.args(arguments.split(' ')).env("DISPLAY", &self.display).output();
+        output.unwrap_or_else(|cause| panic!("{program} should be installed: {cause}")).stdout
+    }
+}
