@@ -120,12 +120,14 @@ impl Command {
 
     fn light(&mut self, light: &Light) {
         let point = |point: DVec3| format!("{},{},{}", point.x, point.y, point.z);
-        let (flag, place) = match (light.position(), light.direction()) {
-            (Some(position), Some(along)) => {
-                ("spot-light", format!("{}:{}:DEG", point(position), point(position + along)))
+        let along = light.direction().unwrap_or_default();
+        let (flag, place) = match (light.position(), light.cone()) {
+            (Some(position), Some([_, outer])) => {
+                let parts = [point(position), point(position + along), degrees(outer.into())];
+                ("spot-light", parts.join(":"))
             }
             (Some(position), None) => ("point-light", point(position)),
-            (None, along) => ("directional-light", point(along.unwrap_or_default())),
+            (None, _) => ("directional-light", point(along)),
         };
         self.value(flag, format_args!("{place}:{}", power(light.intensity())));
     }

@@ -231,7 +231,7 @@ fn a_paused_pool_holds_loads_and_screenshots_but_not_frames_or_closing() {
 fn the_printed_command_draws_what_a_screenshot_holds() {
     let flags = "--skybox outdoors --sky-rotation -40 --sky-blur 0.2 --tonemap aces --exposure 1.5 \
         --aa fxaa --ambient 0.1:#f80 --point-light 1,2,3:9 --directional-light -1,-1,0:2 \
-        --shadows --floor --axes --no-culling --up z";
+        --spot-light 0,3,3:0,0,0:12:40 --shadows --floor --axes --no-culling --up z";
     let files = [("it's a triangle.obj", TRIANGLE), ("paint.mtl", RED_PAINT)];
     let desktop = Desktop::open(&files, &Vec::from_iter(flags.split(' ').chain([files[0].0])));
     desktop.wait_until_it_shows("the sky", |shown| shown[(790, 10)][2] > 60);
