@@ -12,13 +12,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 VIEWS = 100
 
 
-def f3d_turntable(model, folder):
+def f3d_turntable(model: str, folder: str) -> None:
     import f3d
 
     engine = f3d.Engine.create_egl()
@@ -29,10 +30,10 @@ def f3d_turntable(model, folder):
         engine.window.camera.azimuth(360 / VIEWS)
 
 
-def run(command):
+def run(parts: Sequence[object]) -> tuple[float, float, float]:
     """Return the seconds, processor seconds and peak MiB of a command that writes into `{out}`."""
     with tempfile.TemporaryDirectory() as out:
-        command = [str(part).replace("{out}", out) for part in command]
+        command = [str(part).replace("{out}", out) for part in parts]
         start = time.perf_counter()
         _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
         if status:
@@ -40,7 +41,7 @@ def run(command):
         return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def views(options):
+def views(options: argparse.Namespace) -> None:
     commands = {
         "rastile": [options.rastile, "render", options.model, "--size", 512, "--turntable", VIEWS,
                     "-o", "{out}/{frame}.png", "--depth", "{out}/{frame}.npy"],
@@ -53,7 +54,7 @@ def views(options):
     print(f"{best['F3D'][0] / best['rastile'][0]:.1f}x F3D")
 
 
-def memory(options):
+def memory(options: argparse.Namespace) -> None:
     for count in (100, 1000):
         with tempfile.TemporaryDirectory() as folder:
             for side_file in options.model.parent.iterdir():
@@ -65,9 +66,10 @@ def memory(options):
         print(f"{count:5} models  {seconds:6.2f} s  {mib:5.1f} MiB")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    jobs = {"views": views, "memory": memory, "f3d": lambda given: f3d_turntable(str(given.model), given.into)}
+    jobs: dict[str, Callable[[argparse.Namespace], None]] = {
+        "views": views, "memory": memory, "f3d": lambda given: f3d_turntable(str(given.model), given.into)}
     parser.add_argument("job", choices=jobs, metavar="views|memory")
     parser.add_argument("model", type=Path, nargs="?", default=ROOT / "assets/rocket.glb")
     parser.add_argument("--rastile", default=ROOT / "target/release/rastile", help="the program to measure")
