@@ -20,13 +20,33 @@ pub fn linear_from_srgb8(color: [u8; 3]) -> glam::Vec3 {
     color.map(|byte| linear_table()[usize::from(byte)]).into()
 }
 
-/// Linear light to sRGB in `0..=1`, within a tenth of an 8-bit step.
+/// Linear light to sRGB in `0..=1`, within a fortieth of an 8-bit step.
 #[inline(always)]
 pub fn encode_srgb<S: Simd>(linear: Vec3<S>) -> Vec3<S> {
     #[inline(always)]
     fn channel<S: Simd>(linear: F32<S>) -> F32<S> {
-        let terms = [-0.040109605, 1.5179505, -1.402735, 2.0315714, -1.6236552, 0.5173016];
-        (linear * 12.92).if_else(linear.le(0.0031308), linear.sqrt().polynomial(terms))
+        // The power is that of the exponent, from a table, times that of the mantissa.
+        const SCALES: [f32; 16] = [
+            0.0138616515,
+            0.018503085,
+            0.024698656,
+            0.03296875,
+            0.044008,
+            0.058743633,
+            0.078413345,
+            0.10466926,
+            0.1397167,
+            0.18649942,
+            0.24894685,
+            0.33230418,
+            0.44357285,
+            0.5920987,
+            0.790357,
+            1.055,
+        ];
+        let scale = (linear.to_bits() >> 23).lookup(bytemuck::must_cast_ref(&SCALES)).as_f32_bits();
+        let power = linear.mantissa().polynomial([0.45901588, 0.6929694, -0.17629394, 0.024393186]);
+        (linear * 12.92).if_else(linear.le(0.0031308), power.mul_add(scale, -0.055))
     }
     let linear = linear.saturate();
     vec3(channel(linear.x), channel(linear.y), channel(linear.z))

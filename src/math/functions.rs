@@ -40,6 +40,12 @@ impl<S: Simd> F32<S> {
         sum
     }
 
+    /// The value scaled by a power of two into `1..2`.
+    #[inline(always)]
+    pub(crate) fn mantissa(self) -> Self {
+        ((self.to_bits() & 0x007f_ffff) | 0x3f80_0000).as_f32_bits()
+    }
+
     /// Two to this power, which is first clamped to `-127..=127`. At -127 the result is 0.
     #[inline(always)]
     pub fn exp2(self) -> Self {

@@ -41,9 +41,12 @@ impl Colors {
 
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, at: usize, words: [I32<S>; 4], mask: Mask<S>) {
-        for word in 0..4 {
-            let Some(plane) = self.planes.get_mut(word) else { return };
-            words[word].if_else(mask, I32::load(&plane[at])).store(&mut plane[at]);
+        let [first, rest @ ..] = &mut self.planes[..] else { return };
+        words[0].if_else(mask, I32::load(&first[at])).store(&mut first[at]);
+        if let [green, blue, alpha] = rest {
+            words[1].if_else(mask, I32::load(&green[at])).store(&mut green[at]);
+            words[2].if_else(mask, I32::load(&blue[at])).store(&mut blue[at]);
+            words[3].if_else(mask, I32::load(&alpha[at])).store(&mut alpha[at]);
         }
     }
 

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use image::DynamicImage;
+use image::{DynamicImage, GenericImageView};
 
 use crate::Result;
+use crate::color::linear_from_srgb8;
 use crate::math::{F32, Simd, Vec3, vec3};
 use crate::pool::Pool;
 use crate::scene::{self, AlphaMode, Material, TextureRef};
@@ -57,7 +58,15 @@ impl<S: Simd, const N: usize> MapValues<S, N> {
 
     #[inline(always)]
     pub fn ones() -> Self {
-        Self([F32::splat(1.0); _])
+        Self([F32::splat(1.0); N])
+    }
+
+    /// Takes the values of the maps that need no sampling.
+    #[inline(always)]
+    pub fn take_flat(&mut self, material: &PreparedMaterial) {
+        for &(place, value) in &material.flat_maps {
+            self.0[place] = F32::splat(value);
+        }
     }
 
     #[inline(always)]
@@ -79,6 +88,17 @@ enum Source {
     Channel(usize),
 }
 
+impl Source {
+    fn values(self, pixel @ [red, green, blue, _]: [u8; 4]) -> Vec<f32> {
+        let unit = |byte: u8| f32::from(byte) / 255.0;
+        match self {
+            Self::Color => linear_from_srgb8([red, green, blue]).to_array().into(),
+            Self::Vector => [red, green, blue].map(unit).into(),
+            Self::Channel(channel) => vec![unit(pixel[channel])],
+        }
+    }
+}
+
 /// Maps that share a stack, a sampler and coordinates.
 pub struct MapGroup {
     pub stack: Arc<TextureStack>,
@@ -92,6 +112,8 @@ pub struct MapGroup {
 pub struct PreparedMaterial {
     pub factors: Material,
     pub groups: Vec<MapGroup>,
+    /// Maps that are the same all over, as places in [`MapValues`] and their values.
+    flat_maps: Vec<(usize, f32)>,
     /// The group and the channel of the alpha map.
     pub alpha: Option<(usize, usize)>,
     /// Whether it uses anything beyond the core of glTF.
@@ -110,7 +132,7 @@ impl PreparedMaterial {
             || factors.anisotropy.is_some()
             || factors.iridescence.is_some()
             || factors.transmission.is_some();
-        Self { factors, groups, alpha, layered }
+        Self { factors, groups, flat_maps: Vec::new(), alpha, layered }
     }
 }
 
@@ -128,7 +150,21 @@ pub fn prepare_materials(
     images: &[DynamicImage],
     pool: &Pool,
 ) -> Result<Vec<PreparedMaterial>> {
-    let maps: Vec<_> = materials.iter().map(|material| list_maps(material, images)).collect();
+    let (mut maps, mut flat_maps) = (Vec::new(), Vec::new());
+    let flat_colors = pool.map(images, flat_color);
+    for material in materials {
+        let (mut listed, mut flat) = (list_maps(material, images), Vec::new());
+        // Exporters often write such placeholders. The alpha test reads only its texture.
+        listed.retain(|&(map, texture, source)| {
+            let Some(color) = flat_colors[texture.image].filter(|_| map != Map::Alpha) else {
+                return true;
+            };
+            flat.extend((map as usize..).zip(source.values(color)));
+            false
+        });
+        maps.push(listed);
+        flat_maps.push(flat);
+    }
     let mut users = vec![0; images.len()];
     for maps in &maps {
         let mut used: Vec<usize> = maps.iter().map(|(_, texture, _)| texture.image).collect();
@@ -157,10 +193,18 @@ pub fn prepare_materials(
             .filter(|&transform| transform != glam::Affine2::IDENTITY),
         routes: draft.routes.clone(),
     };
-    let prepare = |(material, drafts): (&Material, &Vec<Draft>)| {
-        PreparedMaterial::new(material.clone(), drafts.iter().map(group).collect())
-    };
-    Ok(materials.iter().zip(&drafts).map(prepare).collect())
+    let prepare =
+        |((material, drafts), flat_maps): ((&Material, &Vec<Draft>), _)| PreparedMaterial {
+            flat_maps,
+            ..PreparedMaterial::new(material.clone(), drafts.iter().map(group).collect())
+        };
+    Ok(materials.iter().zip(&drafts).zip(flat_maps).map(prepare).collect())
+}
+
+/// The colour of an image whose pixels are all alike.
+fn flat_color(image: &DynamicImage) -> Option<[u8; 4]> {
+    let (bytes, stride) = (image.as_bytes(), usize::from(image.color().bytes_per_pixel()));
+    (bytes.get(stride..)? == &bytes[..bytes.len() - stride]).then(|| image.get_pixel(0, 0).0)
 }
 
 fn group_maps<'a>(

@@ -91,6 +91,9 @@ impl Shader for MaterialShader<'_> {
             return;
         }
         stage!(maps = for _ in 0..batch.len() => MapValues::<S, CORE_VALUES>::ones());
+        for maps in &mut maps {
+            maps.take_flat(self.material);
+        }
         for group in &self.material.groups {
             stage!(coords = for index in 0..batch.len() => group.coords(&batch.fragment(index)));
             let sampler = self.frame.sampler(group.sampler);

@@ -137,9 +137,10 @@ pub fn shade_core<S: Simd>(
         let table = ggx_table();
         stage!(albedos = for cell in &cells => cell.read(table));
         stage!(reflections = for lookup in &lookups => glossy.read(lookup));
+        stage!(irradiances = for surface in surfaces => sky.environment.diffuse(sky.turned(surface.normal)));
         for (index, surface) in surfaces.iter().enumerate() {
             let lobes = Lobes::with_albedo(views[index], surface, &layers, albedos[index]);
-            let matte = sky.environment.diffuse(sky.turned(surface.normal)) * lobes.diffuse;
+            let matte = irradiances[index] * lobes.diffuse;
             let light = reflections[index].mul_add(lobes.specular, matte);
             lights.push(light * surface.occlusion + surface.emissive);
         }

@@ -61,6 +61,7 @@ impl MaterialShader<'_> {
     /// Overwrites the values of the maps that the material has.
     #[inline(always)]
     pub(super) fn sample_maps<S: Simd>(&self, pixels: &Pixels<S>, values: &mut MapValues<S>) {
+        values.take_flat(self.material);
         for group in &self.material.groups {
             values.take(
                 group,

@@ -84,6 +84,6 @@ impl<S: Simd> Coords<S> {
 #[inline(always)]
 pub(super) fn level_of_squared<S: Simd>(squared: F32<S>) -> F32<S> {
     let exponent = ((squared.to_bits() >> 23) - 127).to_f32();
-    let x = ((squared.to_bits() & 0x007f_ffff) | 0x3f80_0000).as_f32_bits() - 1.0;
+    let x = squared.mantissa() - 1.0;
     x.polynomial([1.4245937, -0.5892062, 0.1653834]).mul_add(x, exponent) * 0.5
 }
