@@ -1,27 +1,25 @@
-//! The passes that make a picture: shadows, what is behind glass, and the picture itself.
+//! The passes that make a picture: shadows, occlusion, what is behind glass, and the picture itself.
 
 use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::draw_list::{Content, DrawList, Selection};
+use super::behind::BehindGlass;
+use super::canvas::Canvas;
+use super::content::Content;
+use super::occlusion::OcclusionMaps;
 use super::props::Props;
 use super::shadows::{MAX_CASTERS, Shadows};
-use super::stage::{Stage, View};
-use super::{Background, GroundTruth, Model, Settings, Shading, ToneMap};
+use super::stage::View;
+use super::{GroundTruth, Model, Settings, Shading};
 use crate::Result;
 use crate::camera::Camera;
-use crate::color::linear_from_srgb8;
 use crate::environment::Environment;
 use crate::pipeline::{Pass, Pipeline, Stats};
 use crate::pool::Pool;
-use crate::shading::{Behind, Frame, Look, SkyLight, SkyShader, StageLight};
+use crate::shading::{Frame, Look, SkyLight, StageLight};
 use crate::simd::Level;
 use crate::target::{Format, Target};
-use crate::texture::Texture;
-
-/// The longest side of the picture of what is behind transmissive surfaces.
-const MAX_BEHIND_SIZE: u32 = 1536;
 
 /// Draws models. It keeps its working memory and its shadow maps from frame to frame.
 pub struct Renderer {
@@ -29,24 +27,20 @@ pub struct Renderer {
     props: Props,
     lights: Vec<StageLight>,
     shadows: Shadows,
-    /// What is behind transmissive surfaces, as drawn and as sampled.
-    behind: Option<(Target, Texture)>,
-}
-
-struct Canvas {
-    pipeline: Pipeline,
-    list: DrawList,
+    occlusion: OcclusionMaps,
+    behind: BehindGlass,
 }
 
 impl Renderer {
     /// A renderer that uses every thread of `pool`, and the best SIMD level.
     pub fn new(pool: Arc<Pool>) -> Self {
         Self {
-            canvas: Canvas { pipeline: Pipeline::new(pool), list: DrawList::default() },
+            canvas: Canvas::new(Pipeline::new(pool)),
             props: Props::new(),
             lights: Vec::new(),
             shadows: Shadows::default(),
-            behind: None,
+            occlusion: OcclusionMaps::default(),
+            behind: BehindGlass::default(),
         }
     }
 
@@ -79,58 +73,48 @@ impl Renderer {
         settings: &Settings,
         target: &mut Target,
     ) -> Result<()> {
-        let Self { canvas, props, lights, shadows, behind } = self;
+        let Self { canvas, props, lights, shadows, occlusion, behind } = self;
         canvas.pipeline.clear_stats();
-        let stage = Stage::around(model.pose().bounds());
-        let view = View::new(
-            camera,
-            &stage,
-            UVec2::new(target.width(), target.height()),
-            settings.reverse_z,
-        );
-        props.arrange(settings, &stage, model.pose().bounds());
+        let (stage, size) = (model.stage(), UVec2::new(target.width(), target.height()));
+        let view = View::new(camera, &stage, size, settings.reverse_z);
+        props.arrange(settings, model, &view);
         lights.clear();
         let all_lights = settings.lights.iter().map(|light| &light.0).chain(&model.pose().lights);
         lights.extend(all_lights.map(|light| StageLight::new(light, stage.centre, stage.radius)));
 
-        let mut sky = SkyLight {
-            environment,
-            rotation: glam::Vec2::from_angle(settings.sky_rotation),
-            shadow: None,
+        let rotation = glam::Vec2::from_angle(settings.sky_rotation);
+        let sky = SkyLight { environment, rotation, shadow: None };
+        let mut frame = Frame {
+            sky: settings.image_light.then_some(sky),
+            lights,
+            ..base_frame(settings, &view)
         };
-        let mut light_shadows = &[][..];
-        if settings.shadows && matches!(settings.shading, Shading::Pbr | Shading::Phong) {
+        let is_lit = matches!(settings.shading, Shading::Pbr | Shading::Phong);
+        if is_lit && settings.ambient_occlusion {
+            frame.occlusion = Some(occlusion.update(model, &frame, canvas)?);
+        }
+        if is_lit && settings.shadows {
+            // Ambient occlusion already holds all of the sky's shadows.
+            let key = frame.sky.as_mut().filter(|_| !settings.ambient_occlusion);
             let casters = lights.iter().take(MAX_CASTERS).map(|light| light.place);
-            let casters = std::iter::once(sky.key().toward.extend(0.0)).chain(casters);
-            shadows.update(model, casters, (&mut canvas.list, &mut canvas.pipeline))?;
-            (sky.shadow, light_shadows) = (shadows.maps.first(), &shadows.maps[1..]);
+            let casters =
+                key.as_ref().map(|sky| sky.key().toward.extend(0.0)).into_iter().chain(casters);
+            frame.shadows = shadows.update(model, casters, canvas)?;
+            if let Some(sky) = key {
+                sky.shadow = frame.shadows.split_off_first();
+            }
         }
-        let sky_light = settings.image_light.then_some(sky);
-        let mut frame =
-            Frame { sky: sky_light, lights, shadows: light_shadows, ..base_frame(settings, &view) };
-        let content = Content {
-            model,
-            props: Some(props),
-            selection: Selection::All,
-            stage,
-            view: &view,
-            frame: &Frame::UNLIT,
-            settings,
-            slope_bias: 0.0,
-        };
 
+        let content =
+            Content { props: Some(props), ..Content::new(model, &view, &frame, settings) };
+        let mut frame = frame;
         if settings.shading == Shading::Pbr && model.is_transmissive() {
-            let picture =
-                canvas.draw_behind(&Content { frame: &frame, ..content }, &sky, behind)?;
-            let (stage_to_clip, stage_radius) = (view.stage_to_clip.as_mat4(), stage.radius as f32);
-            frame.behind = Some(Behind { picture, stage_to_clip, stage_radius });
+            frame.behind = Some(behind.update(&content, &sky, canvas)?);
         }
-        let pass = Pass::new().antialiasing(settings.antialiasing);
-        canvas.draw(
-            &Content { frame: &frame, ..content },
-            (pass, settings.background, &sky),
-            target,
-        )
+        let content = Content { frame: &frame, ..content };
+        let backdrop = content.backdrop(&sky);
+        let pass = settings.background.pass(&backdrop).antialiasing(settings.antialiasing);
+        canvas.draw(&content, pass, target)
     }
 
     /// Finds the depth, the normal and the object at each pixel of the picture that
@@ -146,20 +130,14 @@ impl Renderer {
         [width, height]: [u32; 2],
     ) -> Result<GroundTruth> {
         let mut target = Target::with_format(width, height, Format::Float)?.with_depth();
-        let stage = Stage::around(model.pose().bounds());
+        let stage = model.stage();
         let view = View::new(camera, &stage, UVec2::new(width, height), true);
         let frame = Frame { look: Look::Truth, ..base_frame(settings, &view) };
-        let content = Content {
-            model,
-            props: None,
-            selection: Selection::All,
-            stage,
-            view: &view,
-            frame: &frame,
-            settings,
-            slope_bias: 0.0,
-        };
-        self.canvas.list.render(&content, Pass::new(), &mut self.canvas.pipeline, &mut target)?;
+        self.canvas.draw(
+            &Content::new(model, &view, &frame, settings),
+            Pass::new(),
+            &mut target,
+        )?;
         Ok(GroundTruth::read(&target, &view, stage.radius))
     }
 }
@@ -180,58 +158,5 @@ fn base_frame(settings: &Settings, view: &View) -> Frame<'static> {
         mipmaps: settings.mipmaps,
         anisotropy: settings.anisotropy,
         ..Frame::UNLIT
-    }
-}
-
-impl Canvas {
-    fn draw(
-        &mut self,
-        content: &Content,
-        (pass, background, sky): (Pass, Background, &SkyLight),
-        target: &mut Target,
-    ) -> Result<()> {
-        let backdrop =
-            SkyShader::new(sky, content.view.rays(), content.settings.sky_blur, content.frame);
-        let pass = match background {
-            Background::Sky => pass.backdrop(&backdrop),
-            Background::Transparent => pass.straight_alpha(true),
-            Background::Color(color) => pass.clear_color(linear_from_srgb8(color).extend(1.0)),
-        };
-        self.list.render(content, pass, &mut self.pipeline, target)
-    }
-
-    /// Draws all but the transmissive surfaces in scene light. Glass in front of nothing shows the sky.
-    fn draw_behind<'a>(
-        &mut self,
-        content: &Content,
-        sky: &SkyLight,
-        memory: &'a mut Option<(Target, Texture)>,
-    ) -> Result<&'a Texture> {
-        let mut view = *content.view;
-        view.size = (view.size / view.size.max_element().div_ceil(MAX_BEHIND_SIZE)).max(UVec2::ONE);
-        let UVec2 { x: width, y: height } = view.size;
-        let (target, texture) =
-            match memory.take().filter(|(_, texture)| texture.size() == view.size) {
-                Some(kept) => memory.insert(kept),
-                None => memory.insert((
-                    Target::with_format(width, height, Format::Float)?,
-                    Texture::new(width, height, Format::Float)?,
-                )),
-            };
-        let frame = Frame { tone_map: ToneMap::None, exposure: 1.0, ..*content.frame };
-        let content = Content {
-            selection: Selection::NotTransmissive,
-            view: &view,
-            frame: &frame,
-            ..*content
-        };
-        let background = match content.settings.background {
-            Background::Transparent => Background::Sky,
-            other => other,
-        };
-        self.draw(&content, (Pass::new(), background, sky), target)?;
-        texture.copy_from(target, 0, self.pipeline.pool())?;
-        texture.make_mipmaps(self.pipeline.pool());
-        Ok(texture)
     }
 }

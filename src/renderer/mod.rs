@@ -19,13 +19,19 @@
 //! # Ok::<(), rastile::Error>(())
 //! ```
 
-mod draw_list;
+mod behind;
+mod canvas;
+mod content;
 mod frame;
+mod item;
 mod light;
 mod model;
+mod occlusion;
 mod props;
 mod settings;
 mod shadows;
+mod sky_patches;
+mod sorting;
 mod stage;
 mod truth;
 

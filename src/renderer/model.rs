@@ -3,10 +3,16 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use image::DynamicImage;
+
+use super::stage::Stage;
 use crate::pool::Pool;
-use crate::scene::{Pose, Scene};
+use crate::scene::{AlphaMode, Material, Pose, Scene};
 use crate::shading::{PreparedMaterial, prepare_materials};
 use crate::{Error, Result};
+
+/// From this alpha on, nothing shows through a blended surface in eight bits.
+pub(super) const SOLID_ALPHA: f32 = 0.995;
 
 /// A [`Scene`] with its textures prepared, in one pose and one material variant.
 ///
@@ -15,6 +21,8 @@ use crate::{Error, Result};
 pub struct Model {
     scene: Arc<Scene>,
     materials: Arc<[PreparedMaterial]>,
+    /// For each material, whether it is blended yet may reach [`SOLID_ALPHA`].
+    solid_parts: Arc<[bool]>,
     pose: Arc<Pose>,
     variant: Option<usize>,
     /// Differs between any two models that may look different.
@@ -24,6 +32,19 @@ pub struct Model {
 fn next_revision() -> u64 {
     static REVISIONS: AtomicU64 = AtomicU64::new(0);
     REVISIONS.fetch_add(1, Ordering::Relaxed)
+}
+
+fn has_solid_parts(material: &Material, images: &[DynamicImage]) -> bool {
+    let is_solid = |alpha: u8| f32::from(alpha) / 255.0 * material.base_color.w >= SOLID_ALPHA;
+    let image = material.base_color_texture.map(|texture| &images[texture.image]);
+    material.alpha_mode == AlphaMode::Blend
+        && match image.filter(|image| image.color().has_alpha()) {
+            Some(image) => {
+                let texels = image.as_bytes().chunks_exact(image.color().channel_count().into());
+                texels.filter_map(|texel| texel.last().copied()).any(is_solid)
+            }
+            None => is_solid(u8::MAX),
+        }
 }
 
 impl Model {
@@ -38,8 +59,17 @@ impl Model {
             return Err(Error::misuse("this scene's images went into a model; clone that model"));
         }
         let materials = prepare_materials(&scene.materials, &images, pool)?.into();
+        let solid_parts =
+            pool.map(&scene.materials, |material| has_solid_parts(material, &images)).into();
         let pose = scene.pose(None, pool)?.into();
-        Ok(Self { scene: scene.into(), materials, pose, variant: None, revision: next_revision() })
+        Ok(Self {
+            scene: scene.into(),
+            materials,
+            solid_parts,
+            pose,
+            variant: None,
+            revision: next_revision(),
+        })
     }
 
     /// What was loaded.
@@ -78,6 +108,14 @@ impl Model {
 
     pub(super) fn material(&self, primitive: usize) -> &PreparedMaterial {
         &self.materials[self.scene.primitives[primitive].material_in(self.variant)]
+    }
+
+    pub(super) fn has_solid_parts(&self, primitive: usize) -> bool {
+        self.solid_parts[self.scene.primitives[primitive].material_in(self.variant)]
+    }
+
+    pub(super) fn stage(&self) -> Stage {
+        Stage::around(self.pose.bounds())
     }
 
     pub(super) fn is_transmissive(&self) -> bool {

@@ -4,10 +4,14 @@ use std::f32::consts::TAU;
 
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 
-use super::Settings;
-use super::stage::{PROP_REACH, Stage};
-use crate::scene::{AlphaMode, Bounds, Material, Primitive, Topology};
+use super::stage::{PROP_REACH, View};
+use super::{Model, Settings};
+use crate::scene::{AlphaMode, Material, Primitive, Topology};
 use crate::shading::PreparedMaterial;
+
+/// In pixels.
+const MARKER_RADIUS: f64 = 6.0;
+const MARKER_CORNERS: u32 = 16;
 
 pub(super) struct Prop {
     pub primitive: Primitive,
@@ -37,15 +41,15 @@ impl Props {
             alpha_mode: AlphaMode::Blend,
             ..Material::default()
         };
-        let points = Primitive { topology: Topology::Points, ..Primitive::default() };
         Self {
             floor: prop(fading_disc(), matte),
             axes: prop(axes(), unlit.clone()),
-            markers: prop(points, unlit),
+            markers: prop(Primitive::default(), unlit),
         }
     }
 
-    pub fn arrange(&mut self, settings: &Settings, stage: &Stage, bounds: Bounds) {
+    pub fn arrange(&mut self, settings: &Settings, model: &Model, view: &View) {
+        let (stage, bounds) = (model.stage(), model.pose().bounds());
         let Self { floor, axes, markers } = self;
         floor.shown = settings.floor && !bounds.is_empty();
         // A hair lower than the model, so that a flat base does not fight with it.
@@ -60,10 +64,17 @@ impl Props {
         indices.clear();
         for light in settings.lights.iter().filter(|_| settings.light_markers) {
             let Some(position) = light.position() else { continue };
-            indices.push(positions.len() as u32);
-            positions.push(stage.place(position).as_vec3());
-            colors.push(
-                (light.intensity() / light.intensity().max_element().max(1e-30)).extend(1.0).into(),
+            let (centre, first) = (stage.place(position), positions.len() as u32);
+            let radius = MARKER_RADIUS / view.pixels_per_unit(centre);
+            let color = light.intensity() / light.intensity().max_element().max(1e-30);
+            for corner in 0..MARKER_CORNERS {
+                let around = Vec2::from_angle(TAU * corner as f32 / MARKER_CORNERS as f32);
+                positions
+                    .push((centre + view.axes * around.extend(0.0).as_dvec3() * radius).as_vec3());
+                colors.push(color.extend(1.0).into());
+            }
+            indices.extend(
+                (first + 2..first + MARKER_CORNERS).flat_map(|last| [first, last - 1, last]),
             );
         }
         markers.shown = !indices.is_empty();

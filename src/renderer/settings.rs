@@ -1,6 +1,9 @@
 //! Everything about a picture other than its model, sky, camera and size.
 
 use super::{Antialiasing, Light, ToneMap};
+use crate::color::linear_from_srgb8;
+use crate::pipeline::Pass;
+use crate::shader::ScreenShader;
 
 /// How surfaces are coloured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -28,6 +31,17 @@ pub enum Background {
     Transparent,
     /// An sRGB colour, which comes out as it is given.
     Color([u8; 3]),
+}
+
+impl Background {
+    /// A pass that starts from this background.
+    pub(super) fn pass(self, sky: &impl ScreenShader) -> Pass<'_> {
+        match self {
+            Self::Sky => Pass::new().backdrop(sky),
+            Self::Transparent => Pass::new().straight_alpha(true),
+            Self::Color(color) => Pass::new().clear_color(linear_from_srgb8(color).extend(1.0)),
+        }
+    }
 }
 
 /// How to draw. Start from the [`Default`] and change fields.
@@ -58,7 +72,8 @@ pub struct Settings {
     pub light_markers: bool,
     /// Shadows of the environment's brightest part, and of the first eight lights.
     pub shadows: bool,
-    /// Darkens the environment's light where the model blocks it.
+    /// Darkens the environment's light and the ambient light where the model blocks them. These
+    /// soft shadows take the place of the one that [`shadows`](Self::shadows) gives the environment.
     pub ambient_occlusion: bool,
     /// A ground plane under the model, which catches shadows.
     pub floor: bool,

@@ -16,9 +16,12 @@ pub(super) struct Stage {
 }
 
 impl Stage {
+    /// Where the world is the stage.
+    pub const UNIT: Self = Self { centre: DVec3::ZERO, radius: 1.0 };
+
     pub fn around(bounds: Bounds) -> Self {
         if bounds.is_empty() {
-            return Self { centre: DVec3::ZERO, radius: 1.0 };
+            return Self::UNIT;
         }
         let radius = bounds.size().length() / 2.0;
         Self { centre: bounds.center(), radius: if radius.is_normal() { radius } else { 1.0 } }
@@ -47,7 +50,8 @@ pub(super) struct View {
     pub reverse_z: bool,
     /// Its dot product with a position, extended by 1, is the distance along the view axis.
     pub distance: DVec4,
-    axes: DMat3,
+    /// To the right, up, and toward the eye.
+    pub axes: DMat3,
     window: ViewWindow,
     /// Depth is `x + y·distance`, over the distance too if the view is in perspective.
     depth: glam::DVec2,
@@ -119,6 +123,14 @@ impl View {
         } else {
             self.depth.x / (depth - self.depth.y)
         }
+    }
+
+    /// Whether a box is wholly beyond one side of the view, or behind the eye.
+    pub fn misses(&self, centre: DVec3, half_size: DVec3) -> bool {
+        let [x, y, w] = [0, 1, 3].map(|row| self.stage_to_clip.row(row));
+        let reach =
+            |plane: DVec4| plane.dot(centre.extend(1.0)) + plane.truncate().abs().dot(half_size);
+        [w + x, w - x, w + y, w - y, w].into_iter().any(|plane| reach(plane) < 0.0)
     }
 
     /// How many pixels a unit of stage space spans at a place.

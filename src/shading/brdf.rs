@@ -1,9 +1,10 @@
 //! The terms of the reflection models, one to a function. `alpha` is roughness squared, and names
 //! such as `n_h` are cosines between the normal, the half vector, the light and the view.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::{LOG2_E, PI, TAU};
 
 use crate::math::{F32, Simd, Vec2, Vec3};
+use crate::simd::outlined;
 
 /// Reflectance at normal incidence between air and a medium.
 pub fn f0_of_ior(ior: f32) -> f32 {
@@ -66,10 +67,31 @@ pub fn distribution_charlie<S: Simd>(sine_squared: F32<S>, alpha: F32<S>) -> F32
     (sharpness + 2.0) * sine_squared.pow(sharpness * 0.5) * (1.0 / TAU)
 }
 
-/// Neubelt and Pettineo, "Crafting a Next-Gen Material Pipeline for The Order: 1886", 2013.
+/// Estevez and Kulla 2017, over `4·n_l·n_v`.
 #[inline(always)]
-pub fn visibility_neubelt<S: Simd>(n_l: F32<S>, n_v: F32<S>) -> F32<S> {
-    (0.25 / (n_l + n_v - n_l * n_v)).min(1.0)
+pub fn visibility_charlie<S: Simd>(n_l: F32<S>, n_v: F32<S>, alpha: F32<S>) -> F32<S> {
+    let hidden = 1.0 + lambda_charlie(n_l, alpha) + lambda_charlie(n_v, alpha);
+    1.0 / (hidden * n_l * n_v * 4.0).max(1e-7)
+}
+
+/// The paper's fit of Smith's Λ, whose logarithm is mirrored about a cosine of one half.
+#[inline(always)]
+fn lambda_charlie<S: Simd>(cosine: F32<S>, alpha: F32<S>) -> F32<S> {
+    outlined!(S, {
+        let smoothness = (1.0 - alpha) * (1.0 - alpha);
+        let near = log_lambda_charlie(cosine.min(1.0 - cosine), smoothness);
+        let mirrored = log_lambda_charlie(F32::splat(0.5), smoothness) * 2.0 - near;
+        (near.if_else(cosine.lt(0.5), mirrored) * LOG2_E).exp2()
+    })
+}
+
+#[inline(always)]
+fn log_lambda_charlie<S: Simd>(cosine: F32<S>, smoothness: F32<S>) -> F32<S> {
+    let abc = Vec3::splat(glam::vec3(21.5473, 3.82987, 0.19823))
+        .mix(glam::vec3(25.3245, 3.32435, 0.16801), smoothness);
+    let line =
+        Vec2::splat(glam::vec2(-1.9776, -4.32054)).mix(glam::vec2(-1.27393, -4.85967), smoothness);
+    abc.x / abc.y.mul_add(cosine.pow(abc.z), 1.0) + line.x.mul_add(cosine, line.y)
 }
 
 /// Blinn's highlight, scaled to keep its energy as it narrows.

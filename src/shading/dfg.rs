@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
-use super::brdf::{distribution_charlie, schlick_weight, visibility_neubelt, visibility_smith_ggx};
+use super::brdf::{distribution_charlie, schlick_weight, visibility_charlie, visibility_smith_ggx};
 use crate::environment::{ggx_half_vector, hammersley};
 use crate::math::{F32, I32, Simd, Vec2, Vec3, vec2, vec3};
 use crate::simd::{LANES, Level, dispatch};
@@ -103,6 +103,6 @@ fn sheen_sample<S: Simd>(view: Vec3<S>, alpha: f32, point: glam::Vec2) -> Vec2<S
     let v_h = view.dot(half).max(0.0);
     let n_l = v_h.mul_add(2.0 * half.z, -view.z).max(0.0);
     let lobe = distribution_charlie(F32::splat(sine_squared), F32::splat(alpha))
-        * visibility_neubelt(n_l, view.z);
+        * visibility_charlie(n_l, view.z, F32::splat(alpha));
     vec2(lobe * n_l * v_h * (4.0 * TAU), 0.0)
 }

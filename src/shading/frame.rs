@@ -1,6 +1,6 @@
 //! The uniforms that all draws of a pass share.
 
-use super::{Behind, ShadowMap, StageLight};
+use super::{Behind, Occlusion, ShadowMap, StageLight};
 use crate::color::{ToneMap, luminance};
 use crate::environment::{Environment, KeyLight};
 use crate::math::{F32, Simd, Vec3};
@@ -28,6 +28,7 @@ pub struct Frame<'a> {
     pub lights: &'a [StageLight],
     /// One for each of the first lights.
     pub shadows: &'a [ShadowMap],
+    pub occlusion: Option<&'a Occlusion>,
     pub behind: Option<Behind<'a>>,
     pub tone_map: ToneMap,
     pub exposure: f32,
@@ -44,6 +45,7 @@ impl Frame<'_> {
         ambient: glam::Vec3::ZERO,
         lights: &[],
         shadows: &[],
+        occlusion: None,
         behind: None,
         tone_map: ToneMap::None,
         exposure: 1.0,

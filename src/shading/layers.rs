@@ -1,8 +1,10 @@
 //! What glTF's material extensions add to a surface.
 
+use super::Frame;
 use super::brdf::f0_of_ior;
 use super::maps::{Map, MapValues};
 use super::material::{MaterialShader, Pixels};
+use super::occlusion::Surroundings;
 use super::surface::{Surface, TangentFrame};
 use super::transmission::Transmission;
 use crate::math::{F32, Simd, Vec2, Vec3, vec2};
@@ -18,6 +20,8 @@ pub struct Layers<S: Simd> {
     pub anisotropy: Option<Anisotropy<S>>,
     pub film: Option<Film<S>>,
     pub transmission: Option<Transmission<S>>,
+    /// With ambient occlusion.
+    pub surroundings: Option<Surroundings<S>>,
 }
 
 pub struct Coat<S: Simd> {
@@ -48,7 +52,26 @@ impl<S: Simd> Layers<S> {
     #[inline(always)]
     pub fn none(ior: f32) -> Self {
         let (f0, f90) = (Vec3::splat(f0_of_ior(ior)), F32::splat(1.0));
-        Self { f0, f90, coat: None, sheen: None, anisotropy: None, film: None, transmission: None }
+        Self {
+            f0,
+            f90,
+            coat: None,
+            sheen: None,
+            anisotropy: None,
+            film: None,
+            transmission: None,
+            surroundings: None,
+        }
+    }
+
+    /// [`Frame::glossy_light`], less what the model hides of it.
+    #[inline(always)]
+    pub fn glossy_light(&self, frame: &Frame, direction: Vec3<S>, roughness: F32<S>) -> Vec3<S> {
+        let open = frame.glossy_light(direction, roughness);
+        match &self.surroundings {
+            Some(surroundings) => surroundings.glossy_light(open),
+            None => open,
+        }
     }
 }
 
@@ -106,7 +129,17 @@ impl MaterialShader<'_> {
             layers.transmission =
                 Some(self.transmission(surface, weight, maps.number(Map::Thickness)));
         }
+        layers.surroundings = self.surroundings(pixels, surface);
         layers
+    }
+
+    #[inline(always)]
+    pub(super) fn surroundings<S: Simd>(
+        &self,
+        pixels: &Pixels<S>,
+        surface: &mut Surface<S>,
+    ) -> Option<Surroundings<S>> {
+        Some(self.frame.occlusion?.surroundings(self.frame, surface, self.geometric_normal(pixels)))
     }
 }
 

@@ -338,6 +338,11 @@ fn sampler(sampler: scene::Sampler) -> Sampler {
         scene::Wrap::Mirror => Wrap::Mirror,
         scene::Wrap::Clamp => Wrap::Edge,
     });
-    let filters = Sampler::TRILINEAR.filters(filter(sampler.magnify), filter(sampler.minify));
+    // NEAREST_MIPMAP_LINEAR is OpenGL's default, which exporters write without meaning it.
+    let minify = sampler.mip.map_or(sampler.minify, |_| match sampler.magnify {
+        scene::Filter::Linear => scene::Filter::Linear,
+        scene::Filter::Nearest => sampler.minify,
+    });
+    let filters = Sampler::TRILINEAR.filters(filter(sampler.magnify), filter(minify));
     filters.mipmaps(sampler.mip.map(filter)).wrap(u, v)
 }

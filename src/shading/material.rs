@@ -22,6 +22,8 @@ pub struct MaterialShader<'a> {
     pub frame: &'a Frame<'a>,
     /// The frame's, unless this primitive cannot be lit.
     pub look: Look,
+    /// The material's, unless this pass cannot blend.
+    pub alpha_mode: AlphaMode,
     /// What [`Look::Truth`] writes.
     pub id: f32,
 }
@@ -72,7 +74,10 @@ impl Shader for MaterialShader<'_> {
                     let layers = self.layers(pixels, &maps, &mut surface);
                     pbr::shade(self.frame, &surface, &layers)
                 }
-                Look::Phong => phong::shade(self.frame, &surface),
+                Look::Phong => {
+                    let surroundings = self.surroundings(pixels, &mut surface);
+                    phong::shade(self.frame, &surface, surroundings)
+                }
                 Look::Unlit => surface.color,
                 Look::Normals => return decode_srgb(surface.normal.mul_add(0.5, 0.5)).extend(1.0),
                 Look::Truth => return surface.normal.extend(self.id),
@@ -84,7 +89,7 @@ impl Shader for MaterialShader<'_> {
     /// The core material, which most pixels have, runs in stages and carries no code for layers.
     #[inline(always)]
     fn batch<S: Simd>(&self, batch: &mut Batch<S, Self>) {
-        if self.look != Look::Pbr || self.material.layered {
+        if self.look != Look::Pbr || self.material.layered || self.frame.occlusion.is_some() {
             for index in 0..batch.len() {
                 batch.set_color(index, self.fragment(&batch.fragment(index)));
             }
@@ -125,17 +130,11 @@ impl Shader for MaterialShader<'_> {
 impl MaterialShader<'_> {
     /// Whether its colours are to be blended.
     pub fn blends(&self) -> bool {
-        self.material.factors.alpha_mode == AlphaMode::Blend
-            && !matches!(self.look, Look::Normals | Look::Truth)
+        self.alpha_mode == AlphaMode::Blend
     }
 
-    /// Where nothing is blended, a see-through surface counts wherever it shows at all.
     fn cutoff(&self) -> Option<f32> {
-        match self.material.factors.alpha_mode {
-            AlphaMode::Mask(cutoff) => Some(cutoff),
-            AlphaMode::Blend if !self.blends() => Some(0.02),
-            AlphaMode::Blend | AlphaMode::Opaque => None,
-        }
+        if let AlphaMode::Mask(cutoff) = self.alpha_mode { Some(cutoff) } else { None }
     }
 
     #[inline(always)]

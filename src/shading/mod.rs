@@ -4,6 +4,7 @@
 //! sphere. Single precision is then enough for any model's size and place.
 
 mod brdf;
+mod depth_map;
 mod dfg;
 mod frame;
 mod iridescence;
@@ -12,19 +13,26 @@ mod light;
 mod maps;
 mod material;
 mod mesh;
+mod occlusion;
+mod patch_map;
 mod pbr;
 mod phong;
 mod shadow;
 mod sky;
 mod surface;
+#[cfg(test)]
+mod tests;
 mod transmission;
 
+pub use depth_map::DepthMap;
 pub use frame::{Frame, Look, SkyLight};
 pub use light::StageLight;
 pub use maps::{PreparedMaterial, prepare_materials};
 pub use material::MaterialShader;
 pub use mesh::Mesh;
-pub use shadow::{ShadowFace, ShadowMap};
+pub use occlusion::{Occlusion, SkyPatch};
+pub use patch_map::PatchMap;
+pub use shadow::ShadowMap;
 pub use sky::SkyShader;
 pub use transmission::Behind;
 

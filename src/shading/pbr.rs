@@ -155,7 +155,10 @@ fn from_sky<S: Simd>(
     lobes: &Lobes<S>,
 ) -> Reflected<S> {
     let Surface { position, normal, roughness, .. } = *surface;
-    let irradiance = frame.diffuse_light(normal);
+    let mut irradiance = frame.diffuse_light(normal);
+    if let Some(surroundings) = &layers.surroundings {
+        irradiance = surroundings.diffuse_light(irradiance);
+    }
     let mut open = surface.occlusion;
     if let Some(sky) = &frame.sky {
         open *= sky.unshadowed(position, normal, irradiance);
@@ -165,8 +168,8 @@ fn from_sky<S: Simd>(
         None => normal,
     };
     let direction = lobe_direction(lobes.view, mirror_normal, roughness);
-    let base = frame
-        .glossy_light(direction, roughness)
+    let base = layers
+        .glossy_light(frame, direction, roughness)
         .mul_add(lobes.specular, irradiance * lobes.diffuse);
 
     let mut reflected =
@@ -177,7 +180,7 @@ fn from_sky<S: Simd>(
     if let Some(coat) = &layers.coat {
         let albedo = ggx_albedo(coat.normal.dot(lobes.view).abs(), coat.roughness);
         let direction = lobe_direction(lobes.view, coat.normal, coat.roughness);
-        reflected.coat = frame.glossy_light(direction, coat.roughness)
+        reflected.coat = layers.glossy_light(frame, direction, coat.roughness)
             * (albedo.x.mul_add(COAT_F0, albedo.y) * open);
     }
     reflected
@@ -228,11 +231,10 @@ fn add_punctual<S: Simd>(
             reflected.base += lobes.diffuse.mul_add(1.0 / PI, specular) * irradiance * n_l;
 
             if let Some(sheen) = &layers.sheen {
-                let fibres = distribution_charlie(
-                    sine_squared(surface.normal, half),
-                    sheen.roughness * sheen.roughness,
-                );
-                reflected.sheen += irradiance * (fibres * visibility_neubelt(n_l, lobes.n_v) * n_l);
+                let alpha = sheen.roughness * sheen.roughness;
+                let fibres = distribution_charlie(sine_squared(surface.normal, half), alpha)
+                    * visibility_charlie(n_l, lobes.n_v, alpha);
+                reflected.sheen += irradiance * (fibres * n_l);
             }
             if let Some(coat) = &layers.coat {
                 let microfacets = isotropic_lobe(

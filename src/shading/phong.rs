@@ -4,20 +4,29 @@ use std::f32::consts::PI;
 
 use super::Frame;
 use super::brdf::highlight_blinn_phong;
+use super::occlusion::Surroundings;
 use super::surface::Surface;
 use crate::math::{Simd, Vec3};
 
 /// The light that leaves a surface toward the eye. The sky gives ambient light and one highlight.
 #[inline(always)]
-pub fn shade<S: Simd>(frame: &Frame, surface: &Surface<S>) -> Vec3<S> {
-    let (view, ambient) = (frame.view(surface.position), frame.diffuse_light(surface.normal));
-    let mut light = surface.color * ambient * surface.occlusion;
+pub fn shade<S: Simd>(
+    frame: &Frame,
+    surface: &Surface<S>,
+    surroundings: Option<Surroundings<S>>,
+) -> Vec3<S> {
+    let (view, mut ambient) = (frame.view(surface.position), frame.diffuse_light(surface.normal));
+    let (mut gloss, mut open) = (Vec3::splat(0.0), surface.occlusion);
     if let Some(sky) = &frame.sky {
         let (key, toward) = (sky.key(), Vec3::splat(sky.key().toward));
-        light +=
+        gloss =
             highlight(surface, view, toward) * key.irradiance * surface.normal.dot(toward).max(0.0);
-        light *= sky.unshadowed(surface.position, surface.normal, ambient);
+        open *= sky.unshadowed(surface.position, surface.normal, ambient);
     }
+    if let Some(surroundings) = surroundings {
+        (ambient, gloss) = (surroundings.diffuse_light(ambient), gloss * surroundings.matte);
+    }
+    let mut light = surface.color.mul_add(ambient, gloss) * open;
     for number in 0..frame.lights.len() {
         let Some((toward, irradiance)) = frame.incoming(number, surface) else { continue };
         let reflectance = surface.color.mul_add(1.0 / PI, highlight(surface, view, toward));
