@@ -1,0 +1,119 @@
+//! What holds for every frame: the same bits anywhere, nothing left over, and no allocation.
+
+use std::sync::Arc;
+
+use rastile::environment::Environment;
+use rastile::glam::{Vec3, dvec3, vec3};
+use rastile::load::Loader;
+use rastile::pool::Pool;
+use rastile::renderer::{Antialiasing, Background, Light, Model, Renderer, Settings, Shading};
+use rastile::simd::Level;
+use rastile::{Format, Target, assets};
+
+use crate::scenes::{Gltf, Shape, blended, layers, pbr, single, unlit};
+use crate::{Studio, perspective_view};
+
+/// A ball of every material, in front of a wall.
+fn gallery() -> Model {
+    let base = pbr([0.8, 0.5, 0.3], 0.3, 0.3);
+    let materials = layers(&base).into_iter().map(|(_, material)| material);
+    let materials = materials.chain([blended(base.clone(), 0.5), unlit([0.2; 3])]);
+    let wall = Gltf::new().with(Shape::square(-0.6, 2.0), base.clone());
+    let add = |gltf: Gltf, (index, material)| {
+        let middle = vec3((index % 4) as f32 - 1.5, (index / 4) as f32 - 1.0, 0.0);
+        gltf.with(Shape::ball(middle, 0.45), material)
+    };
+    materials.enumerate().fold(wall, add).model()
+}
+
+fn outdoors() -> Studio {
+    let pool = Pool::default();
+    let sky = Environment::new(&assets::outdoors(&Loader::new(&pool)).unwrap(), &pool);
+    Studio { sky, camera: perspective_view(dvec3(1.0, 1.5, 5.0)), ..Studio::new() }
+}
+
+/// The default look, and then more and more of the others.
+fn looks() -> Vec<Settings> {
+    let changes: [fn(&mut Settings); 5] = [
+        |_| {},
+        |look| (look.shadows, look.floor, look.axes, look.light_markers) = [true; 4].into(),
+        |look| {
+            let inside = Light::point(dvec3(0.0, 0.5, 1.0), Vec3::ONE);
+            look.lights = vec![
+                inside,
+                Light::spot(
+                    dvec3(3.0, 4.0, 5.0),
+                    -dvec3(3.0, 4.0, 5.0),
+                    Vec3::splat(50.0),
+                    [0.1, 0.3],
+                ),
+            ];
+        },
+        |look| (look.ambient_occlusion, look.antialiasing) = (true, Antialiasing::None),
+        |look| (look.shading, look.background) = (Shading::Phong, Background::Transparent),
+    ];
+    let apply = |look: &mut Settings, change: fn(&mut Settings)| {
+        change(look);
+        Some(look.clone())
+    };
+    changes.into_iter().scan(Settings::default(), apply).collect()
+}
+
+fn renderer(threads: usize) -> Renderer {
+    Renderer::new(Arc::new(Pool::new(threads).unwrap()))
+}
+
+fn bits(studio: &mut Studio, model: &Model) -> Vec<u8> {
+    let mut target = Target::with_format(100, 70, Format::Float).unwrap();
+    studio.draw_into(model, &mut target);
+    assert!(target.to_float_image().iter().all(|value| value.is_finite()));
+    target.as_bytes().to_vec()
+}
+
+#[test]
+fn the_bits_depend_on_neither_thread_count_nor_simd_level() {
+    let (studio, model) = (&mut outdoors(), gallery());
+    let mut pictures = |renderer| {
+        studio.renderer = renderer;
+        let draw = |look| {
+            studio.settings = look;
+            bits(studio, &model)
+        };
+        looks().into_iter().map(draw).collect::<Vec<_>>()
+    };
+    let expected = pictures(renderer(1));
+    assert!(expected.windows(2).all(|pair| pair[0] != pair[1]));
+    assert!(pictures(renderer(7)) == expected);
+    for level in Level::available() {
+        assert!(pictures(renderer(2).with_simd(level)) == expected, "{level}");
+    }
+}
+
+#[test]
+fn kept_maps_never_outlive_their_model_sky_or_light() {
+    let (gallery, ball) =
+        (gallery(), single(Shape::ball(Vec3::ZERO, 1.0), pbr([0.5; 3], 0.0, 0.5)));
+    let (used, fresh) = (&mut outdoors(), &mut outdoors());
+    for look in &looks()[2..4] {
+        used.settings = look.clone();
+        for (model, turn, height) in [(&gallery, 0.0, 0.5), (&ball, 0.0, 0.5), (&ball, 1.0, 9.0)] {
+            used.settings.sky_rotation = turn;
+            used.settings.lights[0] = Light::point(dvec3(0.0, height, 1.1), Vec3::ONE);
+            (fresh.renderer, fresh.settings) = (renderer(2), used.settings.clone());
+            assert!(bits(used, model) == bits(fresh, model));
+        }
+    }
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing() {
+    // The counter sees only this thread, so it must do all the work.
+    let (studio, model) = (&mut Studio { renderer: renderer(1), ..outdoors() }, gallery());
+    let target = &mut Target::new(100, 70).unwrap();
+    for look in looks() {
+        studio.settings = look;
+        studio.draw_into(&model, target);
+        let count = allocation_counter::measure(|| studio.draw_into(&model, target)).count_total;
+        assert_eq!(count, 0, "{:?}", studio.settings);
+    }
+}
