@@ -1,33 +1,46 @@
 //! A tile-binned software rasterizer: 3D models to pixels with no GPU, GL or display.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Draw a model file | [`renderer`], with [`load`], [`camera`], [`environment`] and [`export`] |
+//! | Make thumbnails or a data set | [`batch`] |
+//! | Draw with your own shaders | [`pipeline`] and [`shader`], with [`math`] and [`texture`] |
+//! | Run your own work on the same threads | [`pool`] and [`simd`] |
+//!
+//! Pixels are the same, bit for bit, at any thread count and SIMD level.
+//!
+//! The default features `cli` and `viewer` add the command line and the window. A program that
+//! only draws needs neither.
 
 pub mod assets;
 pub mod batch;
 pub mod camera;
 #[cfg(feature = "cli")]
 pub mod cli;
+pub mod color;
 pub mod environment;
 mod error;
 pub mod export;
 pub mod load;
+pub mod math;
+pub mod pipeline;
 #[allow(unsafe_code)]
 pub mod pool;
+mod raster;
+pub mod renderer;
 pub mod scene;
+pub mod shader;
+mod shading;
+#[allow(unsafe_code)]
+pub mod simd;
+mod target;
+pub mod texture;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 
 pub use error::{Error, ErrorKind, Result};
-pub use {glam, image};
-pub mod color;
-pub mod math;
-pub mod simd;
-mod target;
-pub mod texture;
 pub use target::{Format, MAX_SIZE, Target};
-pub mod pipeline;
-mod raster;
-pub mod renderer;
-pub mod shader;
-mod shading;
+pub use {glam, image};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]

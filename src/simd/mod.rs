@@ -24,8 +24,6 @@
 //! assert_eq!(values, [1.5; LANES]);
 //! ```
 
-#![allow(unsafe_code)]
-
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
