@@ -107,10 +107,9 @@ impl Renderer {
 
         let content =
             Content { props: Some(props), ..Content::new(model, &view, &frame, settings) };
-        let mut frame = frame;
-        if settings.shading == Shading::Pbr && model.is_transmissive() {
-            frame.behind = Some(behind.update(&content, &sky, canvas)?);
-        }
+        let has_glass = settings.shading == Shading::Pbr && model.is_transmissive();
+        let behind = if has_glass { Some(behind.update(&content, &sky, canvas)?) } else { None };
+        let frame = Frame { behind, ..frame };
         let content = Content { frame: &frame, ..content };
         let backdrop = content.backdrop(&sky);
         let pass = settings.background.pass(&backdrop).antialiasing(settings.antialiasing);

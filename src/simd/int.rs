@@ -71,7 +71,7 @@ impl<S: Simd> I32<S> {
     /// Shifts right and fills with zeros, where `>>` fills with the sign.
     #[inline(always)]
     pub fn shr_unsigned(self, count: impl Widen<Self>) -> Self {
-        Self(S::shift_right(self.0, (count.widen() & 31).0))
+        Self(S::shift_right(self.0, count.widen().shift_count()))
     }
 
     /// The nearest float.
@@ -115,6 +115,12 @@ impl<S: Simd> I32<S> {
     pub(crate) fn le_unsigned(self, other: impl Widen<Self>) -> Mask<S> {
         Mask(S::unsigned_le(self.0, other.widen().0))
     }
+
+    /// Instruction sets disagree about counts above 31, so counts wrap.
+    #[inline(always)]
+    fn shift_count(self) -> S::Reg {
+        (self & 31).0
+    }
 }
 
 impl<S: Simd, T: Widen<I32<S>>> std::ops::Shl<T> for I32<S> {
@@ -122,7 +128,7 @@ impl<S: Simd, T: Widen<I32<S>>> std::ops::Shl<T> for I32<S> {
 
     #[inline(always)]
     fn shl(self, count: T) -> Self {
-        Self(S::shift_left(self.0, (count.widen() & 31).0))
+        Self(S::shift_left(self.0, count.widen().shift_count()))
     }
 }
 
@@ -131,7 +137,7 @@ impl<S: Simd, T: Widen<I32<S>>> std::ops::Shr<T> for I32<S> {
 
     #[inline(always)]
     fn shr(self, count: T) -> Self {
-        Self(S::shift_right_signed(self.0, (count.widen() & 31).0))
+        Self(S::shift_right_signed(self.0, count.widen().shift_count()))
     }
 }
 
