@@ -58,7 +58,7 @@ impl<'a> Artist<'a> {
     }
 
     pub fn draw(&mut self, model: &mut Model, sky: &Environment, order: Order) -> Result<Frame> {
-        let View { camera, size: (width, height), moment, .. } = order.view;
+        let View { camera, size, moment, .. } = order.view;
         if moment.is_some() {
             model.set_time(moment, self.pool)?;
         }
@@ -67,8 +67,7 @@ impl<'a> Artist<'a> {
         let picture =
             picture.as_ref().map(|_| self.picture(model, sky, &order.view)).transpose()?;
         let truth = truths.iter().any(Option::is_some);
-        let truth = truth
-            .then(|| self.renderer.ground_truth(model, &camera, &self.settings, [width, height]));
+        let truth = truth.then(|| self.renderer.ground_truth(model, &camera, &self.settings, size));
         let is_clear = matches!(&picture, Some(Picture::Srgb(p)) if p.pixels().all(|p| p[3] == 0));
         let is_empty = is_clear || self.renderer.stats().total().shaded == 0;
         Ok(Frame { order, picture, truth: truth.transpose()?, is_empty })

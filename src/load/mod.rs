@@ -60,7 +60,7 @@ impl Up {
 }
 
 /// Reads files on a pool. It never uses the network, and opens regular files only.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Loader<'a> {
     pool: &'a Pool,
     limits: Limits,

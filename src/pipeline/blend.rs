@@ -5,17 +5,26 @@ use crate::math::{Simd, Vec4};
 /// What a colour is multiplied by before the equation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum BlendFactor {
+    /// 0.
     Zero,
+    /// 1.
     One,
+    /// The fragment's colour.
     Source,
+    /// 1 − the fragment's colour.
     OneMinusSource,
+    /// The target's colour.
     Destination,
+    /// 1 − the target's colour.
     OneMinusDestination,
+    /// The fragment's alpha.
     SourceAlpha,
+    /// 1 − the fragment's alpha.
     OneMinusSourceAlpha,
+    /// The target's alpha.
     DestinationAlpha,
+    /// 1 − the target's alpha.
     OneMinusDestinationAlpha,
 }
 

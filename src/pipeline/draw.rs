@@ -50,10 +50,11 @@ pub enum Cull {
 
 /// The order of a triangle's corners as seen in the picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
 pub enum Winding {
+    /// Against the hands of a clock.
     #[default]
     CounterClockwise,
+    /// With the hands of a clock.
     Clockwise,
 }
 
@@ -95,6 +96,15 @@ pub struct Draw<'a> {
     pub(super) depth_write: bool,
     pub(super) depth_bias: [f32; 2],
     pub(super) blend: Option<Blend>,
+}
+
+impl std::fmt::Debug for Draw<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Draw")
+            .field("topology", &self.topology)
+            .field("vertex_count", &self.vertex_count)
+            .finish_non_exhaustive()
+    }
 }
 
 impl<'a> Draw<'a> {

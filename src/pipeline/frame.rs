@@ -30,6 +30,15 @@ pub struct Pipeline {
     stats: Stats,
 }
 
+impl std::fmt::Debug for Pipeline {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Pipeline")
+            .field("pool", &self.pool)
+            .field("level", &self.level)
+            .finish_non_exhaustive()
+    }
+}
+
 /// What every task of a pass reads.
 pub(super) struct Work<'a> {
     pub level: Level,

@@ -34,6 +34,12 @@ pub struct Pass<'a> {
     pub(super) straight_alpha: bool,
 }
 
+impl std::fmt::Debug for Pass<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Pass").field("antialiasing", &self.antialiasing).finish_non_exhaustive()
+    }
+}
+
 impl<'a> Pass<'a> {
     /// Clears the colour to transparent black and the depth to 1, with no anti-aliasing.
     pub fn new() -> Self {

@@ -64,7 +64,7 @@ impl Stats {
     }
 
     /// Forgets everything, and keeps the memory.
-    pub fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         (self.primitives, self.parallel_time) = (0, Duration::ZERO);
         self.threads.fill(ThreadStats::default());
         self.tiles.clear();

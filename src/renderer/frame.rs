@@ -31,6 +31,12 @@ pub struct Renderer {
     behind: BehindGlass,
 }
 
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Renderer").field("pipeline", &self.canvas.pipeline).finish_non_exhaustive()
+    }
+}
+
 impl Renderer {
     /// A renderer that uses every thread of `pool`, and the best SIMD level.
     pub fn new(pool: Arc<Pool>) -> Self {
@@ -126,7 +132,7 @@ impl Renderer {
         model: &Model,
         camera: &Camera,
         settings: &Settings,
-        [width, height]: [u32; 2],
+        (width, height): (u32, u32),
     ) -> Result<GroundTruth> {
         let mut target = Target::with_format(width, height, Format::Float)?.with_depth();
         let stage = model.stage();

@@ -23,6 +23,12 @@ pub struct Fragment<'a, S: Simd, P: Shader> {
     shader: PhantomData<&'a P>,
 }
 
+impl<S: Simd, P: Shader> std::fmt::Debug for Fragment<'_, S, P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Fragment").field("pixel", &self.pixel).finish_non_exhaustive()
+    }
+}
+
 impl<S: Simd, P: Shader> Fragment<'_, S, P> {
     /// The varyings, interpolated with perspective. With multisampling, a partly covered pixel is
     /// evaluated at the middle of its covered samples, so values never leave their range.
@@ -113,6 +119,12 @@ pub struct Batch<'a, S: Simd, P: Shader> {
     types: PhantomData<(S, &'a P)>,
 }
 
+impl<S: Simd, P: Shader> std::fmt::Debug for Batch<'_, S, P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Batch").field("len", &self.len()).finish_non_exhaustive()
+    }
+}
+
 impl<'a, S: Simd, P: Shader> Batch<'a, S, P> {
     /// The greatest [`len`](Self::len).
     pub const CAPACITY: usize = BATCH / LANES;
@@ -171,6 +183,12 @@ pub struct ScreenBatch<'a, S: Simd> {
     corners: &'a [glam::Vec2],
     centres: Vec2<S>,
     output: &'a mut [Column; 4],
+}
+
+impl<S: Simd> std::fmt::Debug for ScreenBatch<'_, S> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ScreenBatch").field("len", &self.len()).finish_non_exhaustive()
+    }
 }
 
 impl<'a, S: Simd> ScreenBatch<'a, S> {

@@ -4,27 +4,38 @@ use std::marker::PhantomData;
 
 use crate::math::{F32, Simd, Vec2, Vec3, Vec4};
 
-/// A value made of wide floats, numbered from `first`. Use [`varyings!`](crate::varyings) to
-/// implement it for a struct.
+/// A value made of wide floats. Implement it only through [`varyings!`](crate::varyings): its items
+/// are not part of the API.
 pub trait Varyings<S: Simd>: Copy {
     /// How many floats it has.
+    #[doc(hidden)]
     const COUNT: usize;
 
-    /// Builds the value from its floats.
+    /// Builds the value from its floats, which are numbered from `first`.
+    #[doc(hidden)]
     fn assemble(first: usize, float: impl Copy + Fn(usize) -> F32<S>) -> Self;
 
     /// Hands each float to `store`.
+    #[doc(hidden)]
     fn take_apart(self, first: usize, store: &mut impl FnMut(usize, F32<S>));
 }
 
 /// Names a field of type `V` in the varyings `All`, for [`Fragment::field`](super::Fragment::field).
+#[derive(Clone, Copy)]
 pub struct Field<All, V> {
     pub(super) first: usize,
     types: PhantomData<(All, V)>,
 }
 
+impl<All, V> std::fmt::Debug for Field<All, V> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Field").field("first", &self.first).finish_non_exhaustive()
+    }
+}
+
 impl<All, V> Field<All, V> {
     /// The field that starts at this float.
+    #[doc(hidden)]
     pub const fn new(first: usize) -> Self {
         Self { first, types: PhantomData }
     }

@@ -54,6 +54,8 @@ pub(crate) use portable::Portable;
 pub const LANES: usize = 16;
 
 /// An instruction set. Only a [`Level`] can supply one, so the CPU is known to have it.
+///
+/// The trait is sealed, and the items of its supertrait are not part of the API.
 pub trait Simd: backend::Backend {}
 
 /// A value that can stand for the wide type `T`, by being repeated in every lane if need be.

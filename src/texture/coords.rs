@@ -16,6 +16,12 @@ pub struct Coords<S: Simd> {
     offset: glam::IVec2,
 }
 
+impl<S: Simd> std::fmt::Debug for Coords<S> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Coords").field("uv", &self.uv).finish_non_exhaustive()
+    }
+}
+
 /// The samples that cover a pixel: `count` of them along `axis`, at one level.
 pub(super) struct Footprint<S: Simd> {
     pub level: F32<S>,

@@ -16,13 +16,18 @@ use crate::{Error, Result};
 
 /// A side of a cube, in the order and orientation of OpenGL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
 pub enum CubeFace {
+    /// The face toward +X.
     PositiveX,
+    /// The face toward −X.
     NegativeX,
+    /// The face toward +Y.
     PositiveY,
+    /// The face toward −Y.
     NegativeY,
+    /// The face toward +Z.
     PositiveZ,
+    /// The face toward −Z.
     NegativeZ,
 }
 
@@ -56,6 +61,12 @@ impl CubeFace {
 /// Six square images with mipmaps. Filtering crosses the edges, so wrap modes play no part.
 #[derive(Clone)]
 pub struct CubeTexture(Texels);
+
+impl std::fmt::Debug for CubeTexture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("CubeTexture").field("size", &self.size()).finish_non_exhaustive()
+    }
+}
 
 impl CubeTexture {
     /// A cube of zeros with every mip level, to be filled by [`copy_from`](Self::copy_from).

@@ -18,6 +18,12 @@ use crate::{Error, Result};
 #[derive(Clone)]
 pub struct Texture(Texels);
 
+impl std::fmt::Debug for Texture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Texture").field("size", &self.size()).finish_non_exhaustive()
+    }
+}
+
 /// The faces of a flat or a cube texture.
 #[derive(Clone)]
 pub(super) struct Texels {

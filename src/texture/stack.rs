@@ -18,14 +18,32 @@ use crate::{Error, Result};
 #[derive(Clone)]
 pub struct TextureStack(Mipmap);
 
+impl std::fmt::Debug for TextureStack {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("TextureStack").finish_non_exhaustive()
+    }
+}
+
 /// The filtered values of a [`TextureStack`], by the numbers that its builder gave out.
 #[derive(Clone, Copy)]
 pub struct Channels<S: Simd>([[F32<S>; 4]; 4]);
+
+impl<S: Simd> std::fmt::Debug for Channels<S> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Channels").finish_non_exhaustive()
+    }
+}
 
 /// Collects the maps of a [`TextureStack`].
 #[derive(Clone, Default)]
 pub struct StackBuilder<'a> {
     parts: Vec<Part<'a>>,
+}
+
+impl std::fmt::Debug for StackBuilder<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("StackBuilder").field("size", &self.size()).finish_non_exhaustive()
+    }
 }
 
 #[derive(Clone)]

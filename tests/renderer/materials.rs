@@ -110,7 +110,7 @@ fn a_normal_map_leans_along_its_texture_however_that_is_mirrored() {
             .model();
         let camera = flat_view(DVec3::Z * side);
         let truth =
-            studio.renderer.ground_truth(&model, &camera, &studio.settings, [1, 1]).unwrap();
+            studio.renderer.ground_truth(&model, &camera, &studio.settings, (1, 1)).unwrap();
         assert_near(truth.normals()[0].extend(0.0), lean.normalize() * expected, 0.01);
     }
 }

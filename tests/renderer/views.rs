@@ -34,7 +34,7 @@ fn ground_truth_is_where_rays_meet_the_scene() {
     let Studio { mut renderer, mut settings, .. } = Studio::new();
     settings.floor = true;
     for camera in [flat_view(DVec3::Z), perspective_view(dvec3(1.0, 2.0, 6.0))] {
-        let truth = renderer.ground_truth(&model, &camera, &settings, [SIZE, 40]).unwrap();
+        let truth = renderer.ground_truth(&model, &camera, &settings, (SIZE, 40)).unwrap();
         assert!((0..=2).all(|id| truth.ids().contains(&id)));
         for (index, &id) in truth.ids().iter().enumerate() {
             let (depth, normal) = (truth.depths()[index], truth.normals()[index]);
