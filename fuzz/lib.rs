@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use rastile::load::{Limits, Loader};
 use rastile::pool::Pool;
+use rastile::scene::Moment;
 
 static POOL: LazyLock<Pool> = LazyLock::new(|| Pool::new(1).unwrap());
 
@@ -28,6 +29,6 @@ pub fn check_model(loader: &Loader, bytes: &[u8], name: &str) {
         }
     }
     for animation in 0..scene.animations().len().min(4) {
-        _ = scene.pose(Some((animation, 0.5)), &POOL);
+        _ = scene.pose(Some(Moment::new(animation, 0.5)), &POOL);
     }
 }

@@ -29,6 +29,9 @@ pub enum ErrorKind {
 }
 
 /// A failure. Its `Display` form is a whole message: the file, the place and the cause.
+///
+/// [`source`](std::error::Error::source) is the cause alone: an [`std::io::Error`] if the system
+/// refused something. Other causes' types, and the words of messages, may change in any release.
 #[derive(Debug)]
 pub struct Error(Box<Details>);
 

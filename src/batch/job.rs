@@ -10,7 +10,7 @@ use super::plan::Run;
 use super::sink::Sink;
 use super::{Event, Report, Source, View, empty};
 use crate::Result;
-use crate::camera::Shot;
+use crate::camera::{self, Shot};
 use crate::export::{self, Animation};
 use crate::pool::Pool;
 use crate::renderer::Model;
@@ -145,7 +145,7 @@ impl Job<'_> {
                 ..Shot::new(view.camera, view.size)
             };
             let shots = Vec::from_iter(views.iter().enumerate().map(shot));
-            tables.push((path, outputs.convention.encode(&shots)?));
+            tables.push((path, camera::encode(&shots, outputs.convention)?));
         }
         Ok(tables)
     }

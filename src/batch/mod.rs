@@ -20,6 +20,7 @@
 //! ```
 
 mod artist;
+mod choice;
 mod empty;
 mod job;
 mod outputs;
@@ -29,14 +30,18 @@ mod sink;
 mod sky;
 mod source;
 mod supersample;
+mod template;
 mod views;
 
+pub use choice::Choice;
 pub use outputs::{Output, Outputs};
 pub use plan::Plan;
 pub use report::{Event, Outcome, Report};
 pub use sky::Sky;
 pub use source::{Shard, Source};
-pub use views::{Choice, MAX_VIEWS, Placement, Playback, View, Views};
+#[cfg(feature = "cli")]
+pub(crate) use views::MAX_VIEWS;
+pub use views::{Placement, Playback, View, Views};
 
 use crate::renderer::Settings;
 use crate::simd::Level;

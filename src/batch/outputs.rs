@@ -6,20 +6,34 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::Source;
+use super::template::Template;
 use crate::camera::Convention;
-use crate::export::{self, DEFAULT_QUALITY, Format, Template};
+use crate::export::{self, DEFAULT_QUALITY, Format};
 use crate::{Error, Result};
 
 /// Where one kind of image goes, and in which format.
+///
+/// A template is a path with fields in it, such as `thumbs/{name}-{frame}.png`.
+///
+/// | Field | Becomes |
+/// |---|---|
+/// | `{name}` | The model's file name without its extension |
+/// | `{ext}` | That extension |
+/// | `{dir}` | The model's folder |
+/// | `{frame}` | The view's number, from 0, with at least four digits |
+/// | `{frame:N}` | The same with at least N digits, up to 9 |
+///
+/// Everything else is taken as it is, other braces too. What is filled in is never read again as a
+/// template.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Output {
     /// `None` is standard output.
-    pub(super) template: Option<Template>,
+    template: Option<Template>,
     pub(super) format: Format,
 }
 
 impl Output {
-    /// Files named by a [`Template`], in the format that its extension names.
+    /// Files named by a template, in the format that its extension names.
     ///
     /// # Errors
     /// The extension is missing or unknown.
@@ -27,7 +41,7 @@ impl Output {
         Ok(Self::files_as(&template, Format::of(template.as_ref())?))
     }
 
-    /// Files named by a [`Template`], whatever its extension.
+    /// Files named by a template, whatever its extension.
     pub fn files_as(template: impl AsRef<Path>, format: Format) -> Self {
         Self { template: Some(Template::new(template)), format }
     }
@@ -86,8 +100,8 @@ pub struct Outputs {
     /// Object ids, as [`export::encode_ids`] stores them. A JSON table of names goes beside them,
     /// with `names` in place of any `{frame}`.
     pub ids: Option<Output>,
-    /// One file with the cameras of all views.
-    pub cameras: Option<Template>,
+    /// One file with the cameras of all views. Its name is a template, as for an [`Output`].
+    pub cameras: Option<PathBuf>,
     /// The convention of that file.
     pub convention: Convention,
     /// JPEG quality, from 1 to 100. Default: 90.
@@ -117,7 +131,7 @@ impl Outputs {
     }
 
     pub(super) fn cameras_path(&self, source: &Source) -> Option<PathBuf> {
-        Some(self.cameras.as_ref()?.fill(&source.fields(), 0))
+        Some(Template::new(self.cameras.as_ref()?).fill(&source.fields(), 0))
     }
 
     pub(super) fn names_path(&self, source: &Source) -> Option<PathBuf> {
@@ -163,7 +177,8 @@ impl Outputs {
                 return refuse(template, "there are several views, so the name needs {frame}");
             }
         }
-        for template in images().flat_map(|output| &output.template).chain(&self.cameras) {
+        let cameras = self.cameras.as_ref().map(Template::new);
+        for template in images().flat_map(|output| &output.template).chain(&cameras) {
             if models > 1 && !template.tells_models_apart() {
                 return refuse(template, "there are several models, so the name needs {name}");
             }

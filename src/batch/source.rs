@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::str::FromStr;
 
-use crate::export::Fields;
+use super::template::Fields;
 use crate::load::Loader;
 use crate::scene::Scene;
 use crate::{Error, ErrorKind, Result, assets};

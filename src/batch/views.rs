@@ -4,44 +4,14 @@ use std::borrow::Cow;
 
 use glam::{DAffine3, DVec3};
 
+use super::Choice;
 use crate::camera::{Camera, Direction, Framing, Lens, Orbit, Shot, Sweep};
 use crate::pool::Pool;
-use crate::scene::{Animation, Pose, Scene};
+use crate::scene::{Animation, Moment, Pose, Scene};
 use crate::{Error, Result};
 
 /// The most views of one model.
-pub const MAX_VIEWS: usize = 1_000_000;
-
-/// One of a model's animations, cameras or variants: by name or, failing that, by index.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Choice(String);
-
-impl Choice {
-    /// The index of the chosen one among a scene's material variants.
-    ///
-    /// # Errors
-    /// There is no such name or index. The message lists those that there are.
-    pub fn variant_of(&self, scene: &Scene) -> Result<usize> {
-        self.among("variant", scene.variants().iter().map(String::as_str))
-    }
-
-    fn among<'a>(&self, kind: &str, names: impl Iterator<Item = &'a str>) -> Result<usize> {
-        let names: Vec<_> = names.collect();
-        let by_index = || self.0.parse().ok().filter(|&index| index < names.len());
-        names.iter().position(|name| *name == self.0).or_else(by_index).ok_or_else(|| {
-            let list = names.iter().enumerate().map(|(index, name)| format!("{index} {name:?}"));
-            let list =
-                if names.is_empty() { "none".into() } else { Vec::from_iter(list).join(", ") };
-            Error::misuse(format!("there is no {kind} {:?}: the model has {list}", self.0))
-        })
-    }
-}
-
-impl From<&str> for Choice {
-    fn from(name_or_index: &str) -> Self {
-        Self(name_or_index.into())
-    }
-}
+pub(crate) const MAX_VIEWS: usize = 1_000_000;
 
 /// Where the cameras are.
 #[derive(Clone, Debug, Default)]
@@ -111,8 +81,8 @@ pub struct View {
     pub target: DVec3,
     /// The picture's width and height.
     pub size: (u32, u32),
-    /// An animation's index and a time in seconds, or `None` at rest.
-    pub moment: Option<(usize, f64)>,
+    /// What the model is doing, or `None` at rest.
+    pub moment: Option<Moment>,
 }
 
 impl Default for Views {
@@ -133,7 +103,7 @@ impl Default for Views {
 }
 
 impl Views {
-    /// The views of one model. There is at least one.
+    /// The views of one model. There are from one to a million.
     ///
     /// # Errors
     /// The recipe contradicts itself, or names an animation or a camera that the model lacks.
@@ -213,7 +183,7 @@ impl Views {
     }
 
     /// One moment for all views, or one for each.
-    fn moments(&self, scene: &Scene) -> Result<Vec<Option<(usize, f64)>>> {
+    fn moments(&self, scene: &Scene) -> Result<Vec<Option<Moment>>> {
         let animations = scene.animations();
         let playing = self.playback != Playback::Paused;
         let index = match &self.animation {
@@ -227,7 +197,7 @@ impl Views {
         let count = if playing { self.count().unwrap_or(natural) } else { 1 };
         check_count(count)?;
         let time = |frame| start + length * frame as f64 / count as f64;
-        Ok((0..count).map(|frame| Some((index, time(frame)))).collect())
+        Ok((0..count).map(|frame| Some(Moment::new(index, time(frame)))).collect())
     }
 
     /// The views before any turntable or playback.

@@ -41,18 +41,16 @@ impl Shot {
     }
 }
 
-impl Convention {
-    /// Writes shots as JSON.
-    ///
-    /// # Errors
-    /// OpenCV has no orthographic camera.
-    pub fn encode(self, shots: &[Shot]) -> Result<String> {
-        let document = match self {
-            Self::Nerf => nerf::encode(shots),
-            Self::OpenCv => opencv::encode(shots)?,
-        };
-        Ok(format!("{document:#}\n"))
-    }
+/// Writes shots as JSON.
+///
+/// # Errors
+/// A camera is orthographic, and the convention is OpenCV's.
+pub fn encode(shots: &[Shot], convention: Convention) -> Result<String> {
+    let document = match convention {
+        Convention::Nerf => nerf::encode(shots),
+        Convention::OpenCv => opencv::encode(shots)?,
+    };
+    Ok(format!("{document:#}\n"))
 }
 
 /// Reads the JSON of either [`Convention`]. `size` serves cameras that do not state their own.
@@ -168,7 +166,7 @@ mod tests {
         for (convention, shots) in
             [(Convention::Nerf, &shots[..]), (Convention::OpenCv, &shots[..2])]
         {
-            let again = decode(convention.encode(shots).unwrap().as_bytes(), (1, 1)).unwrap();
+            let again = decode(encode(shots, convention).unwrap().as_bytes(), (1, 1)).unwrap();
             assert_eq!(again.len(), shots.len());
             for (before, after) in shots.iter().zip(again) {
                 let pixel = |shot: &Shot| shot.camera.project(DVec3::splat(0.3), 640, 480);
@@ -176,7 +174,7 @@ mod tests {
                 assert_eq!(after.size, (640, 480));
             }
         }
-        assert!(Convention::OpenCv.encode(&shots).is_err());
+        assert!(encode(&shots, Convention::OpenCv).is_err());
     }
 
     #[test]

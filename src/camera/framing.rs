@@ -76,11 +76,17 @@ impl Framing {
     }
 
     /// The view of a scene in one of its poses.
+    ///
+    /// # Panics
+    /// May panic if `scene` is not the one that was posed.
     pub fn fit(&self, scene: &Scene, pose: &Pose) -> Orbit {
         self.fit_all(scene, std::iter::once(pose))
     }
 
     /// One view that shows every pose, as an animation needs. It goes through them twice.
+    ///
+    /// # Panics
+    /// May panic if `scene` is not the one that was posed.
     pub fn fit_all(
         &self,
         scene: &Scene,

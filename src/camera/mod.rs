@@ -15,7 +15,7 @@ use std::f64::consts::TAU;
 
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
-pub use file::{Convention, Shot, decode};
+pub use file::{Convention, Shot, decode, encode};
 pub use framing::{Framing, Sweep};
 pub use lens::{Intrinsics, Lens, ViewWindow};
 pub use orbit::{Direction, Orbit};

@@ -57,7 +57,7 @@ mod tests {
     use glam::{DVec2, DVec3};
     use serde_json::Value;
 
-    use crate::camera::{Convention, decode};
+    use crate::camera::{Convention, decode, encode};
 
     const CAMERA: &str = r#"{"cameras": [{"width": 640, "height": 480,
         "K": [[520, 0, 301.5], [0, 470, 255.25], [0, 0, 1]],
@@ -80,7 +80,8 @@ mod tests {
     /// The row is that of OpenCV 5.1's `Rodrigues`.
     #[test]
     fn the_saved_rotation_is_opencvs() {
-        let saved = Convention::OpenCv.encode(&decode(CAMERA.as_bytes(), (1, 1)).unwrap()).unwrap();
+        let shots = decode(CAMERA.as_bytes(), (1, 1)).unwrap();
+        let saved = encode(&shots, Convention::OpenCv).unwrap();
         let saved = &serde_json::from_str::<Value>(&saved).unwrap()["cameras"][0];
         let vector = |value: &Value| DVec3::from([0, 1, 2].map(|at| value[at].as_f64().unwrap()));
         let row = DVec3::new(0.191_216_759_595_67, -0.852_039_183_625_45, -0.487_304_197_002_86);

@@ -70,6 +70,7 @@ impl Direction {
 
 /// A level camera on a sphere around a target, as a mouse or a turntable moves it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Orbit {
     /// The point on the view axis that the camera turns about.
     pub target: DVec3,
@@ -82,6 +83,11 @@ pub struct Orbit {
 }
 
 impl Orbit {
+    /// An orbit with the default lens.
+    pub fn new(target: DVec3, direction: Direction, distance: f64) -> Self {
+        Self { target, direction, distance, lens: Lens::default() }
+    }
+
     /// The orbit of a camera about the point `distance` ahead of it. Any roll is dropped.
     pub fn ahead_of(camera: &Camera, distance: f64) -> Self {
         Self {

@@ -41,7 +41,7 @@ fn as_json(scene: &Scene) -> Value {
         "bounds": bounds.map(|bounds| json!({"min": bounds.min.to_array(), "max": bounds.max.to_array()})),
         "objects": scene.object_names().count(),
         "materials": Value::from_iter(scene.material_names()),
-        "textures": Value::from_iter(textures.map(|[w, h]| json!({"width": w, "height": h}))),
+        "textures": Value::from_iter(textures.map(|(w, h)| json!({"width": w, "height": h}))),
         "animations": Value::from_iter(animations.map(|a| json!({"name": a.name(), "seconds": a.duration()}))),
         "cameras": Value::from_iter(scene.camera_names()),
         "lights": scene.light_count(),
@@ -61,7 +61,7 @@ fn as_table(scene: &Scene) -> String {
     let animations = scene.animations().iter();
     let animations =
         animations.map(|one| format!("{} ({:.2} s)", named(one.name()), one.duration()));
-    let textures = scene.texture_sizes().iter().map(|[width, height]| format!("{width}×{height}"));
+    let textures = scene.texture_sizes().iter().map(|(width, height)| format!("{width}×{height}"));
     let one = |value: &dyn ToString| vec![value.to_string()];
     let rows = [
         ("format", one(&scene.format())),

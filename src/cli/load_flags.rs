@@ -8,7 +8,7 @@ use crate::pool::Pool;
 
 const AXES: &[(&str, Up)] = &[("x", Up::X), ("y", Up::Y), ("z", Up::Z)];
 
-#[derive(Args, Clone)]
+#[derive(Args)]
 #[command(next_help_heading = "Loading")]
 pub(super) struct LoadFlags {
     /// The axis that points up in the file; it is turned to +Y [default: y, or z for 3MF]
@@ -16,7 +16,7 @@ pub(super) struct LoadFlags {
     pub up: Option<Up>,
     /// Let a model read only files inside its own folder
     #[arg(long)]
-    confine: bool,
+    pub confine: bool,
     /// Limit on the size of any one file
     #[arg(long, value_name = "N", default_value_t = Limits::default().file_bytes)]
     max_file_bytes: u64,
@@ -38,16 +38,19 @@ pub(super) struct LoadFlags {
 }
 
 impl LoadFlags {
-    pub fn loader<'a>(&self, pool: &'a Pool) -> Loader<'a> {
-        let limits = Limits {
+    pub fn limits(&self) -> Limits {
+        Limits {
             file_bytes: self.max_file_bytes,
             triangles: self.max_triangles,
             instances: self.max_instances,
             texture_pixels: self.max_texture_pixels,
             node_depth: self.max_node_depth,
             decompressed_bytes: self.max_decompressed_bytes,
-        };
-        let loader = Loader::new(pool).limits(limits).confine(self.confine);
+        }
+    }
+
+    pub fn loader<'a>(&self, pool: &'a Pool) -> Loader<'a> {
+        let loader = Loader::new(pool).limits(self.limits()).confine(self.confine);
         match self.up {
             Some(up) => loader.up(up),
             None => loader,

@@ -1,4 +1,4 @@
-//! The `rastile` program. It is built on the library's public interface alone.
+//! The `rastile` program. It needs the `cli` feature.
 
 mod bench;
 mod camera_flags;

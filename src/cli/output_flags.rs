@@ -8,7 +8,7 @@ use super::parse;
 use crate::Result;
 use crate::batch::{Output, Outputs};
 use crate::camera::Convention;
-use crate::export::{Format, Template};
+use crate::export::Format;
 
 const CONVENTIONS: &[(&str, Convention)] =
     &[("nerf", Convention::Nerf), ("opencv", Convention::OpenCv)];
@@ -68,7 +68,7 @@ impl OutputFlags {
             depth: truth(&self.depth)?,
             normals: truth(&self.normals)?,
             ids: truth(&self.ids)?,
-            cameras: self.save_cameras.as_ref().map(Template::new),
+            cameras: self.save_cameras.clone(),
             convention: self.camera_format,
             quality: self.quality,
             depth_scale: self.depth_scale,

@@ -32,20 +32,20 @@ pub(super) struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<(), Failure> {
-        let mut viewer = Viewer::new()
-            .models(self.models)
-            .sky(self.look.sky())
-            .sky_folders(self.skyboxes)
-            .views(self.camera.views())
-            .variant(self.look.variant())
-            .settings(self.look.settings())
-            .threads(self.threads)
-            .simd(self.look.simd())
-            .up(self.load.up)
-            .loader(move |pool| self.load.loader(pool));
-        if let Some((width, height)) = self.camera.size {
-            viewer = viewer.size(width, height);
-        }
+        let viewer = Viewer {
+            models: self.models,
+            sky: self.look.sky(),
+            sky_folders: self.skyboxes,
+            size: self.camera.size.map_or(Viewer::new().size, Into::into),
+            views: self.camera.views(),
+            variant: self.look.variant(),
+            settings: self.look.settings(),
+            threads: self.threads,
+            simd: self.look.simd(),
+            limits: self.load.limits(),
+            confine: self.load.confine,
+            up: self.load.up,
+        };
         Ok(viewer.run()?)
     }
 }

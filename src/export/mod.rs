@@ -8,7 +8,6 @@ mod file;
 mod format;
 mod npy;
 mod picture;
-mod template;
 mod truth;
 
 use std::path::Path;
@@ -19,14 +18,12 @@ pub(crate) use animation::Animation;
 pub use file::write;
 pub use format::Format;
 pub use picture::{encode, encode_linear};
-pub(crate) use template::Fields;
-pub use template::Template;
 pub use truth::{encode_depth, encode_ids, encode_normals};
 
 use crate::{Error, ErrorKind, Result};
 
 /// The JPEG quality used unless another is asked for.
-pub const DEFAULT_QUALITY: u8 = 90;
+pub(crate) const DEFAULT_QUALITY: u8 = 90;
 
 /// Writes a picture in the format that the path's extension names, as [`write()`] does.
 ///

@@ -168,7 +168,7 @@ fn prepare_primitives(scene: &mut Scene, context: &Context) -> Result<()> {
 
 /// The steps that follow every format's reader.
 fn finish(scene: &mut Scene, context: &Context) -> Result<()> {
-    scene.texture_sizes = scene.images.iter().map(|i| [i.width(), i.height()]).collect();
+    scene.texture_sizes = scene.images.iter().map(|i| (i.width(), i.height())).collect();
     scene.bounds = scene.pose(None, context.pool)?.bounds;
     if scene.bounds.is_empty() {
         context.warn("there is nothing to draw: the model has no triangles, lines or points");

@@ -7,7 +7,7 @@ use image::DynamicImage;
 
 use super::stage::Stage;
 use crate::pool::Pool;
-use crate::scene::{AlphaMode, Material, Pose, Scene};
+use crate::scene::{AlphaMode, Material, Moment, Pose, Scene};
 use crate::shading::{PreparedMaterial, prepare_materials};
 use crate::{Error, Result};
 
@@ -82,11 +82,11 @@ impl Model {
         &self.pose
     }
 
-    /// Poses the model at a time in seconds of one of [`Scene::animations`], or with `None` at rest.
+    /// Poses the model at a moment of an animation, or with `None` at rest.
     ///
     /// # Errors
     /// If there is no such animation, or the time is not finite.
-    pub fn set_time(&mut self, moment: Option<(usize, f64)>, pool: &Pool) -> Result<()> {
+    pub fn set_time(&mut self, moment: Option<Moment>, pool: &Pool) -> Result<()> {
         (self.pose, self.revision) = (self.scene.pose(moment, pool)?.into(), next_revision());
         Ok(())
     }

@@ -26,6 +26,23 @@ impl Animation {
     }
 }
 
+/// A time in one of a scene's animations.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Moment {
+    /// Index into [`Scene::animations`](super::Scene::animations).
+    pub animation: usize,
+    /// The time. Outside its keyframes an animation holds still.
+    pub seconds: f64,
+}
+
+impl Moment {
+    /// `seconds` into the animation with this index.
+    pub const fn new(animation: usize, seconds: f64) -> Self {
+        Self { animation, seconds }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Property {
     Translation,

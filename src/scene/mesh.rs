@@ -8,6 +8,7 @@ use super::Bounds;
 
 /// What a [`Primitive`]'s indices describe. Strips, fans and loops are expanded at load.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Topology {
     /// Three indices each, counter-clockwise seen from the front.
     #[default]

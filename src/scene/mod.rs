@@ -17,14 +17,14 @@ use std::path::PathBuf;
 use glam::DAffine3;
 use image::DynamicImage;
 
-pub use animation::Animation;
+pub use animation::{Animation, Moment};
 pub(crate) use animation::{Channel, Interpolation, Property, unit_quaternion};
 pub use bounds::Bounds;
 pub(crate) use material::*;
 pub(crate) use mesh::{Influences, Mesh, MorphTarget};
 pub use mesh::{Primitive, Topology};
-pub use node::{Lens, Viewpoint};
-pub(crate) use node::{Light, LightKind, Node, Skin, Transform};
+pub use node::Viewpoint;
+pub(crate) use node::{Lens, Light, LightKind, Node, Skin, Transform};
 pub use pose::{Instance, Pose};
 
 /// A loaded model: geometry, materials, images, nodes and animations.
@@ -48,7 +48,7 @@ pub struct Scene {
     /// Of the rest pose.
     pub(crate) bounds: Bounds,
     /// Outlives `images`, which the renderer takes.
-    pub(crate) texture_sizes: Vec<[u32; 2]>,
+    pub(crate) texture_sizes: Vec<(u32, u32)>,
 }
 
 impl Scene {
@@ -88,7 +88,7 @@ impl Scene {
     }
 
     /// The width and height of each image that a material uses.
-    pub fn texture_sizes(&self) -> &[[u32; 2]] {
+    pub fn texture_sizes(&self) -> &[(u32, u32)] {
         &self.texture_sizes
     }
 

@@ -73,40 +73,28 @@ pub(crate) enum LightKind {
     },
 }
 
-/// A camera stored in a model file.
+/// A camera stored in a model file, for [`Camera::from_viewpoint`](crate::camera::Camera::from_viewpoint).
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Viewpoint {
-    /// The camera's name, or else its node's. It may be empty.
-    pub name: String,
-    /// Where the camera is.
-    pub eye: DVec3,
-    /// The way it looks, of unit length.
-    pub forward: DVec3,
-    /// The top of the picture, of unit length and at right angles to `forward`.
-    pub up: DVec3,
-    /// How it projects.
-    pub lens: Lens,
-    /// Width over height, if the file states it.
-    pub aspect: Option<f64>,
-    /// Distance to the near plane.
-    pub near: f64,
-    /// Distance to the far plane, which may be infinite.
-    pub far: f64,
+    pub(crate) name: String,
+    pub(crate) eye: DVec3,
+    /// Of unit length.
+    pub(crate) forward: DVec3,
+    /// Of unit length, and at right angles to `forward`.
+    pub(crate) up: DVec3,
+    pub(crate) lens: Lens,
 }
 
-/// The projection of a [`Viewpoint`].
+impl Viewpoint {
+    /// The camera's name, or else its node's. It may be empty.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+/// The vertical extent of a view: an angle in radians, or a height in model units.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Lens {
-    /// Rays meet at the eye.
-    Perspective {
-        /// The vertical field of view in radians.
-        fov: f64,
-    },
-    /// Rays are parallel.
-    Orthographic {
-        /// The full height of the view in model units.
-        height: f64,
-    },
+pub(crate) enum Lens {
+    Perspective { fov: f64 },
+    Orthographic { height: f64 },
 }

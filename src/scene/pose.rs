@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use super::deform::{Deformed, deform};
 use super::skin::Joint;
-use super::{Bounds, Light, Node, Scene, Topology, Viewpoint};
+use super::{Bounds, Light, Moment, Node, Scene, Topology, Viewpoint};
 use crate::pool::Pool;
 use crate::{Error, Result};
 
@@ -151,16 +151,14 @@ impl Pose {
 }
 
 impl Scene {
-    /// Poses the scene at rest, or at a moment given as an index into
-    /// [`animations`](Self::animations) and a time in seconds. Outside its keyframes an animation
-    /// holds still.
+    /// Poses the scene at a moment of an animation, or with `None` at rest.
     ///
     /// # Errors
     /// If there is no such animation, or the time is not finite.
-    pub fn pose(&self, moment: Option<(usize, f64)>, pool: &Pool) -> Result<Pose> {
+    pub fn pose(&self, moment: Option<Moment>, pool: &Pool) -> Result<Pose> {
         let mut local: Vec<_> = self.nodes.iter().map(|node| node.transform).collect();
         let mut weights: Vec<_> = self.nodes.iter().map(|n| n.morph_weights.clone()).collect();
-        if let Some((index, seconds)) = moment {
+        if let Some(Moment { animation: index, seconds }) = moment {
             let count = self.animations.len();
             let missing = || format!("there is no animation {index}: the model has {count}");
             let animation = self.animations.get(index).ok_or_else(|| Error::misuse(missing()))?;

@@ -36,9 +36,10 @@ pub(super) fn render_command(request: &Request, origins: &Origins) -> String {
         Eye::Orbit(orbit) => command.orbit(&orbit),
         Eye::Own(index) => command.value("camera", index),
     }
-    let (animation, seconds) = request.posing.moment.unzip();
-    command.option("animation", animation);
-    command.option("time", seconds.map(|seconds| rounded(seconds, 4)));
+    if let Some(moment) = request.posing.moment {
+        command.value("animation", moment.animation);
+        command.value("time", rounded(moment.seconds, 4));
+    }
     command.option("variant", request.posing.variant);
     command.settings(&request.settings);
     request.settings.lights.iter().for_each(|light| command.light(light));
@@ -72,7 +73,7 @@ impl Command {
         match orbit.lens {
             Lens::Perspective { vertical_angle } => self.value("fov", degrees(vertical_angle)),
             Lens::Orthographic { height } => self.value("ortho-height", height as f32),
-            // Only a library user can open the viewer with such a lens, and no flag holds one.
+            // Nothing opens the viewer with such a lens.
             Lens::Pinhole(_) => {}
         }
     }

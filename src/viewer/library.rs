@@ -64,6 +64,7 @@ fn start<T: Send + 'static>(
     Job::start(pool, move |progress: &Progress| {
         // One step stands for preparing what the loader has read.
         progress.add_total(1);
-        load((options.loader)(&shared).progress(progress.clone()), &options, &shared)
+        let loader = Loader::new(&shared).limits(options.limits.clone()).confine(options.confine);
+        load(loader.progress(progress.clone()), &options, &shared)
     })
 }

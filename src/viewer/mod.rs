@@ -26,32 +26,30 @@ mod watch;
 mod window;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use crate::Result;
 use crate::batch::{Choice, Sky, Views};
-use crate::load::{Loader, Up};
-use crate::pool::Pool;
+use crate::load::{Limits, Up};
 use crate::renderer::Settings;
 use crate::simd::Level;
 
-type MakeLoader = dyn Fn(&Pool) -> Loader<'_> + Send + Sync;
-
 /// What the window starts with. With nothing set, it shows the embedded model in the studio.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Viewer {
-    models: Vec<PathBuf>,
-    sky: Sky,
-    sky_folders: Vec<PathBuf>,
-    size: [u32; 2],
-    views: Views,
-    variant: Option<Choice>,
-    settings: Settings,
-    threads: Option<usize>,
-    simd: Level,
-    loader: Arc<MakeLoader>,
-    up: Option<Up>,
+    pub(crate) models: Vec<PathBuf>,
+    pub(crate) sky: Sky,
+    pub(crate) sky_folders: Vec<PathBuf>,
+    pub(crate) size: [u32; 2],
+    /// The first model opens at the first of these, in this variant.
+    pub(crate) views: Views,
+    pub(crate) variant: Option<Choice>,
+    pub(crate) settings: Settings,
+    pub(crate) threads: Option<usize>,
+    pub(crate) simd: Level,
+    pub(crate) limits: Limits,
+    pub(crate) confine: bool,
+    pub(crate) up: Option<Up>,
 }
 
 impl Viewer {
@@ -67,7 +65,8 @@ impl Viewer {
             settings: Settings::default(),
             threads: None,
             simd: Level::best(),
-            loader: Arc::new(|pool| Loader::new(pool)),
+            limits: Limits::default(),
+            confine: false,
             up: None,
         }
     }
@@ -92,39 +91,14 @@ impl Viewer {
         Self { size: [width, height], ..self }
     }
 
-    /// Opens the first model at the first of these views. Their size is not used.
-    pub fn views(self, views: Views) -> Self {
-        Self { views, ..self }
-    }
-
-    /// Opens the first model in one of its material variants.
-    pub fn variant(self, variant: Option<Choice>) -> Self {
-        Self { variant, ..self }
-    }
-
     /// Sets what the panel's controls start at.
     pub fn settings(self, settings: Settings) -> Self {
         Self { settings, ..self }
     }
 
     /// Sets how many threads draw at first. By default there is one for each logical core.
-    pub fn threads(self, threads: Option<usize>) -> Self {
-        Self { threads, ..self }
-    }
-
-    /// Sets the SIMD level that models are drawn with.
-    pub fn simd(self, simd: Level) -> Self {
-        Self { simd, ..self }
-    }
-
-    /// Sets how loaders are made, to give them limits or confine them.
-    pub fn loader(self, make: impl Fn(&Pool) -> Loader<'_> + Send + Sync + 'static) -> Self {
-        Self { loader: Arc::new(make), ..self }
-    }
-
-    /// Says which axis is up in the models' files, as [`Loader::up`] does.
-    pub fn up(self, up: Option<Up>) -> Self {
-        Self { up, ..self }
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
     }
 
     /// Opens the window, and returns when it has been closed. On macOS, call it on the main thread.
@@ -142,11 +116,5 @@ impl Viewer {
 impl Default for Viewer {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-impl std::fmt::Debug for Viewer {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Viewer").field("models", &self.models).finish_non_exhaustive()
     }
 }

@@ -1,6 +1,6 @@
 //! Where a model's animation stands.
 
-use crate::scene::Animation;
+use crate::scene::{Animation, Moment};
 
 /// The fewest seconds between two poses while playing. A faster machine rests in between.
 const TICK: f64 = 0.015;
@@ -15,13 +15,13 @@ pub(super) struct Playback {
 }
 
 impl Playback {
-    pub fn paused_at(moment: Option<(usize, f64)>) -> Self {
-        let (animation, seconds) = moment.unzip();
+    pub fn paused_at(moment: Option<Moment>) -> Self {
+        let (animation, seconds) = moment.map(|at| (at.animation, at.seconds)).unzip();
         Self { animation, seconds: seconds.unwrap_or(0.0), last_tick: None }
     }
 
-    pub fn moment(&self) -> Option<(usize, f64)> {
-        self.animation.map(|animation| (animation, self.seconds))
+    pub fn moment(&self) -> Option<Moment> {
+        self.animation.map(|animation| Moment::new(animation, self.seconds))
     }
 
     pub fn is_playing(&self) -> bool {

@@ -13,6 +13,7 @@ use crate::environment::Environment;
 use crate::pipeline::Stats;
 use crate::pool::{Job, Message, Pool, Port, Poster, Service};
 use crate::renderer::{Model, Renderer, Settings};
+use crate::scene::Moment;
 use crate::simd::Level;
 use crate::{Result, Target, export};
 
@@ -35,7 +36,7 @@ impl<T> PartialEq for Same<T> {
 #[derive(Clone, PartialEq)]
 pub(super) struct Posing {
     pub subject: Same<Subject>,
-    pub moment: Option<(usize, f64)>,
+    pub moment: Option<Moment>,
     pub variant: Option<usize>,
 }
 

@@ -88,7 +88,7 @@ fn faces_choose_among_textures() {
     let text = square(header, "3 0 1 2 6 0 0 0 0 0 0 1\n3 0 2 3 6 0 1 1 1 1 0 0");
     let loader = Loader::new(&POOL).folder(folder.path());
     let scene = loader.model_from_bytes(text.as_bytes(), "m.ply").unwrap();
-    assert_eq!(scene.texture_sizes(), [[2, 1], [3, 1]]);
+    assert_eq!(scene.texture_sizes(), [(2, 1), (3, 1)]);
     assert_eq!(scene.primitives()[0].uvs(0), [Vec2::ZERO, Vec2::X, Vec2::ONE]);
     assert_eq!(scene.primitives()[1].uvs(0), [Vec2::Y; 3]);
 }

@@ -83,7 +83,7 @@ fn textures_come_from_the_archive() {
     let model = model(&resources, "<item objectid='1'/>");
     let bytes = zipped(&[("3D/3dmodel.model", model.as_bytes()), ("3D/map.png", image.get_ref())]);
     let scene = load("m.3mf", bytes);
-    assert_eq!(scene.texture_sizes(), [[4, 2]]);
+    assert_eq!(scene.texture_sizes(), [(4, 2)]);
     assert_eq!(scene.primitives()[0].uvs(0), [Vec2::Y, Vec2::X, Vec2::X]);
     assert_eq!(load("m.3mf", package(&resources, 1)).warnings().len(), 1);
 }

@@ -177,7 +177,7 @@ objects! {
     }
     Spot { inner_cone_angle: f32, outer_cone_angle: Option<f32> }
     Camera { name: Option<String>, perspective: Option<Frustum>, orthographic: Option<Frustum> }
-    Frustum { yfov: f64, aspect_ratio: Option<f64>, xmag: f64, ymag: f64, znear: f64, zfar: Option<f64> }
+    Frustum { yfov: f64, ymag: f64 }
 
     Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<Curve> }
     Channel { sampler: Link, target: Target }

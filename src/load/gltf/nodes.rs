@@ -111,13 +111,12 @@ fn read_light(json: &json::Light) -> Option<Light> {
 }
 
 fn read_camera(json: &json::Camera, node_name: &str) -> Option<Viewpoint> {
-    let (frustum, lens, aspect) = match (&json.perspective, &json.orthographic) {
-        (Some(frustum), _) if frustum.yfov > 0.0 && frustum.yfov < PI => {
-            (frustum, Lens::Perspective { fov: frustum.yfov }, frustum.aspect_ratio)
+    let lens = match (&json.perspective, &json.orthographic) {
+        (Some(view), _) if view.yfov > 0.0 && view.yfov < PI => {
+            Lens::Perspective { fov: view.yfov }
         }
-        (_, Some(frustum)) if frustum.ymag.is_normal() => {
-            let lens = Lens::Orthographic { height: 2.0 * frustum.ymag.abs() };
-            (frustum, lens, Some((frustum.xmag / frustum.ymag).abs()))
+        (_, Some(view)) if view.ymag.is_normal() => {
+            Lens::Orthographic { height: 2.0 * view.ymag.abs() }
         }
         _ => return None,
     };
@@ -127,8 +126,5 @@ fn read_camera(json: &json::Camera, node_name: &str) -> Option<Viewpoint> {
         forward: DVec3::NEG_Z,
         up: DVec3::Y,
         lens,
-        aspect: aspect.filter(|&aspect| aspect > 0.0 && aspect.is_finite()),
-        near: frustum.znear.max(0.0),
-        far: frustum.zfar.filter(|&far| far > frustum.znear).unwrap_or(f64::INFINITY),
     })
 }

@@ -53,7 +53,8 @@ impl Loader<'_> {
     }
 
     /// What [`sky`](Self::sky) reads for `path`: the path itself or, for one of six faces, all six.
-    pub fn sky_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
+    #[cfg(feature = "viewer")]
+    pub(crate) fn sky_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
         let path = path.as_ref();
         names::set_with(path).map_or_else(|| vec![path.to_owned()], Vec::from)
     }

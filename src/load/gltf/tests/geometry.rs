@@ -173,10 +173,7 @@ fn lights_and_cameras_look_down_their_nodes_negative_z() {
         (light.kind, light.intensity),
         (LightKind::Spot { inner: 0.0, outer: 0.5 }, Vec3::new(8.0, 4.0, 0.0))
     );
-    assert_eq!(
-        (&*camera.name, camera.lens, camera.aspect),
-        ("rig", Lens::Orthographic { height: 4.0 }, Some(2.0))
-    );
+    assert_eq!((&*camera.name, camera.lens), ("rig", Lens::Orthographic { height: 4.0 }));
     for (place, direction) in [(light.position, light.direction), (camera.eye, camera.forward)] {
         assert_near(place, [1.0, 2.0, 3.0]);
         assert_near(direction, [-1.0, 0.0, 0.0]);

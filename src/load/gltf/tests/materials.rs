@@ -144,7 +144,7 @@ fn only_images_in_use_are_decoded_and_variants_count_as_use() {
     file.set("", json!({"extensions": {"KHR_materials_variants": variants}}));
     let scene =
         file.set(PRIMITIVE, json!({"extensions": {"KHR_materials_variants": mappings}})).load();
-    assert_eq!((scene.texture_sizes(), scene.warnings.len()), (&[[2, 2]][..], 0));
+    assert_eq!((scene.texture_sizes(), scene.warnings.len()), (&[(2, 2)][..], 0));
     assert_eq!(scene.variants, ["plain", "worn"]);
     assert_eq!([None, Some(0), Some(1)].map(|v| scene.primitives[0].material_in(v)), [2, 2, 1]);
 }

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 
 use crate::load::Loader;
 use crate::pool::Pool;
-use crate::scene::Scene;
+use crate::scene::{Moment, Scene};
 use crate::{Error, Result};
 
 static POOL: LazyLock<Pool> = LazyLock::new(|| Pool::new(2).unwrap());
@@ -164,7 +164,11 @@ fn png() -> Vec<u8> {
 
 /// Every posed vertex, in the world.
 fn vertices(scene: &Scene, moment: Option<f64>) -> Vec<DVec3> {
-    scene.pose(moment.map(|seconds| (0, seconds)), &POOL).unwrap().vertices(scene).collect()
+    scene
+        .pose(moment.map(|seconds| Moment::new(0, seconds)), &POOL)
+        .unwrap()
+        .vertices(scene)
+        .collect()
 }
 
 /// The first primitive's positions, corner by corner.

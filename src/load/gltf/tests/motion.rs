@@ -99,7 +99,7 @@ fn morph_weights_come_from_the_animation_or_the_node_or_the_mesh() {
         [-2.0, 0.0, 0.0],
     );
     let scene = file.animate("weights", "LINEAR", &[0.0, 0.0, 2.0, 4.0]).load();
-    assert_near(scene.pose(Some((0, 2.0)), &POOL).unwrap().bounds.min, [2.0, 0.0, 1.0]);
+    assert_near(scene.pose(Some(Moment::new(0, 2.0)), &POOL).unwrap().bounds.min, [2.0, 0.0, 1.0]);
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn skinning_follows_the_joints_and_ignores_the_mesh_node() {
     assert_near(posed[1], [1.0, 0.0, 4e7 + 0.25]);
     // Halfway between (0, 1) and that point turned about (1, 0), which is (0, -1).
     assert_near(posed[2], [0.0, 0.0, 4e7 + 0.25]);
-    let pose = scene.pose(Some((0, 0.0)), &POOL).unwrap();
+    let pose = scene.pose(Some(Moment::new(0, 0.0)), &POOL).unwrap();
     assert_near(pose.instances[0].normals(&scene)[1].as_dvec3(), [0.0, 1.0, 0.0]);
 }
 
@@ -154,7 +154,7 @@ fn a_mirrored_skeleton_keeps_front_faces_and_normals_together() {
 #[test]
 fn a_moment_must_exist() {
     let scene = Builder::triangle().animate("scale", "STEP", &[1.0; 6]).load();
-    for moment in [(1, 0.0), (0, f64::NAN)] {
+    for moment in [Moment::new(1, 0.0), Moment::new(0, f64::NAN)] {
         assert_eq!(scene.pose(Some(moment), &POOL).unwrap_err().kind(), ErrorKind::Misuse);
     }
 }

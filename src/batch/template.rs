@@ -3,20 +3,9 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-/// A path such as `thumbs/{name}-{frame}.png`.
-///
-/// | Field | Becomes |
-/// |---|---|
-/// | `{name}` | The model's file name without its extension |
-/// | `{ext}` | That extension |
-/// | `{dir}` | The model's folder |
-/// | `{frame}` | The view's number, from 0, with at least four digits |
-/// | `{frame:N}` | The same with at least N digits, up to 9 |
-///
-/// Everything else is taken as it is, other braces too. What is filled in is never read again as a
-/// template.
+/// A path such as `thumbs/{name}-{frame}.png`. [`Output`](super::Output) lists the fields.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Template(Vec<Piece>);
+pub(super) struct Template(Vec<Piece>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Piece {
@@ -28,7 +17,7 @@ enum Piece {
 }
 
 /// What a model puts into a template.
-pub(crate) struct Fields<'a> {
+pub(super) struct Fields<'a> {
     pub name: &'a OsStr,
     pub extension: &'a OsStr,
     pub folder: &'a Path,
@@ -49,16 +38,16 @@ impl Template {
         Self(pieces)
     }
 
-    pub(crate) fn tells_models_apart(&self) -> bool {
+    pub fn tells_models_apart(&self) -> bool {
         self.0.iter().any(|piece| matches!(piece, Piece::Name | Piece::Extension | Piece::Folder))
     }
 
-    pub(crate) fn tells_frames_apart(&self) -> bool {
+    pub fn tells_frames_apart(&self) -> bool {
         self.0.iter().any(|piece| matches!(piece, Piece::Frame { .. }))
     }
 
     /// Whether the numbers of this many views all come out equally wide.
-    pub(crate) fn pads(&self, views: usize) -> bool {
+    pub fn pads(&self, views: usize) -> bool {
         self.0.iter().all(|piece| match piece {
             Piece::Frame { digits } => views <= 10usize.pow(*digits as u32),
             _ => true,
@@ -66,7 +55,7 @@ impl Template {
     }
 
     /// The template with `text` in place of the view's number.
-    pub(crate) fn with_frame_as(&self, text: &str) -> Self {
+    pub fn with_frame_as(&self, text: &str) -> Self {
         let fixed = |piece: &Piece| match piece {
             Piece::Frame { .. } => Piece::Text(text.into()),
             other => other.clone(),
@@ -74,7 +63,7 @@ impl Template {
         Self(self.0.iter().map(fixed).collect())
     }
 
-    pub(crate) fn fill(&self, model: &Fields, frame: usize) -> PathBuf {
+    pub fn fill(&self, model: &Fields, frame: usize) -> PathBuf {
         let mut path = OsString::new();
         for piece in &self.0 {
             match piece {
@@ -91,7 +80,7 @@ impl Template {
     }
 
     /// The path as it was typed.
-    pub(crate) fn text(&self) -> PathBuf {
+    pub fn text(&self) -> PathBuf {
         let (name, extension) = ("{name}".as_ref(), "{ext}".as_ref());
         self.with_frame_as("{frame}").fill(&Fields { name, extension, folder: "{dir}".as_ref() }, 0)
     }

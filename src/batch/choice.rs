@@ -1,0 +1,39 @@
+//! Picking one of a model's named things.
+
+use crate::scene::Scene;
+use crate::{Error, Result};
+
+/// One of a model's animations, cameras or variants: by name or, failing that, by index.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Choice(String);
+
+impl Choice {
+    /// The index of the chosen one among a scene's material variants.
+    ///
+    /// # Errors
+    /// There is no such name or index. The message lists those that there are.
+    pub fn variant_of(&self, scene: &Scene) -> Result<usize> {
+        self.among("variant", scene.variants().iter().map(String::as_str))
+    }
+
+    pub(super) fn among<'a>(
+        &self,
+        kind: &str,
+        names: impl Iterator<Item = &'a str>,
+    ) -> Result<usize> {
+        let names: Vec<_> = names.collect();
+        let by_index = || self.0.parse().ok().filter(|&index| index < names.len());
+        names.iter().position(|name| *name == self.0).or_else(by_index).ok_or_else(|| {
+            let list = names.iter().enumerate().map(|(index, name)| format!("{index} {name:?}"));
+            let list =
+                if names.is_empty() { "none".into() } else { Vec::from_iter(list).join(", ") };
+            Error::misuse(format!("there is no {kind} {:?}: the model has {list}", self.0))
+        })
+    }
+}
+
+impl From<&str> for Choice {
+    fn from(name_or_index: &str) -> Self {
+        Self(name_or_index.into())
+    }
+}
