@@ -9,6 +9,7 @@ mod load_flags;
 mod look_flags;
 mod output_flags;
 mod parse;
+mod path_list;
 mod render;
 mod tally;
 mod timings;

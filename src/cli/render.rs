@@ -1,6 +1,5 @@
 //! `rastile render`.
 
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +10,7 @@ use super::load_flags::LoadFlags;
 use super::look_flags::LookFlags;
 use super::output_flags::OutputFlags;
 use super::tally::Tally;
-use super::{Failure, console, parse};
+use super::{Failure, console, parse, path_list};
 use crate::batch::{Batch, Placement, Playback, Shard, Source, Views};
 use crate::camera::{self, Shot};
 use crate::{Error, ErrorKind, Result};
@@ -139,7 +138,7 @@ impl Arguments {
         let mut paths = Vec::new();
         for model in &self.models {
             if model == "-" {
-                paths.extend(read_list().map_err(|error| error.in_file("standard input"))?);
+                paths.extend(path_list::read().map_err(|error| error.in_file("standard input"))?);
             } else {
                 paths.push(model.clone());
             }
@@ -161,30 +160,4 @@ impl Arguments {
 
 fn read_cameras(path: &Path, size: (u32, u32)) -> Result<Vec<Shot>> {
     camera::decode(&std::fs::read(path)?, size)
-}
-
-/// Paths on standard input: one a line or, as from `find -print0`, separated by zero bytes.
-fn read_list() -> Result<Vec<PathBuf>> {
-    let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes)?;
-    if encoding_rs::Encoding::for_bom(&bytes).is_some() {
-        bytes = encoding_rs::UTF_8.decode(&bytes).0.as_bytes().into();
-    }
-    let separators: &[u8] = if bytes.contains(&0) { b"\0" } else { b"\r\n" };
-    let names = bytes.split(|byte| separators.contains(byte)).filter(|name| !name.is_empty());
-    let paths: Vec<_> = names.map(path_from_bytes).collect();
-    if paths.is_empty() {
-        console::warning("the list on standard input is empty");
-    }
-    Ok(paths)
-}
-
-#[cfg(unix)]
-fn path_from_bytes(bytes: &[u8]) -> PathBuf {
-    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
-}
-
-#[cfg(not(unix))]
-fn path_from_bytes(bytes: &[u8]) -> PathBuf {
-    String::from_utf8_lossy(bytes).into_owned().into()
 }

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use super::stl;
 use crate::{Error, Result};
 
-const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
+/// How much of a file is looked at.
+const HEAD_BYTES: usize = 4096;
 const KNOWN: &str = "the formats read are glTF, GLB, OBJ, STL, PLY and 3MF";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +42,7 @@ impl Format {
 
     pub fn detect(bytes: &[u8], path: &Path) -> Result<Self> {
         // The header of a binary STL may hold anything, so its length is tested first.
-        if has_length_of_binary_stl(bytes) {
+        if stl::has_exact_length(bytes) && !bytes.starts_with(b"glTF") {
             return Ok(Self::Stl);
         }
         if let Some(cause) = wrong_kind(bytes) {
@@ -75,7 +77,7 @@ impl Format {
 pub(super) fn wrong_kind(bytes: &[u8]) -> Option<&'static str> {
     let head = head(bytes);
     let starts = |signatures: &[&str]| signatures.iter().any(|s| head.starts_with(s));
-    if bytes.strip_prefix(UTF8_BOM).unwrap_or(bytes).iter().all(u8::is_ascii_whitespace) {
+    if head.is_empty() && bytes.len() <= HEAD_BYTES {
         Some("the file is empty")
     } else if starts(&["version https://git-lfs"]) {
         Some("this is a Git LFS pointer, not the file itself; run `git lfs pull`")
@@ -107,14 +109,8 @@ fn foreign_kind(bytes: &[u8]) -> Option<&'static str> {
     SIGNATURES.iter().find(|(signature, _)| bytes.starts_with(signature)).map(|&(_, kind)| kind)
 }
 
-fn has_length_of_binary_stl(bytes: &[u8]) -> bool {
-    let count = bytes.get(80..).and_then(|rest| rest.first_chunk()).map(|&c| u32::from_le_bytes(c));
-    !bytes.starts_with(b"glTF")
-        && count.is_some_and(|n| 84 + 50 * u64::from(n) == bytes.len() as u64)
-}
-
 /// The start of the file as lower-case text.
-fn head(bytes: &[u8]) -> String {
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(4096)]);
+pub(super) fn head(bytes: &[u8]) -> String {
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(HEAD_BYTES)]);
     text.trim_start().to_ascii_lowercase()
 }

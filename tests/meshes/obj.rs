@@ -146,3 +146,12 @@ fn a_latin_1_name_finds_its_file_unless_two_fit() {
     };
     assert_eq!(["faade.mtl", "façade.mtl", "fañade.mtl"].map(warnings_after_adding), [1, 0, 1]);
 }
+
+#[test]
+fn material_names_that_differ_only_in_lost_letters_get_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("m.mtl"), b"newmtl \xE9\nnewmtl \xE8\n").unwrap();
+    let model = [b"mtllib m.mtl\nusemtl \xE8\nf 1 2 3\n", THREE.as_bytes()].concat();
+    let scene = Loader::new(&POOL).folder(folder.path()).model_from_bytes(&model, "m.obj").unwrap();
+    assert!(matches!(scene.warnings(), [only] if only.contains("UTF-8")));
+}

@@ -115,3 +115,10 @@ fn faults_are_refused_with_their_place() {
     assert_refused("m.ply", &bytes[..bytes.len() - 1], "cut short after 1 of 2 face records");
     assert_refused("m.ply", &bytes[..bytes.len() - 30], "cut short after 3 of 4 vertex records");
 }
+
+#[test]
+fn a_binary_file_may_start_with_a_byte_order_mark() {
+    let mesh = terrain(1);
+    let bytes = ["\u{FEFF}".as_bytes(), &mesh.ply_binary("little", u32::to_le_bytes)].concat();
+    assert_eq!(triangles(&load("m.ply", bytes)), mesh.triangles());
+}

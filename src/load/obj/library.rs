@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::mtl::{self, Definition};
 use crate::load::context::Context;
 use crate::load::detect::wrong_kind;
-use crate::load::soup::{Words, quoted, text_of};
+use crate::load::soup::{Words, quoted};
 use crate::{Error, ErrorKind, Result};
 
 /// A material, and the file that defines it.
@@ -87,7 +87,12 @@ impl Library {
         if let Some(cause) = wrong_kind(&bytes) {
             return Err(Error::malformed(cause).in_file(file));
         }
-        for definition in mtl::parse(Words::new(&text_of(&bytes))) {
+        let (text, _, has_lost_letters) = encoding_rs::UTF_8.decode(&bytes);
+        for definition in mtl::parse(Words::new(text.as_bytes())) {
+            if has_lost_letters && self.by_name.contains_key(&definition.name) {
+                let name = quoted(&definition.name);
+                context.warn(format_args!("two materials read as {name}: save the model as UTF-8"));
+            }
             let index = self.materials.len();
             self.by_name.entry(definition.name.clone()).or_insert(index);
             self.by_lowercase_name.entry(definition.name.to_ascii_lowercase()).or_insert(index);

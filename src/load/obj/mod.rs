@@ -16,15 +16,16 @@ use std::path::Path;
 
 use super::context::Context;
 use super::soup::{
-    Corner, Mark, Soup, Style, Words, check_elements, check_vertices, parse_in_order, text_of,
+    Corner, Mark, Soup, Style, Words, check_elements, check_vertices, parse_in_order,
 };
 use crate::scene::Scene;
 use crate::{Error, Result};
 use parse::{Piece, Statement, Tally};
 
 pub(super) fn read(bytes: &[u8], path: &Path, context: &Context) -> Result<Scene> {
-    let text = text_of(bytes);
-    let pieces = Words::new(&text).pieces(|word| word.first().is_some_and(u8::is_ascii_alphabetic));
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let pieces = Words::new(text.as_bytes())
+        .pieces(|word| word.first().is_some_and(u8::is_ascii_alphabetic));
     let mut total = Tally::default();
     let tallies = context.pool.map(&pieces, |&piece| Tally::of(piece));
     let before = tallies.into_iter().map(|tally| total.add(tally));

@@ -79,7 +79,8 @@ impl Header {
     /// Leaves `text` at the end of the `end_header` line, before its line break.
     pub fn read(text: &mut Words) -> Result<Self> {
         text.skip_blank_lines();
-        if !text.peek().eq_ignore_ascii_case(b"ply") {
+        // A binary file is not decoded, so a byte-order mark may still be in front.
+        if !text.peek().to_ascii_lowercase().ends_with(b"ply") {
             return Err(text.expected("`ply`"));
         }
         let (mut encoding, mut elements, mut textures) = (None, Vec::new(), Vec::new());

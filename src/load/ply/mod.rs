@@ -12,7 +12,7 @@ use glam::Vec4;
 use super::context::Context;
 use super::images::ImageSource;
 use super::soup::{
-    Corner, Soup, Style, Words, check_elements, check_vertices, parse_in_order, plastic, text_of,
+    Corner, Soup, Style, Words, check_elements, check_vertices, parse_in_order, plastic,
 };
 use crate::Result;
 use crate::scene::{Material, Scene, TextureRef};
@@ -23,19 +23,28 @@ use records::{Layout, Role, Totals};
 const RECORDS_PER_BATCH: usize = 8192;
 
 pub(super) fn read(bytes: &[u8], context: &Context) -> Result<Scene> {
-    let bytes = text_of(bytes);
-    let mut text = Words::new(&bytes);
-    let header = Header::read(&mut text)?;
-    let mut soup = match header.encoding {
-        Encoding::Text => read_body(Text::after(text), &header, context),
-        encoding => read_body(Binary::after(text, bytes.len(), encoding), &header, context),
-    }?;
+    let (header, mut soup) = read_records(bytes, context)?;
     soup.default_to_points();
 
     let mut scene = Scene::default();
     add_materials(&mut scene, &mut soup, &header.textures, context)?;
     soup.add_to(&mut scene, &[], context)?;
     Ok(scene)
+}
+
+/// Only a text file may be decoded, and it takes the header to tell whether this is one.
+fn read_records(bytes: &[u8], context: &Context) -> Result<(Header, Soup)> {
+    let mut raw = Words::new(bytes);
+    if let Ok(header) = Header::read(&mut raw)
+        && header.encoding != Encoding::Text
+    {
+        let body = Binary::after(raw, bytes.len(), header.encoding);
+        return read_body(body, &header, context).map(|soup| (header, soup));
+    }
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let mut text = Words::new(text.as_bytes());
+    let header = Header::read(&mut text)?;
+    read_body(Text::after(text), &header, context).map(|soup| (header, soup))
 }
 
 fn read_body(mut body: impl Body, header: &Header, context: &Context) -> Result<Soup> {

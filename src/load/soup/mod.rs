@@ -23,7 +23,7 @@ pub(super) use color::{NO_COLOR, linear, plastic, stand_in};
 pub(super) use corners::{ABSENT, Corner};
 use corners::{Attribute, Corners};
 use weld::Welder;
-pub(super) use words::{Words, quoted, text_of};
+pub(super) use words::{Words, quoted};
 
 const TOPOLOGIES: [Topology; 3] = [Topology::Triangles, Topology::Lines, Topology::Points];
 

@@ -1,23 +1,11 @@
 //! Reading the lines, words and numbers of the text formats, in pieces that threads can share.
 
-use std::borrow::Cow;
 use std::fmt;
-
-use encoding_rs::{Encoding, UTF_8};
 
 use crate::{Error, Result};
 
 /// A piece is about this long, whatever the number of threads.
 const PIECE_BYTES: usize = 1 << 18;
-
-/// A file's text without its byte-order mark. Only names may hold more than ASCII.
-pub(crate) fn text_of(bytes: &[u8]) -> Cow<'_, [u8]> {
-    match Encoding::for_bom(bytes) {
-        Some((encoding, mark)) if encoding == UTF_8 => Cow::Borrowed(&bytes[mark..]),
-        Some((encoding, _)) => Cow::Owned(encoding.decode(bytes).0.into_owned().into_bytes()),
-        None => Cow::Borrowed(bytes),
-    }
-}
 
 /// A word from a file, made fit for a message.
 pub(crate) fn quoted(word: &[u8]) -> String {

@@ -46,7 +46,8 @@ fn split(bytes: &[u8]) -> Option<(&[u8; 80], usize, &[u8])> {
     Some((header, u32::from_le_bytes(*count) as usize, body))
 }
 
-pub(super) fn has_exact_length(bytes: &[u8]) -> bool {
+/// Whether the file is exactly as long as the count in its header says.
+pub fn has_exact_length(bytes: &[u8]) -> bool {
     split(bytes).is_some_and(|(_, count, body)| count.checked_mul(50) == Some(body.len()))
 }
 

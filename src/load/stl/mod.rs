@@ -6,17 +6,19 @@ mod text;
 use glam::DVec3;
 
 use super::context::Context;
-use super::soup::{ABSENT, Mark, Smoothing, Soup, Style, Words, text_of};
+use super::detect::head;
+use super::soup::{ABSENT, Mark, Smoothing, Soup, Style, Words};
 use crate::Result;
 use crate::scene::Scene;
+pub(super) use binary::has_exact_length;
 
 pub(super) fn read(bytes: &[u8], context: &Context) -> Result<Scene> {
     let mut soup = Soup::default();
     soup.restyle(Mark::default(), Style { smoothing: Smoothing::Flat, ..Style::default() });
-    let text = text_of(bytes);
     let mut names = Vec::new();
-    if !binary::has_exact_length(bytes) && is_text(&text) {
-        names.push(text::read(Words::new(&text), &mut soup, context)?);
+    if !has_exact_length(bytes) && is_text(bytes) {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        names.push(text::read(Words::new(text.as_bytes()), &mut soup, context)?);
     } else {
         binary::read(bytes, &mut soup, context)?;
     }
@@ -27,7 +29,7 @@ pub(super) fn read(bytes: &[u8], context: &Context) -> Result<Scene> {
 
 /// A binary header may start with `solid` too, but the numbers after it hold control characters.
 fn is_text(bytes: &[u8]) -> bool {
-    bytes.iter().take(134).all(|&byte| byte >= b'\t')
+    head(bytes).chars().take(134).all(|letter| letter >= '\t')
 }
 
 /// One piece of the file. STL repeats each vertex for every facet, about six times, and the
