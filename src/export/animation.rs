@@ -1,10 +1,9 @@
 //! Looping GIF and APNG files, a few frames at a time.
 
-use color_quant::NeuQuant;
-use glam::{IVec4, U8Vec4};
 use image::RgbaImage;
 use png::{BitDepth, ColorType};
 
+use super::palette::gif_frame;
 use super::picture::Png;
 use super::{Format, encoder_error};
 use crate::pool::Pool;
@@ -94,55 +93,6 @@ fn gif_encoder(bytes: &mut Vec<u8>, size: (u32, u32)) -> Result<gif::Encoder<&mu
         return Err(Error::limit("a GIF is from 1 to 65,535 pixels a side"));
     };
     gif::Encoder::new(bytes, width, height, &[]).map_err(encoder_error)
-}
-
-/// Reduces a picture to a palette of its own.
-fn gif_frame(picture: &RgbaImage) -> gif::Frame<'static> {
-    const TRANSPARENT: u8 = 255;
-    const SAMPLES: usize = 30_000;
-    let shown = |pixel: &[u8; 4]| (pixel[3] >= 128).then_some([pixel[0], pixel[1], pixel[2], 255]);
-    let mut colours: Vec<_> = picture.as_chunks().0.iter().filter_map(shown).collect();
-    let transparent = (colours.len() < picture.len() / 4).then_some(TRANSPARENT);
-    if colours.len() < SAMPLES {
-        // The palette is learnt, and a small picture alone is too short a lesson.
-        colours = colours.iter().copied().cycle().take(SAMPLES).collect();
-    }
-    let stride = (colours.len() / SAMPLES).clamp(1, 30) as i32;
-    let palette = NeuQuant::new(stride, TRANSPARENT.into(), colours.as_flattened());
-    let indices = picture.enumerate_pixels().map(|(x, y, pixel)| {
-        shown(&pixel.0).map_or(TRANSPARENT, |colour| dithered(&palette, colour, (x, y)))
-    });
-    let mut frame = gif::Frame {
-        width: picture.width() as u16,
-        height: picture.height() as u16,
-        dispose: gif::DisposalMethod::Background,
-        transparent,
-        palette: Some(palette.color_map_rgb()),
-        buffer: indices.collect(),
-        ..gif::Frame::default()
-    };
-    frame.make_lzw_pre_encoded();
-    frame
-}
-
-/// Mixes the nearest colour with one on the other side of `colour`, in the shares that give its mean.
-/// The pattern is Bayer's, so it stays still in motion, and a colour of the palette stays flat.
-fn dithered(palette: &NeuQuant, colour: [u8; 4], (x, y): (u32, u32)) -> u8 {
-    const BAYER: [[i32; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
-    let vector = |colour| U8Vec4::from(colour).as_ivec4();
-    let nearest = |wanted: IVec4| {
-        let index =
-            palette.index_of(&wanted.clamp(IVec4::ZERO, IVec4::splat(255)).as_u8vec4().to_array());
-        (index as u8, vector(palette.lookup(index).unwrap_or(colour)))
-    };
-    let (first, near) = nearest(vector(colour));
-    let error = vector(colour) - near;
-    if error.abs().max_element() <= 1 {
-        return first;
-    }
-    let (second, far) = nearest(near + 3 * error);
-    let threshold = BAYER[y as usize % 4][x as usize % 4] + 1;
-    if 17 * error.dot(far - near) > threshold * far.distance_squared(near) { second } else { first }
 }
 
 #[cfg(test)]

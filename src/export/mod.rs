@@ -7,6 +7,7 @@ mod animation;
 mod file;
 mod format;
 mod npy;
+mod palette;
 mod picture;
 mod truth;
 

@@ -12,6 +12,7 @@ mod app;
 mod canvas;
 mod catalogue;
 mod command;
+mod display;
 mod event_loop;
 mod library;
 mod look;
