@@ -24,6 +24,8 @@ pub(super) fn render_command(request: &Request, origins: &Origins) -> String {
     if let Some(path) = origins.model {
         command.word(quoted(path));
         command.option("up", origins.up.map(name));
+    } else {
+        command.word("--embedded");
     }
     command.word("-o view.png");
     command.value("size", format!("{}x{}", request.size[0], request.size[1]));

@@ -81,6 +81,7 @@ fn it_opens_on_the_embedded_model_draws_nothing_while_idle_and_closes() {
         std::thread::sleep(Duration::from_millis(1500));
         *before == desktop.look()
     });
+    assert!(desktop.command().starts_with("rastile render --embedded "));
     desktop.press("Escape");
     assert_eq!(desktop.wait_for_exit(), "");
 }
