@@ -9,13 +9,15 @@ use image::{ExtendedColorType, ImageEncoder, Rgba32FImage, RgbaImage};
 use png::{BitDepth, ColorType};
 
 use super::{Animation, Format, encoder_error, npy};
-use crate::Result;
+use crate::{Error, Result};
 
 /// Encodes an sRGB picture with straight alpha. `quality`, from 1 to 100, matters to JPEG only.
 ///
 /// # Errors
-/// The format is one for floats, or cannot hold a picture of this size.
+/// The format is one for floats, or cannot hold a picture of this size; or the picture is empty or
+/// shorter than its buffer.
 pub fn encode(picture: &RgbaImage, format: Format, quality: u8) -> Result<Vec<u8>> {
+    check_length(picture.dimensions(), picture.len())?;
     let (width, height) = picture.dimensions();
     let mut bytes = Vec::new();
     match format {
@@ -37,13 +39,25 @@ pub fn encode(picture: &RgbaImage, format: Format, quality: u8) -> Result<Vec<u8
 /// Encodes a picture in linear light with straight alpha, as EXR or as a height × width × 4 array.
 ///
 /// # Errors
-/// The format is another.
+/// The format is another, or the picture is empty or shorter than its buffer.
 pub fn encode_linear(picture: &Rgba32FImage, format: Format) -> Result<Vec<u8>> {
+    check_length(picture.dimensions(), picture.len())?;
     match format {
         Format::Exr => exr(picture.dimensions(), ExtendedColorType::Rgba32F, picture),
         Format::Npy => Ok(npy::encode(picture.dimensions(), 4, picture)),
         _ => Err(format.cannot_hold("linear light", "EXR or NPY")),
     }
+}
+
+/// `image` lets a buffer be longer than its picture, and its encoders then panic.
+fn check_length((width, height): (u32, u32), values: usize) -> Result<()> {
+    if values == 0
+        || values as u64 / 4 != u64::from(width) * u64::from(height)
+        || !values.is_multiple_of(4)
+    {
+        return Err(Error::misuse(format!("{values} values are no picture of {width}×{height}")));
+    }
+    Ok(())
 }
 
 fn encode_png(picture: &RgbaImage) -> Result<Vec<u8>> {
@@ -109,6 +123,15 @@ mod tests {
 
     fn decoded(picture: &RgbaImage, format: Format) -> RgbaImage {
         image::load_from_memory(&encode(picture, format, 95).unwrap()).unwrap().into_rgba8()
+    }
+
+    #[test]
+    fn an_empty_picture_or_a_buffer_with_spare_bytes_is_an_error() {
+        for picture in [RgbaImage::new(0, 0), RgbaImage::from_raw(1, 1, vec![0; 8]).unwrap()] {
+            for format in [Format::Png, Format::Jpeg, Format::WebP, Format::Gif] {
+                assert!(encode(&picture, format, 90).is_err(), "{format}");
+            }
+        }
     }
 
     #[test]
