@@ -3,6 +3,7 @@
 mod batches;
 mod commands;
 mod fixtures;
+mod json;
 #[cfg(unix)]
 mod manual;
 mod pictures;
