@@ -45,3 +45,11 @@ pub use {glam, image};
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/formats.md")]
+struct FormatsManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/pool.md")]
+struct PoolManual;
