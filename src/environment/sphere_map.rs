@@ -81,9 +81,9 @@ impl SphereMap {
         let corners = match self.corners_in_window(x, y) {
             Some(corners) => corners,
             None => {
-                let (upper, words) = (y * row_len(self.cells) + x, &self.words);
-                let ([a, b, ..], [c, d, ..]) =
-                    (upper.gather(words), (upper + row_len(self.cells)).gather(words));
+                let row_len = row_len(self.cells);
+                let [[a, b, ..], [c, d, ..]] =
+                    (y * row_len + x).gather_at(&self.words, [0, row_len as usize]);
                 [a, b, c, d]
             }
         };

@@ -40,6 +40,27 @@ impl<S: Simd> F32<S> {
         sum
     }
 
+    /// One over the square root of a positive number. Zero gives a large finite number.
+    #[inline(always)]
+    pub fn inverse_sqrt(self) -> Self {
+        let estimate = self.scaled_inverse_sqrt();
+        estimate * (self * estimate * estimate).mul_add(-0.17441795, 1.0559218)
+    }
+
+    /// [`inverse_sqrt`](Self::inverse_sqrt) to seven parts in ten thousand.
+    #[inline(always)]
+    pub(crate) fn rough_inverse_sqrt(self) -> Self {
+        self.scaled_inverse_sqrt() * 0.70394767
+    }
+
+    /// A guess from halving the exponent, after one step of Newton's method less its factor. The
+    /// CPU's own estimate would differ between makers, and its exact root and division are slow.
+    #[inline(always)]
+    fn scaled_inverse_sqrt(self) -> Self {
+        let guess = (0x5f20_0000 - self.to_bits().shr_unsigned(1)).as_f32_bits();
+        guess * (self * guess).mul_add(-guess, 2.3892548)
+    }
+
     /// The value scaled by a power of two into `1..2`.
     #[inline(always)]
     pub(crate) fn mantissa(self) -> Self {

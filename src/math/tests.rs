@@ -24,6 +24,14 @@ fn elementary_functions_match_the_standard_library() {
     assert_close(1e-6..4.0, F32::log2, f64::log2);
     assert_close(1.0..1e30, F32::log2, f64::log2);
     assert_close(0.0..2.0, |x| x.pow(2.4), |x| x.powf(2.4));
+    for range in [1e-30..1e-28, 1.0..4.0, 1e20..1e30] {
+        assert_close(range.clone(), |x| x.inverse_sqrt() * x.sqrt(), |_| 1.0);
+        assert_close(
+            range,
+            |x| (x.rough_inverse_sqrt() * x.sqrt() - 1.0).abs().max(7e-4),
+            |_| 7e-4,
+        );
+    }
     assert_close(-10.0..10.0, F32::sin, f64::sin);
     assert_close(-10.0..10.0, F32::cos, f64::cos);
     for x in [-2.0, -0.1, 0.0, 0.7] {

@@ -184,7 +184,7 @@ macro_rules! vector {
             /// The same direction at length 1. A zero vector stays zero.
             #[inline(always)]
             pub fn normalize(self) -> Self {
-                self * (1.0 / self.dot(self).max(f32::MIN_POSITIVE).sqrt())
+                self * self.dot(self).inverse_sqrt()
             }
 
             /// This value where `mask` is set, and `other` elsewhere.

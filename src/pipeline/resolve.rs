@@ -7,7 +7,7 @@ use crate::math::{I32, Mask, Simd, Vec4};
 use crate::pool::Cell;
 use crate::raster::{BLOCK, BLOCKS, PixelRect, TILE_BLOCKS};
 use crate::shader::{BatchData, Column};
-use crate::simd::{outlined, set_bits};
+use crate::simd::{LANES, outlined, prefetch, set_bits};
 use crate::target::Format;
 
 /// The samples of a tile in the target's format, with a plane for each word of a colour.
@@ -95,6 +95,7 @@ impl Colors {
             match work.pass.background {
                 Background::Keep => load::<SAMPLES>(cell, &mut self.planes),
                 Background::Clear(color) => {
+                    cell.rows().for_each(|row| prefetch_row(row));
                     for (plane, word) in
                         self.planes.iter_mut().zip(self.format.encode(Vec4::<S>::splat(color)))
                     {
@@ -104,9 +105,12 @@ impl Colors {
                     }
                 }
                 Background::Backdrop(shader) => {
-                    for (row, &columns) in
-                        bare.iter().enumerate().filter(|(_, columns)| **columns != 0)
-                    {
+                    let mut pixel_rows = cell.rows();
+                    for (row, &columns) in bare.iter().enumerate() {
+                        pixel_rows.by_ref().take(BLOCK as usize).for_each(|row| prefetch_row(row));
+                        if columns == 0 {
+                            continue;
+                        }
                         let (mut corners, count) =
                             ([glam::Vec2::ZERO; TILE_BLOCKS], columns.count_ones() as usize);
                         for (corner, column) in corners.iter_mut().zip(set_bits(columns)) {
@@ -160,6 +164,12 @@ impl Colors {
     pub fn store<const SAMPLES: usize>(&self, cell: &mut Cell) {
         store::<SAMPLES>(&self.planes, cell);
     }
+}
+
+/// Without this, the tile's one write to the target would wait for each cache line in turn.
+#[inline(always)]
+fn prefetch_row(row: &[u32]) {
+    (0..row.len()).step_by(LANES).for_each(|word| prefetch(row, word));
 }
 
 pub(super) fn load_depths<const SAMPLES: usize>(cell: &mut Cell, depths: &mut Plane) {

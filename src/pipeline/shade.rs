@@ -1,5 +1,7 @@
 //! Packing the pixels of spans into full batches for a shader, and dealing the results back.
 
+use std::ops::Range;
+
 use super::ThreadStats;
 use super::assemble::assemble_list;
 use super::plan::ColorEffect;
@@ -7,7 +9,7 @@ use super::resolve::Colors;
 use super::visibility::{Call, Plane, Span, Visibility};
 use crate::math::{I32, Mask, Simd, Vec4};
 use crate::raster::{BLOCK, SUBPIXELS, TILE_BLOCKS, sample_offsets};
-use crate::shader::{BATCH, BatchData, PackedFragment, Stage};
+use crate::shader::{BATCH, BatchData, PRIMITIVES, PackedFragment, Stage};
 use crate::simd::{LANES, outlined};
 use crate::target::Format;
 
@@ -31,12 +33,17 @@ const CENTROIDS: [i32; LANES] = {
     centroids
 };
 
+/// The most spans that share one run of the vertex shader.
+const SPANS: usize = 512;
+
 pub(super) struct Shading {
     pub batch: Box<BatchData>,
-    /// The spans in the batch, and their primitives. Both are written one past their end.
-    spans: Box<[Span; BATCH + 1]>,
-    span_count: usize,
-    primitives: Box<[i32; BATCH + LANES]>,
+    /// The spans at hand, each owned by a place in `primitives`. Both are written past their end.
+    spans: Box<[Span; SPANS + 1]>,
+    primitives: Box<[i32; PRIMITIVES + LANES]>,
+    /// The spans that are in the batch, and those that wait for a later one.
+    packed: Range<usize>,
+    waiting: Range<usize>,
 }
 
 impl Shading {
@@ -44,8 +51,9 @@ impl Shading {
         Self {
             batch: BatchData::new(),
             spans: Box::new([Span::default(); _]),
-            span_count: 0,
             primitives: Box::new([0; _]),
+            packed: 0..0,
+            waiting: 0..0,
         }
     }
 
@@ -59,23 +67,22 @@ impl Shading {
         stats: &mut ThreadStats,
     ) {
         outlined!(S, {
-            let owners = Some(&visibility.samples.owners);
+            let (primitives, owners) = (visibility.primitives(), Some(&visibility.samples.owners));
             stats.passed += spans
                 .iter()
                 .map(|span| u64::from(span.pixels::<SAMPLES>().count_ones()))
                 .sum::<u64>();
             while !spans.is_empty() {
-                spans = &spans[self.pack::<S, SAMPLES>(spans, visibility.primitives(), owners)..];
-                if self.batch.fragment_count == 0 {
-                    continue;
+                spans = &spans[self.take::<S, SAMPLES>(call, (spans, primitives), owners)..];
+                while !self.waiting.is_empty() {
+                    self.run_batch::<S, SAMPLES>(call, Stage::Color);
+                    match call.plan.color {
+                        ColorEffect::Replace => self.replace::<S, SAMPLES>(colors),
+                        _ => self.combine::<S, SAMPLES>(call, colors),
+                    }
+                    stats.shaded += self.batch.fragment_count as u64;
+                    stats.lanes += self.batch.fragment_count.next_multiple_of(LANES) as u64;
                 }
-                self.run::<S>(call, Stage::Color);
-                match call.plan.color {
-                    ColorEffect::Replace => self.replace::<S, SAMPLES>(colors),
-                    _ => self.combine::<S, SAMPLES>(call, colors),
-                }
-                stats.shaded += self.batch.fragment_count as u64;
-                stats.lanes += self.batch.fragment_count.next_multiple_of(LANES) as u64;
             }
         });
     }
@@ -90,77 +97,90 @@ impl Shading {
     ) {
         outlined!(S, {
             while !spans.is_empty() {
-                let taken = self.pack::<S, SAMPLES>(spans, primitives, None);
-                self.run::<S>(call, Stage::Keep);
-                let mut verdicts: &[i32] = bytemuck::cast_slice(&self.batch.output[0]);
-                for span in spans.split_off_mut(..taken).unwrap_or_default() {
-                    let pixels = span.pixels::<SAMPLES>();
-                    let kept = I32::<S>::expand(verdicts, pixels).lt(0).to_bits();
-                    span.samples &= u64::from(kept) * 0x0001_0001_0001_0001;
-                    verdicts = &verdicts[pixels.count_ones() as usize..];
+                self.take::<S, SAMPLES>(call, (spans, primitives), None);
+                while !self.waiting.is_empty() {
+                    self.run_batch::<S, SAMPLES>(call, Stage::Keep);
+                    let mut verdicts: &[i32] = bytemuck::cast_slice(&self.batch.output[0]);
+                    for span in spans.split_off_mut(..self.packed.len()).unwrap_or_default() {
+                        let pixels = span.pixels::<SAMPLES>();
+                        let kept = I32::<S>::expand(verdicts, pixels).lt(0).to_bits();
+                        span.samples &= u64::from(kept) * 0x0001_0001_0001_0001;
+                        verdicts = &verdicts[pixels.count_ones() as usize..];
+                    }
                 }
             }
         });
     }
 
-    /// Fills the batch from the first spans, less any samples that `owners` show to be hidden.
-    /// Returns how many spans that took.
+    /// Takes the first spans in hand, less any samples that `owners` show to be hidden, and runs
+    /// the vertex shader on their primitives. Returns how many spans that took.
     #[inline(always)]
-    fn pack<S: Simd, const SAMPLES: usize>(
+    fn take<S: Simd, const SAMPLES: usize>(
         &mut self,
-        spans: &[Span],
-        primitives: &[i32],
+        call: &Call,
+        (spans, primitives): (&[Span], &[i32]),
         owners: Option<&Plane>,
     ) -> usize {
+        let (mut span_count, mut primitive_count) = (0, 0);
+        let (mut taken, mut last_owner) = (0, -1);
+        for mut span in spans.iter().copied() {
+            if span_count >= SPANS || primitive_count >= PRIMITIVES {
+                break;
+            }
+            if let Some(owners) = owners {
+                for sample in 0..SAMPLES {
+                    let owners =
+                        I32::<S>::load(&owners[usize::from(span.block) * SAMPLES + sample]);
+                    span.samples &= !(u64::from(owners.gt(span.owner).to_bits()) << (16 * sample));
+                }
+            }
+            // An empty span is written too, and then overwritten.
+            let shows = span.samples != 0;
+            self.primitives[primitive_count] = primitives[span.owner as usize];
+            primitive_count += usize::from(shows & (span.owner != last_owner));
+            last_owner = std::hint::select_unpredictable(shows, span.owner, last_owner);
+            self.spans[span_count] = Span { owner: primitive_count as i32 - 1, ..span };
+            span_count += usize::from(shows);
+            taken += 1;
+        }
+        self.waiting = 0..span_count;
+
+        let list = (&self.primitives[..], primitive_count);
+        assemble_list::<S>((call.draw, call.plan), list, &mut self.batch.corners);
+        self.batch.primitive_count = primitive_count;
+        self.batch.projection = call.plan.projection(call.draw, call.tile);
+        call.draw.program.prepare(call.level, &mut self.batch);
+        taken
+    }
+
+    /// Fills the batch from the first waiting spans, and runs one stage of the shader on it.
+    #[inline(always)]
+    fn run_batch<S: Simd, const SAMPLES: usize>(&mut self, call: &Call, stage: Stage) {
         const STEPS: i32 = PackedFragment::STEPS;
         let lane = I32::<S>::lane_index();
         let corners = (lane & 3) * PackedFragment::pack(STEPS, 0, 0)
             + (lane >> 2) * PackedFragment::pack(0, STEPS, 0);
         let fragments: &mut [i32] = bytemuck::cast_slice_mut(&mut self.batch.fragments);
-        let (mut fragment_count, mut span_count, mut primitive_count) = (0, 0, 0);
-        let (mut taken, mut last_owner) = (0, -1);
-        for mut span in spans.iter().copied() {
-            let block = usize::from(span.block);
-            if let Some(owners) = owners {
-                for sample in 0..SAMPLES {
-                    let hidden = I32::<S>::load(&owners[block * SAMPLES + sample]).gt(span.owner);
-                    span.samples &= !(u64::from(hidden.to_bits()) << (16 * sample));
-                }
-            }
-            let pixels = span.pixels::<SAMPLES>();
-            if fragment_count + pixels.count_ones() as usize > BATCH {
+        let (mut count, mut end) = (0, self.waiting.start);
+        for span in &self.spans[self.waiting.clone()] {
+            let (block, pixels) = (usize::from(span.block), span.pixels::<SAMPLES>());
+            if count + pixels.count_ones() as usize > BATCH {
                 break;
             }
-            // An empty span is written too, and then overwritten.
-            self.spans[span_count] = span;
-            self.primitives[primitive_count] = primitives[span.owner as usize];
-            span_count += usize::from(pixels != 0);
-            primitive_count += usize::from((pixels != 0) & (span.owner != last_owner));
-            last_owner = std::hint::select_unpredictable(pixels != 0, span.owner, last_owner);
-
             let (x, y) = ((block % TILE_BLOCKS) as i32, (block / TILE_BLOCKS) as i32);
-            let first = PackedFragment::pack(
-                x * BLOCK * STEPS,
-                y * BLOCK * STEPS,
-                primitive_count as i32 - 1,
-            );
-            (corners + first + centroids::<S, SAMPLES>(&span))
-                .compress(pixels, &mut fragments[fragment_count..]);
-            fragment_count += pixels.count_ones() as usize;
-            taken += 1;
+            let first = PackedFragment::pack(x * BLOCK * STEPS, y * BLOCK * STEPS, span.owner);
+            (corners + first + centroids::<S, SAMPLES>(span))
+                .compress(pixels, &mut fragments[count..]);
+            count += pixels.count_ones() as usize;
+            end += 1;
         }
-        I32::<S>::splat(fragments[fragment_count.max(1) - 1])
-            .store_front(&mut fragments[fragment_count..]);
-        (self.batch.fragment_count, self.batch.primitive_count) = (fragment_count, primitive_count);
-        self.span_count = span_count;
-        taken
-    }
+        I32::<S>::splat(fragments[count.max(1) - 1]).store_front(&mut fragments[count..]);
+        (self.packed, self.waiting.start) = (self.waiting.start..end, end);
 
-    #[inline(always)]
-    fn run<S: Simd>(&mut self, call: &Call, stage: Stage) {
-        let list = (&self.primitives[..], self.batch.primitive_count);
-        assemble_list::<S>((call.draw, call.plan), list, &mut self.batch.corners);
-        self.batch.projection = call.plan.projection(call.draw, call.tile);
+        let (first, last) = (self.spans[self.packed.start].owner, self.spans[end - 1].owner);
+        self.batch.sole_primitive = (first == last).then_some(first as u8);
+        self.batch.fragment_count = count;
+        self.batch.set_weights::<S>();
         call.draw.program.shade(call.level, stage, &mut self.batch);
     }
 
@@ -170,7 +190,7 @@ impl Shading {
         colors.encode::<S>(&mut self.batch.output, self.batch.fragment_count.div_ceil(LANES));
         for (column, plane) in self.batch.output.iter().zip(colors.planes_mut()) {
             let (words, mut next): (&[i32], usize) = (bytemuck::cast_slice(column), 0);
-            for span in &self.spans[..self.span_count] {
+            for span in &self.spans[self.packed.clone()] {
                 let pixels = span.pixels::<SAMPLES>();
                 let new = I32::<S>::expand(&words[next..], pixels);
                 next += pixels.count_ones() as usize;
@@ -186,7 +206,7 @@ impl Shading {
     #[inline(always)]
     fn combine<S: Simd, const SAMPLES: usize>(&self, call: &Call, colors: &mut Colors) {
         let mut next = 0;
-        for span in &self.spans[..self.span_count] {
+        for span in &self.spans[self.packed.clone()] {
             let pixels = span.pixels::<SAMPLES>();
             let mut channels = [I32::<S>::splat(0); 4];
             for (channel, column) in channels.iter_mut().zip(&self.batch.output) {

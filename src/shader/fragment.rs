@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::interpolation::{
-    BATCH, BatchData, Column, Interpolant, PackedFragment, Planes, StoredWeights, Weights, spread,
+    BATCH, BatchData, Column, Interpolant, Owners, PackedFragment, Planes, StoredWeights, Weights,
 };
 use super::{Field, Shader, Varyings};
 use crate::math::{F32, I32, Mask, Simd, Vec2, Vec4, vec2, vec4};
@@ -19,6 +19,7 @@ pub struct Fragment<'a, S: Simd, P: Shader> {
     varyings: &'a [Interpolant],
     pixel: Vec2<S>,
     primitive: I32<S>,
+    sole_primitive: Option<u8>,
     weights: Weights<S>,
     shader: PhantomData<&'a P>,
 }
@@ -27,6 +28,16 @@ impl<S: Simd, P: Shader> std::fmt::Debug for Fragment<'_, S, P> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Fragment").field("pixel", &self.pixel).finish_non_exhaustive()
     }
+}
+
+/// Evaluates an expression with the cheapest [`Owners`] that fit a fragment.
+macro_rules! with_owners {
+    ($fragment:ident, |$owners:ident| $value:expr) => {
+        match ($fragment.sole_primitive, $fragment.primitive) {
+            (Some($owners), _) => $value,
+            (None, $owners) => $value,
+        }
+    };
 }
 
 impl<S: Simd, P: Shader> Fragment<'_, S, P> {
@@ -40,32 +51,28 @@ impl<S: Simd, P: Shader> Fragment<'_, S, P> {
     /// How the varyings change per pixel to the right.
     #[inline(always)]
     pub fn ddx(&self) -> P::Varyings<S> {
-        self.derivative(0, self.weights.ddx)
+        with_owners!(self, |owners| self.derivative(owners, 0, self.weights.ddx))
     }
 
     /// How the varyings change per pixel downward.
     #[inline(always)]
     pub fn ddy(&self) -> P::Varyings<S> {
-        self.derivative(0, self.weights.ddy)
+        with_owners!(self, |owners| self.derivative(owners, 0, self.weights.ddy))
     }
 
     /// One field of the [`varyings`](Self::varyings). A shader with many compiles faster this way.
     #[inline(always)]
     pub fn field<V: Varyings<S>>(&self, field: Field<P::Varyings<S>, V>) -> V {
-        V::assemble(
-            field.first,
-            #[inline(always)]
-            |index| self.interpolate(&self.varyings[index]),
-        )
+        with_owners!(self, |owners| self.value(owners, field.first))
     }
 
     /// One field of [`ddx`](Self::ddx) and of [`ddy`](Self::ddy).
     #[inline(always)]
     pub fn gradients<V: Varyings<S>>(&self, field: Field<P::Varyings<S>, V>) -> [V; 2] {
-        [
-            self.derivative(field.first, self.weights.ddx),
-            self.derivative(field.first, self.weights.ddy),
-        ]
+        with_owners!(self, |owners| [
+            self.derivative(owners, field.first, self.weights.ddx),
+            self.derivative(owners, field.first, self.weights.ddy),
+        ])
     }
 
     /// Texture coordinates with their derivatives, from the varying that `pick` selects.
@@ -77,30 +84,44 @@ impl<S: Simd, P: Shader> Fragment<'_, S, P> {
     /// As `gl_FragCoord`: x and y in pixels from the target's top left, the depth, and 1/w.
     #[inline(always)]
     pub fn position(&self) -> Vec4<S> {
-        let inverse_w = 1.0 / self.interpolate(&self.planes.clip_w);
-        let depth = self.interpolate(&self.planes.clip_z) * inverse_w;
+        let inverse_w = 1.0 / self.interpolate(self.primitive, &self.planes.clip_w);
+        let depth = self.interpolate(self.primitive, &self.planes.clip_z) * inverse_w;
         vec4(self.pixel.x, self.pixel.y, depth, inverse_w)
     }
 
     /// Whether the primitive shows its front. Points and lines always do.
     #[inline(always)]
     pub fn front_facing(&self) -> Mask<S> {
-        self.planes.facing.spread(self.primitive).ge(0.0)
+        with_owners!(self, |owners| Owners::<S>::pick(owners, &self.planes.facing).ge(0.0))
     }
 
     #[inline(always)]
-    fn interpolate(&self, tables: &Interpolant) -> F32<S> {
-        let corners = spread(tables, self.primitive);
+    fn value<V: Varyings<S>>(&self, owners: impl Owners<S>, first: usize) -> V {
+        V::assemble(
+            first,
+            #[inline(always)]
+            |index| self.interpolate(owners, &self.varyings[index]),
+        )
+    }
+
+    #[inline(always)]
+    fn interpolate(&self, owners: impl Owners<S>, tables: &Interpolant) -> F32<S> {
+        let corners = owners.pick_three(tables);
         corners.z.mul_add(self.weights.value.y, corners.y.mul_add(self.weights.value.x, corners.x))
     }
 
     #[inline(always)]
-    fn derivative<V: Varyings<S>>(&self, first: usize, weights: Vec2<S>) -> V {
+    fn derivative<V: Varyings<S>>(
+        &self,
+        owners: impl Owners<S>,
+        first: usize,
+        weights: Vec2<S>,
+    ) -> V {
         V::assemble(
             first,
             #[inline(always)]
             |index| {
-                let corners = spread(&self.varyings[index], self.primitive);
+                let corners = owners.pick_three(&self.varyings[index]);
                 corners.z.mul_add(weights.y, corners.y * weights.x)
             },
         )
@@ -115,6 +136,7 @@ pub struct Batch<'a, S: Simd, P: Shader> {
     weights: &'a [StoredWeights; BATCH / LANES],
     output: &'a mut [Column; 4],
     tile_origin: glam::Vec2,
+    sole_primitive: Option<u8>,
     len: usize,
     types: PhantomData<(S, &'a P)>,
 }
@@ -138,6 +160,7 @@ impl<'a, S: Simd, P: Shader> Batch<'a, S, P> {
             weights: &data.weights,
             output: &mut data.output,
             tile_origin: data.projection.tile_origin,
+            sole_primitive: data.sole_primitive,
             len: data.fragment_count.div_ceil(LANES).min(Self::CAPACITY),
             types: PhantomData,
         }
@@ -160,6 +183,7 @@ impl<'a, S: Simd, P: Shader> Batch<'a, S, P> {
             varyings: &self.varyings[..<P::Varyings<S>>::COUNT],
             pixel: position + self.tile_origin,
             primitive,
+            sole_primitive: self.sole_primitive,
             weights: Weights::load(&self.weights[index % Self::CAPACITY]),
             shader: PhantomData,
         }

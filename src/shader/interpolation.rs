@@ -10,15 +10,17 @@ use super::program::Corners;
 use crate::math::{F32, I32, Simd, Vec2, Vec3, Vec4, vec2, vec3};
 use crate::simd::{LANES, Lanes, SPREAD_LEN, SpreadTable, outlined};
 
-/// The most fragments, and so the most primitives, in a batch.
+/// The most fragments in a batch.
 pub const BATCH: usize = 256;
+/// The most primitives whose planes are at hand, which serve one batch or many.
+pub const PRIMITIVES: usize = 128;
 
 /// One value per fragment, with room to load sixteen at the last.
 pub type Column = [Lanes<i32>; SPREAD_LEN / LANES];
 /// A value at the first corner, and how the second and the third differ from it.
 pub type Interpolant = [SpreadTable; 3];
 
-/// A fragment in one word: where it is in its tile, and which of the batch's primitives it is of.
+/// A fragment in one word: where it is in its tile, and which prepared primitive it is of.
 pub struct PackedFragment;
 
 impl PackedFragment {
@@ -33,6 +35,32 @@ impl PackedFragment {
     pub fn unpack<S: Simd>(word: I32<S>) -> (Vec2<S>, I32<S>) {
         let steps = vec2((word & 0xfff).to_f32(), (word >> 12 & 0xfff).to_f32());
         (steps * (1.0 / Self::STEPS as f32), word.shr_unsigned(24))
+    }
+}
+
+/// Which primitive each lane is of.
+pub(super) trait Owners<S: Simd>: Copy {
+    /// Each lane's entry of a table.
+    fn pick(self, table: &SpreadTable) -> F32<S>;
+
+    #[inline(always)]
+    fn pick_three(self, [a, b, c]: &[SpreadTable; 3]) -> Vec3<S> {
+        vec3(self.pick(a), self.pick(b), self.pick(c))
+    }
+}
+
+impl<S: Simd> Owners<S> for I32<S> {
+    #[inline(always)]
+    fn pick(self, table: &SpreadTable) -> F32<S> {
+        table.spread(self)
+    }
+}
+
+/// A large triangle fills whole batches, which then need no permutations.
+impl<S: Simd> Owners<S> for u8 {
+    #[inline(always)]
+    fn pick(self, table: &SpreadTable) -> F32<S> {
+        table.splat(self)
     }
 }
 
@@ -53,10 +81,12 @@ pub struct Projection {
 
 pub struct BatchData {
     pub projection: Projection,
-    pub corners: [Corners; BATCH / LANES],
+    pub corners: [Corners; PRIMITIVES / LANES],
     pub primitive_count: usize,
     pub fragments: Column,
     pub fragment_count: usize,
+    /// The primitive of all the fragments, if they are of one.
+    pub sole_primitive: Option<u8>,
     /// The bits of red, green, blue and alpha; or in the first, -1 for each fragment to keep.
     pub output: [Column; 4],
     pub(super) planes: Planes,
@@ -105,6 +135,7 @@ impl BatchData {
             primitive_count: 0,
             fragments: Zeroable::zeroed(),
             fragment_count: 0,
+            sole_primitive: None,
             output: Zeroable::zeroed(),
             planes: Zeroable::zeroed(),
             weights: Zeroable::zeroed(),
@@ -114,7 +145,7 @@ impl BatchData {
 
     /// Evaluates the planes at every fragment.
     #[inline(always)]
-    pub(super) fn set_weights<S: Simd>(&mut self) {
+    pub fn set_weights<S: Simd>(&mut self) {
         outlined!(S, {
             let groups = self
                 .fragments
@@ -123,7 +154,10 @@ impl BatchData {
                 .take(self.fragment_count.div_ceil(LANES));
             for (words, stored) in groups {
                 let (position, primitive) = PackedFragment::unpack(I32::<S>::load(words));
-                let Weights { value, ddx, ddy } = self.planes.weights(position, primitive);
+                let Weights { value, ddx, ddy } = match self.sole_primitive {
+                    Some(sole) => self.planes.weights(position, sole),
+                    None => self.planes.weights(position, primitive),
+                };
                 store_pair(value, &mut stored[0]);
                 store_pair(ddx, &mut stored[1]);
                 store_pair(ddy, &mut stored[2]);
@@ -201,9 +235,9 @@ pub(super) fn store_corner<S: Simd>(
 
 impl Planes {
     #[inline(always)]
-    fn weights<S: Simd>(&self, position: Vec2<S>, primitive: I32<S>) -> Weights<S> {
-        let (second, third) = (spread(&self.second, primitive), spread(&self.third, primitive));
-        let sum = spread(&self.sum, primitive);
+    fn weights<S: Simd>(&self, position: Vec2<S>, owners: impl Owners<S>) -> Weights<S> {
+        let (second, third) = (owners.pick_three(&self.second), owners.pick_three(&self.third));
+        let sum = owners.pick_three(&self.sum);
         let scale = 1.0 / evaluate(sum, position);
         // Snapping can put a covered sample just outside the true triangle, and far outside a sliver.
         let value =
@@ -214,11 +248,6 @@ impl Planes {
             ddy: value.mul_add(-sum.y, vec2(second.y, third.y)) * scale,
         }
     }
-}
-
-#[inline(always)]
-pub(super) fn spread<S: Simd>(tables: &[SpreadTable; 3], primitive: I32<S>) -> Vec3<S> {
-    vec3(tables[0].spread(primitive), tables[1].spread(primitive), tables[2].spread(primitive))
 }
 
 #[inline(always)]

@@ -44,7 +44,7 @@ mod varyings;
 mod vertex;
 
 pub use fragment::{Batch, Fragment, ScreenBatch};
-pub(crate) use interpolation::{BATCH, BatchData, Column, PackedFragment, Projection};
+pub(crate) use interpolation::{BATCH, BatchData, Column, PRIMITIVES, PackedFragment, Projection};
 pub(crate) use program::{ClipCorners, Corners, Program, ScreenProgram, Stage};
 pub use varyings::{Field, Varyings};
 pub use vertex::{Attribute, Vertex};

@@ -60,6 +60,8 @@ pub enum Stage {
 pub trait Program: Sync {
     fn has_keep_stage(&self) -> bool;
     fn place(&self, level: Level, corners: &[Corners], positions: &mut [ClipCorners]);
+    /// Runs the whole vertex shader on the primitives in `data`, now that they are known to show.
+    fn prepare(&self, level: Level, data: &mut BatchData);
     fn shade(&self, level: Level, stage: Stage, data: &mut BatchData);
 }
 
@@ -72,8 +74,11 @@ impl<P: Shader> Program for P {
         dispatch!(level, |simd| place(simd, self, corners, positions));
     }
 
-    fn shade(&self, level: Level, stage: Stage, data: &mut BatchData) {
+    fn prepare(&self, level: Level, data: &mut BatchData) {
         dispatch!(level, |simd| prepare(simd, self, data));
+    }
+
+    fn shade(&self, level: Level, stage: Stage, data: &mut BatchData) {
         match stage {
             Stage::Keep => dispatch!(level, |simd| keep(simd, self, data)),
             Stage::Color => dispatch!(level, |simd| color(simd, self, data)),
@@ -90,7 +95,6 @@ fn place<S: Simd>(_: S, shader: &impl Shader, corners: &[Corners], positions: &m
     }
 }
 
-/// Runs the whole vertex shader, now that these primitives are known to show.
 #[inline(always)]
 fn prepare<S: Simd, P: Shader>(_: S, shader: &P, data: &mut BatchData) {
     let count = <P::Varyings<S>>::COUNT;
@@ -114,7 +118,6 @@ fn prepare<S: Simd, P: Shader>(_: S, shader: &P, data: &mut BatchData) {
         }
         data.set_planes(group, &clip);
     }
-    data.set_weights::<S>();
 }
 
 #[inline(always)]

@@ -44,7 +44,8 @@ pub struct TableCell<S: Simd> {
 impl<S: Simd> TableCell<S> {
     #[inline(always)]
     pub fn of(n_v: F32<S>, roughness: F32<S>) -> Self {
-        let position = vec2(n_v.sqrt(), roughness).saturate() * (SIDE - 1) as f32;
+        let position =
+            vec2(n_v * n_v.rough_inverse_sqrt(), roughness).saturate() * (SIDE - 1) as f32;
         let offset = (position.y.to_i32() * SIDE as i32 + position.x.to_i32()) * 4;
         Self { offset, fraction: position - position.floor() }
     }

@@ -80,11 +80,11 @@ impl MaterialShader<'_> {
     pub(super) fn layers<S: Simd>(
         &self,
         pixels: &Pixels<S>,
-        maps: &MapValues<S>,
+        maps: MapValues<S>,
         surface: &mut Surface<S>,
     ) -> Layers<S> {
         let factors = &self.material.factors;
-        let axes = self.tangent_frame(pixels, self.geometric_normal(pixels));
+        let axes = self.tangent_frame(pixels);
         let mut layers = Layers::none(factors.ior);
         if let Some(layer) = &factors.specular_glossiness {
             layers.f0 = (maps.vector(Map::SpecularColor) * layer.specular).min(1.0);
@@ -100,7 +100,7 @@ impl MaterialShader<'_> {
                 weight: maps.number(Map::Coat) * layer.factor,
                 roughness: self.steadied(pixels, maps.number(Map::CoatRoughness) * layer.roughness),
                 normal: if mapped {
-                    axes.bent(maps.vector(Map::CoatNormal), layer.normal_scale)
+                    axes.bent(maps.vector(Map::CoatNormal), layer.normal_scale).normalize()
                 } else {
                     axes.normal
                 },

@@ -1,20 +1,10 @@
-//! A material's texture maps, packed into as few [`TextureStack`]s as their sizes allow.
+//! A material's texture maps, and what they give at a fragment.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use image::{DynamicImage, GenericImageView};
-
-use crate::Result;
-use crate::color::linear_from_srgb8;
 use crate::math::{F32, Simd, Vec3, vec3};
-use crate::pool::Pool;
-use crate::scene::{self, AlphaMode, Material, TextureRef};
-use crate::texture::{Channels, Filter, Sampler, StackBuilder, TextureStack, Wrap};
-
-/// An image with more users than this is stacked only with images that have as many, or each of
-/// its users would hold a copy of it.
-const MAX_COPIES: usize = 4;
+use crate::scene::Material;
+use crate::texture::{Sampler, TextureStack};
 
 /// What a map means. The number is its first place in [`MapValues`]; vectors take three.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,60 +32,21 @@ pub enum Map {
 
 /// How many values the maps of the core material take, and all maps.
 pub const CORE_VALUES: usize = Map::Occlusion as usize + 1;
-const ALL_VALUES: usize = Map::Anisotropy as usize + 3;
+pub const ALL_VALUES: usize = Map::Anisotropy as usize + 3;
 
 /// What the first maps give at a fragment. A missing one gives 1.
-pub struct MapValues<S: Simd, const N: usize = ALL_VALUES>([F32<S>; N]);
+#[derive(Clone, Copy)]
+pub struct MapValues<'a, S: Simd>(pub &'a [F32<S>]);
 
-impl<S: Simd, const N: usize> MapValues<S, N> {
-    /// Takes the values of one group's maps.
+impl<S: Simd> MapValues<'_, S> {
     #[inline(always)]
-    pub fn take(&mut self, group: &MapGroup, channels: &Channels<S>) {
-        for &(channel, place) in &group.routes {
-            self.0[place] = channels.data(channel);
-        }
-    }
-
-    #[inline(always)]
-    pub fn ones() -> Self {
-        Self([F32::splat(1.0); N])
-    }
-
-    /// Takes the values of the maps that need no sampling.
-    #[inline(always)]
-    pub fn take_flat(&mut self, material: &PreparedMaterial) {
-        for &(place, value) in &material.flat_maps {
-            self.0[place] = F32::splat(value);
-        }
-    }
-
-    #[inline(always)]
-    pub fn number(&self, map: Map) -> F32<S> {
+    pub fn number(self, map: Map) -> F32<S> {
         self.0[map as usize]
     }
 
     #[inline(always)]
-    pub fn vector(&self, map: Map) -> Vec3<S> {
+    pub fn vector(self, map: Map) -> Vec3<S> {
         vec3(self.0[map as usize], self.0[map as usize + 1], self.0[map as usize + 2])
-    }
-}
-
-/// Which part of an image a map is.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Source {
-    Color,
-    Vector,
-    Channel(usize),
-}
-
-impl Source {
-    fn values(self, pixel @ [red, green, blue, _]: [u8; 4]) -> Vec<f32> {
-        let unit = |byte: u8| f32::from(byte) / 255.0;
-        match self {
-            Self::Color => linear_from_srgb8([red, green, blue]).to_array().into(),
-            Self::Vector => [red, green, blue].map(unit).into(),
-            Self::Channel(channel) => vec![unit(pixel[channel])],
-        }
     }
 }
 
@@ -105,15 +56,15 @@ pub struct MapGroup {
     pub sampler: Sampler,
     pub uv_set: usize,
     pub transform: Option<glam::Affine2>,
-    /// Pairs of a channel of the stack and its place in [`MapValues`].
-    pub routes: Vec<(usize, usize)>,
+    /// For each channel of the stack, its place in [`MapValues`], or one past all places.
+    pub places: [u8; 16],
 }
 
 pub struct PreparedMaterial {
     pub factors: Material,
     pub groups: Vec<MapGroup>,
-    /// Maps that are the same all over, as places in [`MapValues`] and their values.
-    flat_maps: Vec<(usize, f32)>,
+    /// What samples are added to: 0 for a map in a group, and otherwise its value all over.
+    pub unsampled: [f32; ALL_VALUES],
     /// The group and the channel of the alpha map.
     pub alpha: Option<(usize, usize)>,
     /// Whether it uses anything beyond the core of glTF.
@@ -123,7 +74,7 @@ pub struct PreparedMaterial {
 impl PreparedMaterial {
     pub fn new(factors: Material, groups: Vec<MapGroup>) -> Self {
         let alpha = groups.iter().enumerate().find_map(|(index, group)| {
-            Some((index, group.routes.iter().find(|route| route.1 == Map::Alpha as usize)?.0))
+            Some((index, group.places.iter().position(|&place| place == Map::Alpha as u8)?))
         });
         let layered = factors.specular.is_some()
             || factors.specular_glossiness.is_some()
@@ -132,217 +83,18 @@ impl PreparedMaterial {
             || factors.anisotropy.is_some()
             || factors.iridescence.is_some()
             || factors.transmission.is_some();
-        Self { factors, groups, flat_maps: Vec::new(), alpha, layered }
+        let is_sampled = |place| groups.iter().any(|group| group.places.contains(&(place as u8)));
+        let unsampled = std::array::from_fn(|place| if is_sampled(place) { 0.0 } else { 1.0 });
+        Self { factors, groups, unsampled, alpha, layered }
     }
-}
 
-/// A group while it is being filled.
-struct Draft<'a> {
-    first: TextureRef,
-    builder: StackBuilder<'a>,
-    /// The images and their parts, which identify the stack.
-    contents: Vec<(usize, Source)>,
-    routes: Vec<(usize, usize)>,
-}
-
-pub fn prepare_materials(
-    materials: &[Material],
-    images: &[DynamicImage],
-    pool: &Pool,
-) -> Result<Vec<PreparedMaterial>> {
-    let (mut maps, mut flat_maps) = (Vec::new(), Vec::new());
-    let flat_colors = pool.map(images, flat_color);
-    for material in materials {
-        let (mut listed, mut flat) = (list_maps(material, images), Vec::new());
-        // Exporters often write such placeholders. The alpha test reads only its texture.
-        listed.retain(|&(map, texture, source)| {
-            let Some(color) = flat_colors[texture.image].filter(|_| map != Map::Alpha) else {
-                return true;
-            };
-            flat.extend((map as usize..).zip(source.values(color)));
-            false
-        });
-        maps.push(listed);
-        flat_maps.push(flat);
-    }
-    let mut users = vec![0; images.len()];
-    for maps in &maps {
-        let mut used: Vec<usize> = maps.iter().map(|(_, texture, _)| texture.image).collect();
-        used.sort_unstable();
-        used.dedup();
-        used.into_iter().for_each(|image| users[image] += 1);
-    }
-    let drafts: Vec<Vec<Draft>> =
-        maps.iter().map(|maps| group_maps(maps, images, &users)).collect();
-
-    let (mut numbers, mut builders) = (HashMap::new(), Vec::new());
-    for draft in drafts.iter().flatten() {
-        numbers.entry(&draft.contents).or_insert_with(|| {
-            builders.push(&draft.builder);
-            builders.len() - 1
-        });
-    }
-    let stacks = pool.map(&builders, |builder| builder.build(pool).map(Arc::new));
-    let stacks: Vec<_> = stacks.into_iter().collect::<Result<_>>()?;
-
-    let group = |draft: &Draft| MapGroup {
-        stack: Arc::clone(&stacks[numbers[&draft.contents]]),
-        sampler: sampler(draft.first.sampler),
-        uv_set: draft.first.uv_set,
-        transform: Some(draft.first.transform)
-            .filter(|&transform| transform != glam::Affine2::IDENTITY),
-        routes: draft.routes.clone(),
-    };
-    let prepare =
-        |((material, drafts), flat_maps): ((&Material, &Vec<Draft>), _)| PreparedMaterial {
-            flat_maps,
-            ..PreparedMaterial::new(material.clone(), drafts.iter().map(group).collect())
-        };
-    Ok(materials.iter().zip(&drafts).zip(flat_maps).map(prepare).collect())
-}
-
-/// The colour of an image whose pixels are all alike.
-fn flat_color(image: &DynamicImage) -> Option<[u8; 4]> {
-    let (bytes, stride) = (image.as_bytes(), usize::from(image.color().bytes_per_pixel()));
-    (bytes.get(stride..)? == &bytes[..bytes.len() - stride]).then(|| image.get_pixel(0, 0).0)
-}
-
-fn group_maps<'a>(
-    maps: &[(Map, TextureRef, Source)],
-    images: &'a [DynamicImage],
-    users: &[usize],
-) -> Vec<Draft<'a>> {
-    let mut drafts: Vec<Draft> = Vec::new();
-    for &(map, texture, source) in maps {
-        let class = |texture: TextureRef| {
-            (TextureRef { image: 0, ..texture }, users[texture.image].max(MAX_COPIES))
-        };
-        let add = |draft: &mut Draft<'a>| {
-            draft.add(map, (texture.image, &images[texture.image]), source).is_some()
-        };
-        if !drafts.iter_mut().filter(|draft| class(draft.first) == class(texture)).any(add) {
-            let mut draft = Draft {
-                first: texture,
-                builder: StackBuilder::default(),
-                contents: vec![],
-                routes: vec![],
-            };
-            add(&mut draft);
-            drafts.push(draft);
+    /// The first of the [`unsampled`](Self::unsampled) values, in every lane.
+    #[inline(always)]
+    pub fn before_sampling<S: Simd, const N: usize>(&self) -> [F32<S>; N] {
+        let mut values = [F32::splat(0.0); N];
+        for (value, &unsampled) in values.iter_mut().zip(&self.unsampled) {
+            *value = F32::splat(unsampled);
         }
+        values
     }
-    drafts
-}
-
-impl<'a> Draft<'a> {
-    /// Adds all of a map, or nothing.
-    fn add(
-        &mut self,
-        map: Map,
-        (index, image): (usize, &'a DynamicImage),
-        source: Source,
-    ) -> Option<()> {
-        let mut builder = self.builder.clone();
-        let channels = match source {
-            Source::Color => builder.color(image).map(|first| (first..first + 3).collect()),
-            Source::Vector => (0..3).map(|channel| builder.data(image, channel)).collect(),
-            Source::Channel(channel) => builder.data(image, channel).map(|number| vec![number]),
-        }?;
-        self.builder = builder;
-        self.contents.push((index, source));
-        self.routes.extend(channels.into_iter().zip(map as usize..));
-        Some(())
-    }
-}
-
-/// The maps that a material uses, and where glTF says each is found.
-fn list_maps(material: &Material, images: &[DynamicImage]) -> Vec<(Map, TextureRef, Source)> {
-    use Source::{Channel, Color, Vector};
-    let (red, green, blue, alpha) = (Channel(0), Channel(1), Channel(2), Channel(3));
-    let mut maps = vec![
-        (Map::BaseColor, material.base_color_texture, Color),
-        (
-            Map::Alpha,
-            material.base_color_texture.filter(|_| material.alpha_mode != AlphaMode::Opaque),
-            alpha,
-        ),
-        (Map::Normal, material.normal_texture, Vector),
-        (Map::Roughness, material.metallic_roughness_texture, green),
-        (
-            Map::Metallic,
-            material.metallic_roughness_texture.filter(|_| material.metallic != 0.0),
-            blue,
-        ),
-        (Map::Occlusion, material.occlusion_texture, red),
-        (
-            Map::Emissive,
-            material.emissive_texture.filter(|_| material.emissive != glam::Vec3::ZERO),
-            Color,
-        ),
-    ];
-    if let Some(layer) = &material.specular_glossiness {
-        maps.retain(|(map, ..)| ![Map::Roughness, Map::Metallic].contains(map));
-        maps.extend([
-            (Map::SpecularColor, layer.texture, Color),
-            (Map::Roughness, layer.texture, alpha),
-        ]);
-    } else if let Some(layer) = &material.specular {
-        maps.extend([
-            (Map::Specular, layer.texture, alpha),
-            (Map::SpecularColor, layer.color_texture, Color),
-        ]);
-    }
-    if let Some(layer) = &material.clearcoat {
-        maps.extend([
-            (Map::Coat, layer.texture, red),
-            (Map::CoatRoughness, layer.roughness_texture, green),
-            (Map::CoatNormal, layer.normal_texture, Vector),
-        ]);
-    }
-    if let Some(layer) = &material.sheen {
-        maps.extend([
-            (Map::SheenColor, layer.color_texture, Color),
-            (Map::SheenRoughness, layer.roughness_texture, alpha),
-        ]);
-    }
-    if let Some(layer) = &material.iridescence {
-        maps.extend([
-            (Map::Iridescence, layer.texture, red),
-            (Map::FilmThickness, layer.thickness_texture, green),
-        ]);
-    }
-    maps.extend(material.anisotropy.as_ref().map(|layer| (Map::Anisotropy, layer.texture, Vector)));
-    maps.extend(
-        material.transmission.as_ref().map(|layer| (Map::Transmission, layer.texture, red)),
-    );
-    maps.extend(
-        material.volume.as_ref().map(|layer| (Map::Thickness, layer.thickness_texture, green)),
-    );
-
-    let present =
-        maps.into_iter().filter_map(|(map, texture, source)| Some((map, texture?, source)));
-    present
-        .filter(|(_, texture, source)| {
-            *source != alpha || images[texture.image].color().has_alpha()
-        })
-        .collect()
-}
-
-fn sampler(sampler: scene::Sampler) -> Sampler {
-    let filter = |filter| match filter {
-        scene::Filter::Nearest => Filter::Nearest,
-        scene::Filter::Linear => Filter::Linear,
-    };
-    let [u, v] = sampler.wrap.map(|wrap| match wrap {
-        scene::Wrap::Repeat => Wrap::Repeat,
-        scene::Wrap::Mirror => Wrap::Mirror,
-        scene::Wrap::Clamp => Wrap::Edge,
-    });
-    // NEAREST_MIPMAP_LINEAR is OpenGL's default, which exporters write without meaning it.
-    let minify = sampler.mip.map_or(sampler.minify, |_| match sampler.magnify {
-        scene::Filter::Linear => scene::Filter::Linear,
-        scene::Filter::Nearest => sampler.minify,
-    });
-    let filters = Sampler::TRILINEAR.filters(filter(sampler.magnify), filter(minify));
-    filters.mipmaps(sampler.mip.map(filter)).wrap(u, v)
 }

@@ -1,11 +1,9 @@
 //! The shader that draws a scene's primitives.
 
-use arrayvec::ArrayVec;
-
-use super::maps::{CORE_VALUES, Map, MapValues};
+use super::maps::{ALL_VALUES, MapValues};
 use super::mesh::Attributes;
 use super::surface::Surface;
-use super::{Frame, Look, Mesh, PreparedMaterial, pbr, phong, stage};
+use super::{Frame, Look, Mesh, PreparedMaterial, pbr, phong};
 use crate::color::decode_srgb;
 use crate::math::{Mask, Simd, Transform, Vec3, Vec4};
 use crate::scene::AlphaMode;
@@ -64,14 +62,18 @@ impl Shader for MaterialShader<'_> {
     #[inline(always)]
     fn fragment<S: Simd>(&self, pixels: &Pixels<S>) -> Vec4<S> {
         outlined!(S, {
-            let mut maps = MapValues::ones();
-            self.sample_maps(pixels, &mut maps);
-            let normal =
-                self.mapped_normal(pixels, self.geometric_normal(pixels), maps.vector(Map::Normal));
-            let mut surface = self.surface(pixels, &maps, normal);
+            let mut values = [self.material.before_sampling::<S, ALL_VALUES>()];
+            self.sample_maps(
+                #[inline(always)]
+                |group, _| group.coords(pixels),
+                &mut values,
+            );
+            let maps = MapValues(&values[0]);
+            let microsurface = (self.mapped_normal(pixels, maps), self.roughness(pixels, maps));
+            let mut surface = self.surface(pixels, maps, microsurface);
             let light = match self.look {
                 Look::Pbr => {
-                    let layers = self.layers(pixels, &maps, &mut surface);
+                    let layers = self.layers(pixels, maps, &mut surface);
                     pbr::shade(self.frame, &surface, &layers)
                 }
                 Look::Phong => {
@@ -86,43 +88,13 @@ impl Shader for MaterialShader<'_> {
         })
     }
 
-    /// The core material, which most pixels have, runs in stages and carries no code for layers.
     #[inline(always)]
     fn batch<S: Simd>(&self, batch: &mut Batch<S, Self>) {
-        if self.look != Look::Pbr || self.material.layered || self.frame.occlusion.is_some() {
-            for index in 0..batch.len() {
-                batch.set_color(index, self.fragment(&batch.fragment(index)));
-            }
-            return;
+        if self.look == Look::Pbr && !self.material.layered && self.frame.occlusion.is_none() {
+            return self.shade_in_stages(batch);
         }
-        stage!(maps = for _ in 0..batch.len() => MapValues::<S, CORE_VALUES>::ones());
-        for maps in &mut maps {
-            maps.take_flat(self.material);
-        }
-        for group in &self.material.groups {
-            stage!(coords = for index in 0..batch.len() => group.coords(&batch.fragment(index)));
-            let sampler = self.frame.sampler(group.sampler);
-            outlined!(
-                S,
-                group.stack.sample_many(
-                    &sampler,
-                    &coords,
-                    #[inline(always)]
-                    |index, channels| maps[index].take(group, channels)
-                )
-            );
-        }
-        stage!(normals = for index in 0..batch.len() => self.geometric_normal(&batch.fragment(index)));
-        for (index, (normal, maps)) in normals.iter_mut().zip(&maps).enumerate() {
-            *normal = self.mapped_normal(&batch.fragment(index), *normal, maps.vector(Map::Normal));
-        }
-        stage!(surfaces = for (index, (maps, &normal)) in maps.iter().zip(&normals).enumerate() => {
-            self.surface(&batch.fragment(index), maps, normal)
-        });
-        let mut lights = ArrayVec::new();
-        pbr::shade_core(self.frame, &surfaces, self.material.factors.ior, &mut lights);
-        for (index, (&light, surface)) in lights.iter().zip(&surfaces).enumerate() {
-            batch.set_color(index, self.finish(light, surface));
+        for index in 0..batch.len() {
+            batch.set_color(index, self.fragment(&batch.fragment(index)));
         }
     }
 }
@@ -138,7 +110,7 @@ impl MaterialShader<'_> {
     }
 
     #[inline(always)]
-    fn finish<S: Simd>(&self, light: Vec3<S>, surface: &Surface<S>) -> Vec4<S> {
+    pub(super) fn finish<S: Simd>(&self, light: Vec3<S>, surface: &Surface<S>) -> Vec4<S> {
         let color = self.frame.develop(light).extend(1.0);
         if self.blends() { color * surface.alpha.saturate() } else { color }
     }

@@ -2,21 +2,19 @@
 
 use std::f32::consts::PI;
 
-use arrayvec::ArrayVec;
-
+use super::Frame;
 use super::brdf::*;
-use super::dfg::{TableCell, ggx_albedo, ggx_table, sheen_albedo};
+use super::dfg::{ggx_albedo, sheen_albedo};
 use super::iridescence::iridescent_f0;
 use super::layers::{Anisotropy, Layers};
 use super::surface::{Surface, TangentFrame};
-use super::{Frame, stage};
 use crate::math::{F32, Simd, Vec2, Vec3, vec2, vec3};
 use crate::simd::outlined;
 
 const COAT_F0: f32 = 0.04;
 
 /// How a surface divides the light that reaches it, for one view.
-struct Lobes<S: Simd> {
+pub struct Lobes<S: Simd> {
     view: Vec3<S>,
     n_v: F32<S>,
     f0: Vec3<S>,
@@ -32,18 +30,18 @@ struct Lobes<S: Simd> {
 impl<S: Simd> Lobes<S> {
     #[inline(always)]
     fn new(view: Vec3<S>, surface: &Surface<S>, layers: &Layers<S>) -> Self {
-        let n_v = view_cosine(surface, view);
+        let n_v = view_cosine(surface.normal, view);
         Self::with_albedo(view, surface, layers, ggx_albedo(n_v, surface.roughness))
     }
 
     #[inline(always)]
-    fn with_albedo(
+    pub fn with_albedo(
         view: Vec3<S>,
         surface: &Surface<S>,
         layers: &Layers<S>,
         albedo: Vec2<S>,
     ) -> Self {
-        let n_v = view_cosine(surface, view);
+        let n_v = view_cosine(surface.normal, view);
         let (mut dielectric, mut metal) = (layers.f0, surface.color);
         if let Some(film) = &layers.film {
             (dielectric, metal) =
@@ -66,11 +64,17 @@ impl<S: Simd> Lobes<S> {
             diffuse: surface.color * ((1.0 - surface.metallic) * (1.0 - reflected)),
         }
     }
+
+    /// What leaves toward the eye, of the light in the specular lobe and on the whole surface.
+    #[inline(always)]
+    pub fn reflect(&self, glossy: Vec3<S>, irradiance: Vec3<S>) -> Vec3<S> {
+        glossy.mul_add(self.specular, irradiance * self.diffuse)
+    }
 }
 
 #[inline(always)]
-fn view_cosine<S: Simd>(surface: &Surface<S>, view: Vec3<S>) -> F32<S> {
-    surface.normal.dot(view).abs().clamp(1e-4, 1.0)
+pub fn view_cosine<S: Simd>(normal: Vec3<S>, view: Vec3<S>) -> F32<S> {
+    normal.dot(view).abs().clamp(1e-4, 1.0)
 }
 
 /// Light toward the eye, kept apart by the layer that it leaves from.
@@ -108,45 +112,6 @@ pub fn shade<S: Simd>(frame: &Frame, surface: &Surface<S>, layers: &Layers<S>) -
     light
 }
 
-/// [`shade`] for a batch of surfaces without layers. Under a sky alone, it runs in stages.
-#[inline(always)]
-pub fn shade_core<S: Simd>(
-    frame: &Frame,
-    surfaces: &[Surface<S>],
-    ior: f32,
-    lights: &mut ArrayVec<Vec3<S>, 16>,
-) {
-    let Some(sky) = frame.lone_sky() else {
-        return outlined!(
-            S,
-            for surface in surfaces {
-                lights.push(shade(frame, surface, &Layers::none(ior)));
-            }
-        );
-    };
-    outlined!(S, {
-        let (glossy, layers) = (&sky.environment.glossy, Layers::none(ior));
-        stage!(views = for surface in surfaces => frame.view(surface.position));
-        stage!(lookups = for (surface, &view) in surfaces.iter().zip(&views) => {
-            let direction = lobe_direction(view, surface.normal, surface.roughness);
-            glossy.aim(sky.turned(direction), surface.roughness)
-        });
-        stage!(cells = for (surface, &view) in surfaces.iter().zip(&views) => {
-            TableCell::of(view_cosine(surface, view), surface.roughness)
-        });
-        let table = ggx_table();
-        stage!(albedos = for cell in &cells => cell.read(table));
-        stage!(reflections = for lookup in &lookups => glossy.read(lookup));
-        stage!(irradiances = for surface in surfaces => sky.environment.diffuse(sky.turned(surface.normal)));
-        for (index, surface) in surfaces.iter().enumerate() {
-            let lobes = Lobes::with_albedo(views[index], surface, &layers, albedos[index]);
-            let matte = irradiances[index] * lobes.diffuse;
-            let light = reflections[index].mul_add(lobes.specular, matte);
-            lights.push(light * surface.occlusion + surface.emissive);
-        }
-    });
-}
-
 #[inline(always)]
 fn from_sky<S: Simd>(
     frame: &Frame,
@@ -168,9 +133,7 @@ fn from_sky<S: Simd>(
         None => normal,
     };
     let direction = lobe_direction(lobes.view, mirror_normal, roughness);
-    let base = layers
-        .glossy_light(frame, direction, roughness)
-        .mul_add(lobes.specular, irradiance * lobes.diffuse);
+    let base = lobes.reflect(layers.glossy_light(frame, direction, roughness), irradiance);
 
     let mut reflected =
         Reflected { base: base * open, sheen: Vec3::splat(0.0), coat: Vec3::splat(0.0) };
@@ -189,7 +152,7 @@ fn from_sky<S: Simd>(
 /// A rough lobe leans from the mirror direction toward the normal (Lagarde and de Rousiers, "Moving
 /// Frostbite to Physically Based Rendering", 2014).
 #[inline(always)]
-fn lobe_direction<S: Simd>(view: Vec3<S>, normal: Vec3<S>, roughness: F32<S>) -> Vec3<S> {
+pub fn lobe_direction<S: Simd>(view: Vec3<S>, normal: Vec3<S>, roughness: F32<S>) -> Vec3<S> {
     (-view).reflect(normal).mix(normal, roughness * roughness)
 }
 

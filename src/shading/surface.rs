@@ -23,7 +23,7 @@ pub struct Surface<S: Simd> {
     pub emissive: Vec3<S>,
 }
 
-/// The axes of the geometry, before any normal map, on the side that is seen.
+/// The axes of the geometry, before any normal map.
 #[derive(Clone, Copy)]
 pub struct TangentFrame<S: Simd> {
     pub tangent: Vec3<S>,
@@ -32,15 +32,20 @@ pub struct TangentFrame<S: Simd> {
 }
 
 impl<S: Simd> TangentFrame<S> {
-    /// The normal that a normal map's texel stands for.
+    /// The direction, of about unit length, that a normal map's texel stands for.
     #[inline(always)]
     pub fn bent(&self, texel: Vec3<S>, scale: f32) -> Vec3<S> {
         let local =
             texel.mul_add(glam::vec3(scale, scale, 1.0) * 2.0, -glam::vec3(scale, scale, 1.0));
-        self.tangent
-            .mul_add(local.x, self.bitangent.mul_add(local.y, self.normal * local.z))
-            .normalize()
+        self.tangent.mul_add(local.x, self.bitangent.mul_add(local.y, self.normal * local.z))
     }
+}
+
+/// A direction of the front as a unit one of the side that is seen.
+#[inline(always)]
+fn on_seen_side<S: Simd>(pixels: &Pixels<S>, direction: Vec3<S>) -> Vec3<S> {
+    let scale = direction.dot(direction).inverse_sqrt();
+    direction * scale.if_else(pixels.front_facing(), -scale)
 }
 
 impl MapGroup {
@@ -58,14 +63,20 @@ impl MapGroup {
 }
 
 impl MaterialShader<'_> {
-    /// Overwrites the values of the maps that the material has.
+    /// Adds the samples of the material's maps at each of some fragments to its values.
     #[inline(always)]
-    pub(super) fn sample_maps<S: Simd>(&self, pixels: &Pixels<S>, values: &mut MapValues<S>) {
-        values.take_flat(self.material);
+    pub(super) fn sample_maps<S: Simd, const N: usize>(
+        &self,
+        coords: impl Fn(&MapGroup, usize) -> Coords<S>,
+        values: &mut [[F32<S>; N]],
+    ) {
         for group in &self.material.groups {
-            values.take(
-                group,
-                &group.stack.sample(&self.frame.sampler(group.sampler), group.coords(pixels)),
+            group.stack.add_samples(
+                &self.frame.sampler(group.sampler),
+                #[inline(always)]
+                |index| coords(group, index),
+                &group.places,
+                values,
             );
         }
     }
@@ -78,73 +89,81 @@ impl MaterialShader<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn surface<S: Simd, const N: usize>(
+    pub(super) fn surface<S: Simd>(
         &self,
         pixels: &Pixels<S>,
-        maps: &MapValues<S, N>,
-        normal: Vec3<S>,
+        maps: MapValues<S>,
+        (normal, roughness): (Vec3<S>, F32<S>),
     ) -> Surface<S> {
         let (factors, tint) = (&self.material.factors, self.tint(pixels));
-        let roughness = match &factors.specular_glossiness {
-            Some(layer) => maps.number(Map::Roughness).mul_add(-layer.glossiness, 1.0),
-            None => maps.number(Map::Roughness) * factors.roughness,
-        };
         Surface {
             position: pixels.field(Attributes::position),
             normal,
             color: maps.vector(Map::BaseColor) * tint.xyz(),
             alpha: maps.number(Map::Alpha) * tint.w,
             metallic: maps.number(Map::Metallic) * factors.metallic,
-            roughness: self.steadied(pixels, roughness),
+            roughness,
             occlusion: (maps.number(Map::Occlusion) - 1.0).mul_add(factors.occlusion_strength, 1.0),
             emissive: maps.vector(Map::Emissive) * factors.emissive,
         }
     }
 
-    /// The geometric `normal`, bent by the normal map if there is one.
     #[inline(always)]
-    pub(super) fn mapped_normal<S: Simd>(
-        &self,
-        pixels: &Pixels<S>,
-        normal: Vec3<S>,
-        texel: Vec3<S>,
-    ) -> Vec3<S> {
-        let factors = &self.material.factors;
-        if factors.normal_texture.is_none() || self.mesh.tangents.is_empty() {
-            return normal;
-        }
-        self.tangent_frame(pixels, normal).bent(texel, factors.normal_scale)
+    pub(super) fn roughness<S: Simd>(&self, pixels: &Pixels<S>, maps: MapValues<S>) -> F32<S> {
+        let (factors, mapped) = (&self.material.factors, maps.number(Map::Roughness));
+        let roughness = match &factors.specular_glossiness {
+            Some(layer) => mapped.mul_add(-layer.glossiness, 1.0),
+            None => mapped * factors.roughness,
+        };
+        self.steadied(pixels, roughness)
     }
 
-    /// The unit normal of the side that is seen. Without normals, triangles are flat.
+    /// The unit normal of the side that is seen, bent by the normal map if there is one.
+    #[inline(always)]
+    pub(super) fn mapped_normal<S: Simd>(&self, pixels: &Pixels<S>, maps: MapValues<S>) -> Vec3<S> {
+        let (factors, mut normal) = (&self.material.factors, self.front_normal(pixels));
+        if factors.normal_texture.is_some() && !self.mesh.tangents.is_empty() {
+            let axes = self.front_axes(pixels, normal);
+            normal = axes.bent(maps.vector(Map::Normal), factors.normal_scale);
+        }
+        on_seen_side(pixels, normal)
+    }
+
+    /// The unit normal of the side that is seen, before any normal map.
     #[inline(always)]
     pub(super) fn geometric_normal<S: Simd>(&self, pixels: &Pixels<S>) -> Vec3<S> {
-        if self.mesh.normals.is_empty() {
-            let [across, down] = pixels.gradients(Attributes::position);
-            return down.cross(across).normalize();
-        }
-        let normal = pixels.field(Attributes::normal).normalize();
-        normal.if_else(pixels.front_facing(), -normal)
+        on_seen_side(pixels, self.front_normal(pixels))
     }
 
+    /// The axes of the side that is seen, with a unit normal.
     #[inline(always)]
-    pub(super) fn tangent_frame<S: Simd>(
-        &self,
-        pixels: &Pixels<S>,
-        normal: Vec3<S>,
-    ) -> TangentFrame<S> {
+    pub(super) fn tangent_frame<S: Simd>(&self, pixels: &Pixels<S>) -> TangentFrame<S> {
+        let normal = self.geometric_normal(pixels);
         if self.mesh.tangents.is_empty() {
             let tangent = vec3(normal.z, 0.0, -normal.x + 1e-6).normalize();
             return TangentFrame { tangent, bitangent: normal.cross(tangent), normal };
         }
-        // MikkTSpace wants the interpolated tangent as it is, neither normalised nor squared up.
+        let axes = self.front_axes(pixels, normal);
+        TangentFrame { tangent: axes.tangent.if_else(pixels.front_facing(), -axes.tangent), ..axes }
+    }
+
+    /// Of about unit length. Without normals, triangles are flat.
+    #[inline(always)]
+    fn front_normal<S: Simd>(&self, pixels: &Pixels<S>) -> Vec3<S> {
+        if !self.mesh.normals.is_empty() {
+            return pixels.field(Attributes::normal);
+        }
+        let [across, down] = pixels.gradients(Attributes::position);
+        // That is the seen side's normal, and turning it over a second time undoes the first.
+        on_seen_side(pixels, down.cross(across))
+    }
+
+    /// MikkTSpace wants the interpolated axes as they are, neither normalised nor squared up.
+    #[inline(always)]
+    fn front_axes<S: Simd>(&self, pixels: &Pixels<S>, normal: Vec3<S>) -> TangentFrame<S> {
         let tangent = pixels.field(Attributes::tangent);
         let bitangent = normal.cross(tangent.xyz()) * tangent.w;
-        TangentFrame {
-            tangent: tangent.xyz().if_else(pixels.front_facing(), -tangent.xyz()),
-            bitangent,
-            normal,
-        }
+        TangentFrame { tangent: tangent.xyz(), bitangent, normal }
     }
 
     /// Widens a lobe by how far the normal turns within the pixel, so that a small bright light
@@ -157,6 +176,7 @@ impl MaterialShader<'_> {
         let added =
             ((across.dot(across) + down.dot(down)) * (2.0 * PIXEL_VARIANCE)).min(MOST_ADDED);
         let alpha = roughness * roughness;
-        alpha.mul_add(alpha, added).sqrt().sqrt().clamp(MIN_ROUGHNESS, 1.0)
+        let fourth_root = alpha.mul_add(alpha, added).rough_inverse_sqrt().rough_inverse_sqrt();
+        fourth_root.clamp(MIN_ROUGHNESS, 1.0)
     }
 }

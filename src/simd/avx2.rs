@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::avx512::quad;
-use super::backend::{Backend, PACKING_ORDERS, Words, read_lanes};
+use super::backend::{Backend, PACKING_ORDERS, Words};
 use super::{SPREAD_LEN, Simd};
 
 #[derive(Clone, Copy)]
@@ -164,13 +164,12 @@ impl Backend for Avx2 {
     }
 
     #[inline(always)]
-    unsafe fn gather(base: *const u32, offsets: &Pair) -> [Pair; 4] {
-        let offsets = read_lanes::<Self>(offsets);
+    unsafe fn gather(base: *const u32, offsets: &Words) -> [Pair; 4] {
         // SAFETY: the CPU has AVX2, and the caller vouches for four words at each offset.
         unsafe {
             macro_rules! every_fourth {
                 ($first:expr) => {
-                    _mm256_set_m128i(quad(base, &offsets, $first + 4), quad(base, &offsets, $first))
+                    _mm256_set_m128i(quad(base, offsets, $first + 4), quad(base, offsets, $first))
                 };
             }
             macro_rules! eight_lanes {

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::backend::{Backend, Words, read_lanes};
+use super::backend::{Backend, Words};
 use super::{SPREAD_LEN, Simd};
 
 #[derive(Clone, Copy)]
@@ -127,16 +127,15 @@ impl Backend for Avx512 {
     }
 
     #[inline(always)]
-    unsafe fn gather(base: *const u32, offsets: &__m512i) -> [__m512i; 4] {
-        let offsets = read_lanes::<Self>(offsets);
+    unsafe fn gather(base: *const u32, offsets: &Words) -> [__m512i; 4] {
         // SAFETY: the CPU has AVX-512, and the caller vouches for four words at each offset.
         unsafe {
             macro_rules! every_fourth {
                 ($first:literal) => {{
-                    let row = _mm512_castsi128_si512(quad(base, &offsets, $first));
-                    let row = _mm512_inserti32x4::<1>(row, quad(base, &offsets, $first + 4));
-                    let row = _mm512_inserti32x4::<2>(row, quad(base, &offsets, $first + 8));
-                    _mm512_inserti32x4::<3>(row, quad(base, &offsets, $first + 12))
+                    let row = _mm512_castsi128_si512(quad(base, offsets, $first));
+                    let row = _mm512_inserti32x4::<1>(row, quad(base, offsets, $first + 4));
+                    let row = _mm512_inserti32x4::<2>(row, quad(base, offsets, $first + 8));
+                    _mm512_inserti32x4::<3>(row, quad(base, offsets, $first + 12))
                 }};
             }
             let (a, b) = (every_fourth!(0), every_fourth!(1));

@@ -71,7 +71,7 @@ pub trait Backend: Copy + Send + Sync + 'static {
     ///
     /// # Safety
     /// Four words must be readable at `base + offset` for every lane.
-    unsafe fn gather(base: *const u32, offsets: &Self::Reg) -> [Self::Reg; 4];
+    unsafe fn gather(base: *const u32, offsets: &Words) -> [Self::Reg; 4];
 }
 
 /// The lanes of a register, read from memory two at a time. That is cheaper than the extraction

@@ -47,6 +47,12 @@ impl<T> DerefMut for Lanes<T> {
 pub(crate) struct SpreadTable(pub [Lanes<f32>; SPREAD_LEN / LANES]);
 
 impl SpreadTable {
+    /// One entry in every lane.
+    #[inline(always)]
+    pub fn splat<S: Simd>(&self, index: u8) -> F32<S> {
+        F32::splat(bytemuck::must_cast_ref::<_, [f32; SPREAD_LEN]>(&self.0)[usize::from(index)])
+    }
+
     /// Each lane's entry. Indices must rise by 0 or 1 from lane to lane, which turns the gather
     /// into one load and one permutation.
     #[inline(always)]
@@ -88,35 +94,59 @@ impl<S: Simd> I32<S> {
         self.store(first_lanes_mut(values));
     }
 
-    /// Asks for the cache line of `words[self]` in every other lane, from lane `first`.
+    /// Asks for the cache line of `words[self + step]`, with the steps in turn from lane to lane.
     #[inline(always)]
-    pub(crate) fn prefetch(&self, words: &[u32], first: usize) {
+    pub(crate) fn prefetch(&self, words: &[u32], steps: [usize; 2]) {
         let offsets = read_lanes::<S>(&self.0);
-        for pair in 0..LANES / 2 {
-            prefetch(words, offsets[2 * pair + first] as usize);
+        for lane in 0..LANES {
+            prefetch(words, offsets[lane] as usize + steps[lane % 2]);
         }
     }
 
     /// The four words from `words[self]` on, in each lane. Words past the end read as zero.
     #[inline(always)]
     pub(crate) fn gather(&self, words: &[u32]) -> [Self; 4] {
-        let last = words.len().wrapping_sub(4).min(i32::MAX as usize);
-        if words.len() >= 4 && self.le_unsigned(last as i32).all() {
-            // SAFETY: every offset was just found to leave room for four words.
-            let [a, b, c, d] = unsafe { S::gather(words.as_ptr(), &self.0) };
-            [Self(a), Self(b), Self(c), Self(d)]
+        self.gather_at(words, [0])[0]
+    }
+
+    /// A [`gather`](Self::gather) at each of some steps past the offsets, for less than separate ones.
+    #[inline(always)]
+    pub(crate) fn gather_at<const N: usize>(
+        &self,
+        words: &[u32],
+        steps: [usize; N],
+    ) -> [[Self; 4]; N] {
+        let mut found = [[Self::splat(0); 4]; N];
+        let reach = steps.into_iter().fold(0, usize::max).saturating_add(4);
+        let last = words.len().wrapping_sub(reach).min(i32::MAX as usize);
+        if words.len() >= reach && self.le_unsigned(last as i32).all() {
+            let offsets = read_lanes::<S>(&self.0);
+            for (found, step) in found.iter_mut().zip(steps) {
+                // SAFETY: every offset was just found to leave room for any step and four words.
+                let [a, b, c, d] = unsafe { S::gather(words.as_ptr().add(step), &offsets) };
+                *found = [Self(a), Self(b), Self(c), Self(d)];
+            }
         } else {
-            let [a, b, c, d] = &gather_near_end(words, self.to_array());
-            [Self::load(a), Self::load(b), Self::load(c), Self::load(d)]
+            for (found, [a, b, c, d]) in
+                found.iter_mut().zip(&gather_near_end(words, self.to_array(), steps))
+            {
+                *found = [Self::load(a), Self::load(b), Self::load(c), Self::load(d)];
+            }
         }
+        found
     }
 }
 
 #[cold]
 #[inline(never)]
-fn gather_near_end(words: &[u32], offsets: [i32; LANES]) -> [[i32; LANES]; 4] {
+fn gather_near_end<const N: usize>(
+    words: &[u32],
+    offsets: [i32; LANES],
+    steps: [usize; N],
+) -> [[[i32; LANES]; 4]; N] {
     let read = |offset: i32, word| words.get((offset as u32 as usize).checked_add(word)?);
-    std::array::from_fn(|word| offsets.map(|offset| read(offset, word).map_or(0, |&w| w as i32)))
+    let lanes = |word| offsets.map(|offset| read(offset, word).map_or(0, |&word| word as i32));
+    steps.map(|step| std::array::from_fn(|word| lanes(step.saturating_add(word))))
 }
 
 #[inline(always)]
@@ -131,7 +161,7 @@ fn first_lanes_mut(values: &mut [i32]) -> &mut [i32; LANES] {
 
 /// Asks for the cache line of `values[index]`, which need not exist.
 #[inline(always)]
-fn prefetch<T>(values: &[T], index: usize) {
+pub(crate) fn prefetch<T>(values: &[T], index: usize) {
     let _address = values.as_ptr().wrapping_add(index);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: SSE is part of x86-64, and a prefetch never faults.

@@ -47,7 +47,7 @@ pub use int::I32;
 pub(crate) use level::{Choice, dispatch, enter, outlined};
 pub use level::{Kernel, Level};
 pub use mask::Mask;
-pub(crate) use memory::{Lanes, SPREAD_LEN, SpreadTable};
+pub(crate) use memory::{Lanes, SPREAD_LEN, SpreadTable, prefetch};
 pub(crate) use portable::Portable;
 
 /// How many values every wide type holds, whatever the instruction set.

@@ -3,7 +3,7 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::backend::{Backend, PACKING_ORDERS, Words, read_lanes};
+use super::backend::{Backend, PACKING_ORDERS, Words};
 use super::{SPREAD_LEN, Simd};
 
 #[derive(Clone, Copy)]
@@ -166,8 +166,7 @@ impl Backend for Neon {
     }
 
     #[inline(always)]
-    unsafe fn gather(base: *const u32, offsets: &Quarters) -> [Quarters; 4] {
-        let offsets = read_lanes::<Self>(offsets);
+    unsafe fn gather(base: *const u32, offsets: &Words) -> [Quarters; 4] {
         let mut words = [Self::splat(0); 4];
         for quarter in 0..4 {
             // SAFETY: the CPU has NEON, and the caller vouches for four words at each offset.

@@ -47,6 +47,12 @@ fn check_moves<S: Simd>(_: S, values: Words, bits: u16) {
                 offsets.map(|at| if at >= 0 && at + word < 40 { at + word + 1 } else { 0 });
             assert_eq!(read.to_array(), expected);
         }
+        let offsets = I32::<S>::load(&offsets).max(0) >> 1;
+        for step in [1, 18, 30] {
+            let ([_, stepped], moved) =
+                (offsets.gather_at(&words, [0, step]), offsets + step as i32);
+            assert_eq!(stepped.map(I32::to_array), moved.gather(&words).map(I32::to_array));
+        }
     }
 }
 

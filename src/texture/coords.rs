@@ -12,7 +12,7 @@ pub struct Coords<S: Simd> {
     /// How `uv` changes to the next pixel on the right, and below.
     gradients: Option<[Vec2<S>; 2]>,
     /// Added to the level that the gradients give.
-    bias: F32<S>,
+    pub(super) bias: F32<S>,
     offset: glam::IVec2,
 }
 
@@ -53,6 +53,12 @@ impl<S: Simd> Coords<S> {
     #[must_use]
     pub fn offset(self, offset: glam::IVec2) -> Self {
         Self { offset, ..self }
+    }
+
+    /// The same lookup, without anisotropy, at the level that it has in a texture of this size.
+    #[inline(always)]
+    pub(super) fn settled(self, size: glam::Vec2) -> Self {
+        Self { gradients: None, bias: self.footprint(size, 1).level, ..self }
     }
 
     /// The coordinates with their offset.

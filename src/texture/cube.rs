@@ -5,7 +5,8 @@ use image::DynamicImage;
 
 use super::Sampler;
 use super::coords::level_of_squared;
-use super::filter::{LevelChoice, Taps};
+use super::encoding::Sums;
+use super::filter::LevelChoice;
 use super::flat::Texels;
 use super::mipmap::{Mipmap, WideLevel};
 use crate::math::{F32, I32, Mask, Simd, Vec2, Vec3, Vec4, vec2, vec3};
@@ -151,20 +152,23 @@ impl CubeTexture {
         outlined!(S, {
             let levels = LevelChoice::new(sampler, layout, level);
             let place = face_coordinates(direction);
-            let mut sums = [Vec4::splat(0.0); 4];
+            let mut sums = Sums::zero();
             levels.for_each(
                 layout,
                 #[inline(always)]
                 |level, weight| {
-                    let taps = self.taps(level, place, levels.linear, weight);
-                    taps.add_to(&mut sums, words, &layout.encodings);
+                    let ([a, b, c, d], weights) = self.taps(level, place, levels.linear, weight);
+                    let texels =
+                        [a.gather(words), b.gather(words), c.gather(words), d.gather(words)];
+                    sums.add(&layout.encodings, &texels, weights);
                 },
             );
             self.0.color(&sums)
         })
     }
 
-    /// A tap beyond the edge is turned back into a direction, which finds the next face's texel.
+    /// The offsets and weights of four texels. One beyond the edge is turned back into a direction,
+    /// which finds the next face's texel.
     #[inline(always)]
     fn taps<S: Simd>(
         &self,
@@ -172,11 +176,11 @@ impl CubeTexture {
         (face, uv): (I32<S>, Vec2<S>),
         linear: Mask<S>,
         weight: F32<S>,
-    ) -> Taps<S> {
+    ) -> ([I32<S>; 4], [F32<S>; 4]) {
         let size = level.width.to_f32();
         let position = uv.mul_add(size, -0.5).if_else(linear, (uv * size).floor().min(size - 1.0));
         let first = position.floor();
-        let mut taps = Taps { offsets: [I32::splat(0); 4], weights: [weight; 4] };
+        let (mut offsets, mut weights) = ([I32::splat(0); 4], [weight; 4]);
         let (mut missing, mut exists) = (F32::splat(0.0), [Mask::splat(true); 4]);
         for tap in 0..4 {
             let texel = first + glam::vec2((tap % 2) as f32, (tap / 2) as f32);
@@ -185,16 +189,15 @@ impl CubeTexture {
             let (face, uv) = face_coordinates(face_direction(face, (texel + 0.5) / size));
             let texel = (uv * size).min(size - 1.0);
             let face_start = face * self.0.mipmap.layout.face_len();
-            taps.offsets[tap] =
-                face_start + level.column(texel.x.to_i32()) + level.row(texel.y.to_i32());
-            taps.weights[tap] *= nearness.x * nearness.y;
-            missing = missing.if_else(exists[tap], taps.weights[tap]);
+            offsets[tap] = face_start + level.offset(texel.x.to_i32(), texel.y.to_i32());
+            weights[tap] *= nearness.x * nearness.y;
+            missing = missing.if_else(exists[tap], weights[tap]);
         }
         // Only three texels meet at a corner, and they share the weight of the fourth.
-        for (weight, exists) in taps.weights.iter_mut().zip(exists) {
+        for (weight, exists) in weights.iter_mut().zip(exists) {
             *weight = missing.mul_add(1.0 / 3.0, *weight).if_else(exists, 0.0);
         }
-        taps
+        (offsets, weights)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::color::{linear_table, pack_bytes};
-use crate::math::{F32, I32, Simd, Vec4, vec4};
+use crate::math::{F32, I32, Simd, Vec4};
 
 /// The meaning of one word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,45 +18,98 @@ pub(super) enum Encoding {
 
 const ROOT_STEPS: glam::Vec3 = glam::vec3(2047.0, 2047.0, 1023.0);
 
-impl Encoding {
-    /// The weighted sum of four words, as up to four channels.
+/// The first four words of each of four texels.
+pub(super) type FourTexels<S> = [[I32<S>; 4]; 4];
+
+/// Channels summed over the taps so far: four for each word of a texel.
+#[derive(Clone, Copy)]
+pub(super) struct Sums<S: Simd>(pub [F32<S>; 16]);
+
+impl<S: Simd> Sums<S> {
     #[inline(always)]
-    pub fn blend<S: Simd>(self, words: [I32<S>; 4], weights: [F32<S>; 4]) -> Vec4<S> {
+    pub fn zero() -> Self {
+        Self([F32::splat(0.0); 16])
+    }
+
+    #[inline(always)]
+    pub fn word(&self, word: usize) -> Vec4<S> {
+        let [x, y, z, w] = self.0.as_chunks().0[word % 4];
+        Vec4 { x, y, z, w }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, encodings: &[Encoding], texels: &FourTexels<S>, weights: [F32<S>; 4]) {
+        add_channels(encodings, (texels, weights), &IN_ORDER, &mut self.0);
+    }
+}
+
+/// For each channel of a texel, the number of the sum that it goes to.
+pub(super) type Places = [u8; 16];
+pub(super) const IN_ORDER: Places = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
+/// Adds the weighted channels of the texels to those of the sums that exist.
+#[inline(always)]
+pub(super) fn add_channels<S: Simd>(
+    encodings: &[Encoding],
+    ([a, b, c, d], weights): (&FourTexels<S>, [F32<S>; 4]),
+    places: &Places,
+    sums: &mut [F32<S>],
+) {
+    // Unrolled by hand so that the sixteen words stay in registers.
+    macro_rules! add_words {
+        ($($word:literal)*) => {$(
+            let Some(encoding) = encodings.get($word) else { return };
+            let words = [a[$word], b[$word], c[$word], d[$word]];
+            encoding.add(words, weights, &places.as_chunks().0[$word], sums);
+        )*};
+    }
+    add_words!(0 1 2 3);
+}
+
+impl Encoding {
+    #[inline(always)]
+    fn add<S: Simd>(
+        self,
+        words: [I32<S>; 4],
+        weights: [F32<S>; 4],
+        places: &[u8; 4],
+        sums: &mut [F32<S>],
+    ) {
         // Fields are masked where they lie; their place value is divided out once, at the end.
-        macro_rules! sum {
-            (|$word:ident| $value:expr) => {{
-                let $word = words[0];
-                let mut sum = $value * weights[0];
-                for tap in 1..4 {
-                    let $word = words[tap];
-                    sum = $value.mul_add(weights[tap], sum);
+        macro_rules! add {
+            ($channel:literal, $full:expr, |$word:ident| $value:expr) => {
+                if let Some(total) = sums.get_mut(usize::from(places[$channel])) {
+                    let $word = words[0];
+                    let mut sum = $value * weights[0];
+                    for tap in 1..4 {
+                        let $word = words[tap];
+                        sum = $value.mul_add(weights[tap], sum);
+                    }
+                    *total = sum.mul_add(1.0 / $full, *total);
                 }
-                sum
-            }};
+            };
         }
         match self {
             Self::Color => {
-                let full = ROOT_STEPS * glam::vec3(1.0, 2048.0, 1.0);
-                let red = sum!(|word| squared(word & 0x7ff));
-                let green = sum!(|word| squared(word & 0x7ff << 11));
-                let blue = sum!(|word| squared(word.shr_unsigned(22)));
-                vec4(red, green, blue, 0.0) * (1.0 / (full * full)).extend(0.0)
+                let roots = ROOT_STEPS * glam::vec3(1.0, 2048.0, 1.0);
+                let full = roots * roots;
+                add!(0, full.x, |word| squared(word & 0x7ff));
+                add!(1, full.y, |word| squared(word & 0x7ff << 11));
+                add!(2, full.z, |word| squared(word.shr_unsigned(22)));
             }
             Self::Bytes(count) => {
-                let mut bytes = Vec4::splat(0.0);
-                bytes.x = sum!(|word| (word & 0xff).to_f32()) * (1.0 / 255.0);
+                add!(0, 255.0, |word| (word & 0xff).to_f32());
                 if count > 1 {
-                    bytes.y = sum!(|word| (word & 0xff00).to_f32()) * (1.0 / 0xff00 as f32);
+                    add!(1, 0xff00 as f32, |word| (word & 0xff00).to_f32());
                 }
                 if count > 2 {
-                    bytes.z = sum!(|word| (word & 0xff_0000).to_f32()) * (1.0 / 0xff_0000 as f32);
+                    add!(2, 0xff_0000 as f32, |word| (word & 0xff_0000).to_f32());
                 }
                 if count > 3 {
-                    bytes.w = sum!(|word| word.shr_unsigned(24).to_f32()) * (1.0 / 255.0);
+                    add!(3, 255.0, |word| word.shr_unsigned(24).to_f32());
                 }
-                bytes
             }
-            Self::Float => vec4(sum!(|word| word.as_f32_bits()), 0.0, 0.0, 0.0),
+            Self::Float => add!(0, 1.0, |word| word.as_f32_bits()),
         }
     }
 

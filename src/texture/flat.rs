@@ -3,8 +3,8 @@
 use glam::UVec2;
 use image::DynamicImage;
 
-use super::encoding::{Encoding, color_word};
-use super::filter::{Sums, for_each_taps};
+use super::encoding::{Encoding, IN_ORDER, Sums, color_word};
+use super::filter::for_each_taps;
 use super::mipmap::{BAND_WIDTH, Mipmap};
 use super::{Coords, Sampler, Wrap};
 use crate::color::linear_table;
@@ -89,8 +89,8 @@ impl Texture {
     /// The filtered linear colour. A depth texture gives its depth as grey.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, sampler: &Sampler, coords: Coords<S>) -> Vec4<S> {
-        let mut sums = [Vec4::splat(0.0); 4];
-        let inside = self.0.mipmap.source().filter(sampler, &coords, &mut sums);
+        let mut sums = Sums::zero();
+        let inside = self.0.mipmap.source().filter((sampler, &coords), &IN_ORDER, &mut sums.0);
         if sampler.wrap.contains(&Wrap::Border) {
             Vec4::splat(sampler.border).mul_add(1.0 - inside, self.0.color(&sums))
         } else {
@@ -105,19 +105,18 @@ impl Texture {
         if self.0.format != Format::Depth {
             return F32::splat(0.0);
         }
-        let Mipmap { words, layout } = &self.0.mipmap;
+        let source = self.0.mipmap.source();
         outlined!(S, {
             let (mut passed, mut outside) = (F32::splat(0.0), F32::splat(1.0));
             for_each_taps(
-                layout,
+                source.layout,
                 sampler,
                 &coords,
                 #[inline(always)]
                 |taps| {
-                    for tap in 0..4 {
-                        let stored = taps.offsets[tap].gather(words)[0].as_f32_bits();
-                        passed +=
-                            taps.weights[tap].if_else(sampler.compare.passes(depth, stored), 0.0);
+                    for (texel, weight) in taps.read(&source).iter().zip(taps.weights) {
+                        let stored = texel[0].as_f32_bits();
+                        passed += weight.if_else(sampler.compare.passes(depth, stored), 0.0);
                     }
                     outside -= taps.total_weight();
                 },
@@ -141,11 +140,12 @@ impl Texels {
 
     #[inline(always)]
     pub fn color<S: Simd>(&self, sums: &Sums<S>) -> Vec4<S> {
+        let first = sums.word(0);
         match self.format {
-            Format::Srgba8 => sums[0].xyz().extend(sums[1].x),
-            Format::Rgba8 => sums[0],
-            Format::Float => vec4(sums[0].x, sums[1].x, sums[2].x, sums[3].x),
-            Format::Depth => vec4(sums[0].x, sums[0].x, sums[0].x, 1.0),
+            Format::Srgba8 => first.xyz().extend(sums.word(1).x),
+            Format::Rgba8 => first,
+            Format::Float => vec4(first.x, sums.word(1).x, sums.word(2).x, sums.word(3).x),
+            Format::Depth => vec4(first.x, first.x, first.x, 1.0),
         }
     }
 

@@ -1,23 +1,28 @@
 //! The memory behind every kind of texture.
 //!
-//! A texel is up to four words. A level is cut into strips four texels wide, each stored row by
-//! row, so the texels of a bilinear lookup share cache lines whichever way a surface is turned.
+//! A texel is up to four words. A level is cut into strips eight texels wide, each stored row by
+//! row, so that nearby lookups share cache lines whichever way a surface is turned. A strip has an
+//! apron: one more column and one more row, with the texels that come next if the image repeats.
+//! The four texels of a bilinear lookup are then always the same steps apart.
 
 use std::ops::Range;
 
 use glam::UVec2;
 
 use super::Sampler;
-use super::encoding::Encoding;
-use super::filter::{Source, Sums, Taps};
+use super::encoding::{Encoding, Sums};
+use super::filter::Source;
 use super::sampler::Wrap;
-use crate::math::{F32, I32, Mask, Simd, Vec4, vec2};
+use super::taps::Taps;
+use crate::math::{F32, I32, Mask, Simd, vec2};
 use crate::pool::Pool;
 use crate::simd::{Buffer, LANES, Level, dispatch};
 use crate::target::checked_area;
 use crate::{Error, Result};
 
-const STRIP_WIDTH: usize = 4;
+const STRIP_WIDTH: usize = 8;
+/// The texels in a row of a strip, with its apron.
+pub(super) const STRIP_ROW: usize = STRIP_WIDTH + 1;
 /// One task fills this many columns: enough to read whole cache lines of a row-major image.
 pub(super) const BAND_WIDTH: usize = 64;
 
@@ -42,21 +47,15 @@ pub(super) struct WideLevel<S: Simd> {
     pub width: I32<S>,
     pub height: I32<S>,
     start: I32<S>,
-    strip_len: I32<S>,
     texel_len: i32,
 }
 
 impl<S: Simd> WideLevel<S> {
-    /// The part of a texel's offset that depends on its column.
+    /// Where a texel's first word is.
     #[inline(always)]
-    pub fn column(&self, x: I32<S>) -> I32<S> {
-        (x >> 2) * self.strip_len + (x & 3) * self.texel_len
-    }
-
-    /// The rest of a texel's offset.
-    #[inline(always)]
-    pub fn row(&self, y: I32<S>) -> I32<S> {
-        y * (STRIP_WIDTH as i32 * self.texel_len) + self.start
+    pub fn offset(&self, x: I32<S>, y: I32<S>) -> I32<S> {
+        let row = (x >> STRIP_WIDTH.ilog2() as i32) * (self.height + 1) + y;
+        (row * STRIP_ROW as i32 + (x & (STRIP_WIDTH as i32 - 1))) * self.texel_len + self.start
     }
 }
 
@@ -69,9 +68,8 @@ impl Layout {
         self.starts[self.levels]
     }
 
-    /// An odd number of rows keeps neighbouring strips out of each other's cache sets.
     fn strip_len(&self, level: usize) -> usize {
-        (self.level_size(level).y as usize | 1) * STRIP_WIDTH * self.encodings.len()
+        (self.level_size(level).y as usize + 1) * STRIP_ROW * self.encodings.len()
     }
 
     fn range(&self, face: usize, level: usize) -> Range<usize> {
@@ -81,14 +79,11 @@ impl Layout {
 
     #[inline(always)]
     pub fn wide_level<S: Simd>(&self, level: I32<S>) -> WideLevel<S> {
-        let texel_len = self.encodings.len() as i32;
-        let height = (I32::splat(self.size.y as i32) >> level).max(1);
         WideLevel {
             width: (I32::splat(self.size.x as i32) >> level).max(1),
-            height,
+            height: (I32::splat(self.size.y as i32) >> level).max(1),
             start: level.lookup(&self.starts),
-            strip_len: (height | 1) * (STRIP_WIDTH as i32 * texel_len),
-            texel_len,
+            texel_len: self.encodings.len() as i32,
         }
     }
 }
@@ -103,7 +98,7 @@ pub(super) struct Band<'a> {
 }
 
 impl Band<'_> {
-    /// Writes row `y` from one array per word of the texel.
+    /// Writes row `y` from one array per word of the texel. The last strip's apron is left wrong.
     #[inline(always)]
     pub fn write_row(&mut self, y: usize, row: &[[u32; BAND_WIDTH]; 4]) {
         match self.texel_len {
@@ -118,9 +113,9 @@ impl Band<'_> {
     fn interleave<const WORDS: usize>(&mut self, y: usize, row: &[[u32; BAND_WIDTH]; 4]) {
         let firsts = (0..BAND_WIDTH).step_by(STRIP_WIDTH);
         for (strip, first) in self.words.chunks_exact_mut(self.strip_len).zip(firsts) {
-            let texels = &mut strip.as_chunks_mut::<WORDS>().0[y * STRIP_WIDTH..][..STRIP_WIDTH];
+            let texels = &mut strip.as_chunks_mut::<WORDS>().0[y * STRIP_ROW..][..STRIP_ROW];
             for (x, texel) in texels.iter_mut().enumerate() {
-                *texel = std::array::from_fn(|word| row[word][first + x]);
+                *texel = std::array::from_fn(|word| row[word][(first + x) % BAND_WIDTH]);
             }
         }
     }
@@ -185,6 +180,23 @@ fn for_each_band(
         let texel_len = layout.encodings.len();
         write(Band { columns, height: size.y as usize, words, strip_len, texel_len });
     });
+    finish_aprons(words, layout, level);
+}
+
+/// Copies what no band has in hand: the column after its last, and the first row to below the last.
+fn finish_aprons(words: &mut [u32], layout: &Layout, level: usize) {
+    let (width, strip_len) = (layout.level_size(level).x as usize, layout.strip_len(level));
+    let (texel_len, row_len) = (layout.encodings.len(), STRIP_ROW * layout.encodings.len());
+    let column = |x: usize| x / STRIP_WIDTH * strip_len + x % STRIP_WIDTH * texel_len;
+    for end in (BAND_WIDTH..width).step_by(BAND_WIDTH).chain([width]) {
+        let (next, apron) = (column(end % width), column(end - 1) + texel_len);
+        for row in (0..strip_len).step_by(row_len) {
+            (row..row + texel_len).for_each(|word| words[apron + word] = words[next + word]);
+        }
+    }
+    for strip in words.chunks_exact_mut(strip_len) {
+        strip.copy_within(..row_len, strip_len - row_len);
+    }
 }
 
 /// A bilinear lookup at a texel's centre is the mean of the four texels above it. If a side above
@@ -192,6 +204,7 @@ fn for_each_band(
 #[inline(always)]
 fn shrink<S: Simd>(_: S, larger: &[u32], (layout, level): (&Layout, usize), mut band: Band) {
     let sampler = Sampler::LINEAR.wrap(Wrap::Edge, Wrap::Edge);
+    let source = Source { layout, words: larger, encodings: &layout.encodings };
     let above = layout.wide_level(I32::<S>::splat(level as i32 - 1));
     let size = layout.level_size(level).as_vec2();
     let is_exact =
@@ -205,15 +218,15 @@ fn shrink<S: Simd>(_: S, larger: &[u32], (layout, level): (&Layout, usize), mut 
     for y in 0..band.height {
         for (group, x) in band.columns.clone().step_by(LANES).enumerate() {
             let corner = vec2((I32::lane_index() + x as i32).to_f32(), y as f32);
-            let mut sums: Sums<S> = [Vec4::splat(0.0); 4];
+            let mut sums = Sums::zero();
             for &place in places {
                 let uv = (corner + glam::Vec2::from(place)) / size;
                 let taps = Taps::bilinear(&sampler, &above, uv, Mask::splat(true), weight);
-                taps.add_to(&mut sums, larger, &layout.encodings);
+                sums.add(&layout.encodings, &taps.read(&source), taps.weights);
             }
-            for ((encoding, sum), row) in layout.encodings.iter().zip(&sums).zip(&mut row) {
+            for (word, (encoding, row)) in layout.encodings.iter().zip(&mut row).enumerate() {
                 encoding
-                    .encode(*sum)
+                    .encode(sums.word(word))
                     .store_front(bytemuck::cast_slice_mut(&mut row[group * LANES..]));
             }
         }

@@ -9,6 +9,7 @@ mod flat;
 mod mipmap;
 mod sampler;
 mod stack;
+mod taps;
 
 pub use coords::Coords;
 pub(crate) use cube::face_coordinates;

@@ -2,14 +2,15 @@
 
 use std::borrow::Cow;
 
+use arrayvec::ArrayVec;
 use glam::UVec2;
 use image::DynamicImage;
 
-use super::encoding::{Encoding, color_word_parts};
-use super::filter::Sums;
+use super::encoding::{Encoding, IN_ORDER, Sums, color_word_parts};
+use super::filter::LOOKUPS;
 use super::mipmap::{BAND_WIDTH, Mipmap};
 use super::{Coords, Sampler};
-use crate::math::{F32, Simd, Vec3, Vec4};
+use crate::math::{F32, Simd, Vec3};
 use crate::pool::Pool;
 use crate::{Error, Result};
 
@@ -26,7 +27,7 @@ impl std::fmt::Debug for TextureStack {
 
 /// The filtered values of a [`TextureStack`], by the numbers that its builder gave out.
 #[derive(Clone, Copy)]
-pub struct Channels<S: Simd>([[F32<S>; 4]; 4]);
+pub struct Channels<S: Simd>(Sums<S>);
 
 impl<S: Simd> std::fmt::Debug for Channels<S> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -180,26 +181,36 @@ impl TextureStack {
     /// Filters every map.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, sampler: &Sampler, coords: Coords<S>) -> Channels<S> {
-        let mut sums = [Vec4::splat(0.0); 4];
-        self.0.source().filter(sampler, &coords, &mut sums);
-        Channels::new(&sums)
+        let mut sums = Sums::zero();
+        self.0.source().filter((sampler, &coords), &IN_ORDER, &mut sums.0);
+        Channels(sums)
     }
 
-    /// Filters every map for all fragments of a [`Batch`](crate::shader::Batch), and calls
-    /// `deliver` with the index and the result of each. This hides the wait for memory.
+    /// Filters every map for all fragments of a [`Batch`](crate::shader::Batch) together, which
+    /// hides the wait for memory.
+    ///
+    /// Channel `n` at `coords(i)` is added to `sums[i][places[n]]`, if there is such a place. A
+    /// colour's red, green and blue are its number and the next two.
     #[inline(always)]
-    pub fn sample_many<S: Simd>(
+    pub fn add_samples<S: Simd, const N: usize>(
         &self,
         sampler: &Sampler,
-        coords: &[Coords<S>],
-        mut deliver: impl FnMut(usize, &Channels<S>),
+        coords: impl Fn(usize) -> Coords<S>,
+        places: &[u8; 16],
+        sums: &mut [[F32<S>; N]],
     ) {
-        self.0.source().filter_many(
-            sampler,
-            coords,
-            #[inline(always)]
-            |index, sums| deliver(index, &Channels::new(sums)),
-        );
+        let (source, size) = (self.0.source(), self.0.layout.size.as_vec2());
+        if sampler.anisotropy > 1 || !(2..=LOOKUPS).contains(&sums.len()) {
+            for (index, sums) in sums.iter_mut().enumerate() {
+                source.filter((sampler, &coords(index)), places, sums);
+            }
+            return;
+        }
+        let mut lookups = ArrayVec::<_, LOOKUPS>::new();
+        for index in 0..sums.len() {
+            lookups.push(coords(index).settled(size));
+        }
+        source.filter_many((sampler, &lookups), places, sums.as_flattened_mut());
     }
 
     /// Filters one channel of data alone, as an alpha test needs.
@@ -210,30 +221,25 @@ impl TextureStack {
         coords: Coords<S>,
         number: usize,
     ) -> F32<S> {
-        let (mut source, mut sums) = (self.0.source(), [Vec4::splat(0.0); 4]);
+        let (mut source, mut sum, mut places) = (self.0.source(), [F32::splat(0.0)], [u8::MAX; 16]);
         let word = (number / 4).min(source.encodings.len() - 1);
         (source.words, source.encodings) = (&source.words[word..], &source.encodings[word..=word]);
-        source.filter(sampler, &coords, &mut sums);
-        sums[0].to_array()[number % 4]
+        places[number % 4] = 0;
+        source.filter((sampler, &coords), &places, &mut sum);
+        sum[0]
     }
 }
 
 impl<S: Simd> Channels<S> {
-    #[inline(always)]
-    fn new([a, b, c, d]: &Sums<S>) -> Self {
-        Self([a.to_array(), b.to_array(), c.to_array(), d.to_array()])
-    }
-
     /// A linear colour.
     #[inline(always)]
     pub fn color(&self, number: usize) -> Vec3<S> {
-        let [x, y, z, _] = self.0[number / 4 % 4];
-        Vec3 { x, y, z }
+        self.0.word(number / 4).xyz()
     }
 
     /// A channel of data in `0..=1`.
     #[inline(always)]
     pub fn data(&self, number: usize) -> F32<S> {
-        self.0.as_flattened()[number % 16]
+        self.0.0[number % 16]
     }
 }
