@@ -70,7 +70,7 @@ impl Renderer {
     /// Draws a picture of the size of `target`. Near and far planes follow from the model.
     ///
     /// # Errors
-    /// If a setting is out of its range, or a light's position is not finite while it casts shadows.
+    /// If a setting is out of its range.
     pub fn render(
         &mut self,
         model: &Model,
@@ -79,6 +79,7 @@ impl Renderer {
         settings: &Settings,
         target: &mut Target,
     ) -> Result<()> {
+        settings.check()?;
         let Self { canvas, props, lights, shadows, occlusion, behind } = self;
         canvas.pipeline.clear_stats();
         let (stage, size) = (model.stage(), UVec2::new(target.width(), target.height()));
@@ -87,6 +88,7 @@ impl Renderer {
         lights.clear();
         let all_lights = settings.lights.iter().map(|light| &light.0).chain(&model.pose().lights);
         lights.extend(all_lights.map(|light| StageLight::new(light, stage.centre, stage.radius)));
+        lights.retain(StageLight::reaches_stage);
 
         let rotation = glam::Vec2::from_angle(settings.sky_rotation);
         let sky = SkyLight { environment, rotation, shadow: None };
@@ -134,6 +136,7 @@ impl Renderer {
         settings: &Settings,
         (width, height): (u32, u32),
     ) -> Result<GroundTruth> {
+        settings.check()?;
         let mut target = Target::with_format(width, height, Format::Float)?.with_depth();
         let stage = model.stage();
         let view = View::new(camera, &stage, UVec2::new(width, height), true);

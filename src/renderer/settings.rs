@@ -4,6 +4,7 @@ use super::{Antialiasing, Light, ToneMap};
 use crate::color::linear_from_srgb8;
 use crate::pipeline::Pass;
 use crate::shader::ScreenShader;
+use crate::{Error, Result};
 
 /// How surfaces are coloured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -93,6 +94,25 @@ pub struct Settings {
     pub depth_test: bool,
     /// Whether depth runs from 1 at the eye to 0 far away, which is far more precise. Default on.
     pub reverse_z: bool,
+}
+
+impl Settings {
+    pub(super) fn check(&self) -> Result<()> {
+        let is_amount = |value: f32| (0.0..f32::INFINITY).contains(&value);
+        let rules = [
+            (is_amount(self.exposure), "exposure must be finite and not negative"),
+            (
+                self.ambient.to_array().into_iter().all(is_amount),
+                "ambient must be finite and not negative",
+            ),
+            (self.sky_rotation.is_finite(), "sky_rotation must be finite"),
+            ((0.0..=1.0).contains(&self.sky_blur), "sky_blur must be from 0 to 1"),
+            ((1..=16).contains(&self.anisotropy), "anisotropy must be from 1 to 16"),
+        ];
+        rules
+            .into_iter()
+            .try_for_each(|(holds, rule)| holds.then_some(()).ok_or_else(|| Error::misuse(rule)))
+    }
 }
 
 impl Default for Settings {

@@ -39,6 +39,11 @@ impl StageLight {
         }
     }
 
+    /// False for a light so far away that the square of its distance overflows.
+    pub fn reaches_stage(&self) -> bool {
+        self.place.length_squared().is_finite()
+    }
+
     fn distant(toward: glam::Vec3) -> Self {
         Self {
             place: toward.extend(0.0),

@@ -128,7 +128,9 @@ fn lookups<S: Simd>(cube: &CubeTexture, sky: &Environment, target: &Target) -> R
     let (image, mut builder) = (red(), StackBuilder::default());
     let (paint, gloss) = (builder.color(&image).unwrap(), builder.data(&image, 1).unwrap());
     let coords = Coords::at_level(vec2::<S>(0.5, 0.5), 0.0);
-    let maps = builder.build(&Pool::default())?.sample(&Sampler::TRILINEAR, coords);
+    let stack = builder.build(&Pool::default())?;
+    let maps = stack.sample(&Sampler::TRILINEAR, coords);
+    stack.add_samples(&Sampler::LINEAR, |_| coords, &[0; 16], &mut [[maps.data(gloss)]; 4]);
     let up = vec3::<S>(0.0, 1.0, 0.0);
     let light = sky.sky(up) + sky.diffuse(up) + sky.radiance(up, maps.data(gloss));
     let earlier = target.fetch(I32::<S>::splat(0), I32::splat(0));

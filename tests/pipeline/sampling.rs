@@ -1,7 +1,7 @@
 //! Sampling outside a draw, and the formulas of OpenGL 4.6, section 8.14, to compare with.
 
 use rastile::glam::{self, DVec2, DVec4, IVec2};
-use rastile::math::{I32, Simd, Vec4};
+use rastile::math::{F32, I32, Simd, Vec4};
 use rastile::shader::Attribute;
 use rastile::simd::{Kernel, LANES, Level};
 use rastile::texture::{Coords, CubeTexture, Filter, Sampler, Texture, TextureStack, Wrap};
@@ -16,6 +16,8 @@ pub enum Source<'a> {
     Cube(&'a CubeTexture),
     /// A colour and a channel of data, by their numbers.
     Stack(&'a TextureStack, usize, usize),
+    /// The same through `add_samples`.
+    StackBatch(&'a TextureStack, usize, usize),
     StackData(&'a TextureStack, usize),
 }
 
@@ -69,6 +71,14 @@ impl Kernel for Sampling<'_> {
                 Source::Stack(stack, color, data) => {
                     let channels = stack.sample(sampler, coords);
                     channels.color(color).extend(channels.data(data))
+                }
+                Source::StackBatch(stack, color, data) => {
+                    let (mut places, mut sums) = ([u8::MAX; 16], [[F32::splat(1.0); 4]; 2]);
+                    places[color..color + 3].copy_from_slice(&[0, 1, 2]);
+                    places[data] = 3;
+                    stack.add_samples(sampler, |_| coords, &places, &mut sums);
+                    let [x, y, z, w] = sums[1];
+                    Vec4 { x, y, z, w } - 1.0
                 }
                 Source::StackData(stack, data) => {
                     Vec4::splat(stack.sample_data(sampler, coords, data))

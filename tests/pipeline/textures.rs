@@ -276,6 +276,8 @@ fn a_stack_gives_each_of_its_maps_back_at_every_level() {
                 box_means(image, true, level).into_iter().zip(box_means(map, false, level));
             let alone = texels(Source::StackData(&stack, number), size, level);
             let found = texels(Source::Stack(&stack, color, number), size, level);
+            let batched = texels(Source::StackBatch(&stack, color, number), size, level);
+            found.iter().zip(batched).for_each(|(&one, many)| assert_near(many, one, 1e-6, level));
             for ((found, alone), (color, data)) in found.into_iter().zip(alone).zip(expected) {
                 let tolerance = COLOR_STEP + f64::from(level) / 510.0;
                 assert_near(found, color.with_w(data[channel]), tolerance, (level, number));

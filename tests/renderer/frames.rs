@@ -117,3 +117,34 @@ fn a_steady_frame_allocates_nothing() {
         assert_eq!(count, 0, "{:?}", studio.settings);
     }
 }
+
+#[test]
+fn a_setting_out_of_range_is_an_error_that_names_it() {
+    type Change = fn(&mut Settings);
+    let changes: [(&str, Change); 5] = [
+        ("exposure", |settings| settings.exposure = f32::NAN),
+        ("ambient", |settings| settings.ambient.y = -1.0),
+        ("sky_rotation", |settings| settings.sky_rotation = f32::INFINITY),
+        ("sky_blur", |settings| settings.sky_blur = 1.5),
+        ("anisotropy", |settings| settings.anisotropy = 0),
+    ];
+    let (model, mut target) = (gallery(), Target::new(8, 8).unwrap());
+    for (name, change) in changes {
+        let Studio { mut renderer, sky, camera, mut settings } = Studio::new();
+        change(&mut settings);
+        let error = renderer.render(&model, &sky, &camera, &settings, &mut target).unwrap_err();
+        assert!(error.to_string().contains(name), "{error}");
+    }
+}
+
+#[test]
+fn a_light_at_any_great_distance_adds_nothing() {
+    let (model, mut studio) = (gallery(), Studio::new());
+    studio.settings.shadows = true;
+    let unlit = studio.draw(&model).pixels;
+    for distance in [1e9, 1e15, 1e19, 1e25, 1e300, f64::INFINITY] {
+        studio.settings.lights = vec![Light::point(dvec3(distance, 0.0, 0.0), Vec3::ONE)];
+        let lit = studio.draw(&model).pixels;
+        assert!(lit.iter().zip(&unlit).all(|(a, b)| a.abs_diff_eq(*b, 1e-6)), "{distance}");
+    }
+}
