@@ -2,7 +2,7 @@
 
 use image::{Rgba32FImage, RgbaImage};
 
-use crate::color::{decode_srgb, encode_srgb, linear_table, pack_bytes, unpack_bytes};
+use crate::color::{decode_srgb, linear_table, pack_bytes, pack_srgb, unpack_bytes};
 use crate::math::{I32, Simd, Vec4, vec4};
 use crate::simd::Buffer;
 use crate::{Error, Result};
@@ -40,7 +40,7 @@ impl Format {
     pub(crate) fn encode<S: Simd>(self, color: Vec4<S>) -> [I32<S>; 4] {
         let Vec4 { x, y, z, w } = color;
         let first = match self {
-            Self::Srgba8 => pack_bytes(encode_srgb(color.xyz()).extend(w.saturate())),
+            Self::Srgba8 => pack_srgb(color),
             Self::Rgba8 => pack_bytes(color.saturate()),
             Self::Float | Self::Depth => x.to_bits(),
         };

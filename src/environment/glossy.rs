@@ -3,15 +3,17 @@
 use super::shared_exponent::Sum;
 use super::sphere_map::{SphereMap, fold, locate, row_len};
 use crate::math::{F32, I32, Simd, Vec3};
-use crate::simd::{Buffer, LANES};
+use crate::simd::Buffer;
+
+/// Level `n` is for a roughness of `n` over this.
+pub const ROUGHNESS_STEPS: usize = 8;
 
 /// For each step from one level to the next, both at the size of the first, texel by texel.
 #[derive(Clone)]
 pub struct GlossyMap {
     words: Buffer,
-    cells: [i32; LANES],
-    starts: [i32; LANES],
-    steps: usize,
+    cells: [i32; ROUGHNESS_STEPS],
+    starts: [i32; ROUGHNESS_STEPS],
 }
 
 /// Where in the map some lobes are. Finding that and reading there are separate, so that a shader
@@ -28,7 +30,7 @@ impl GlossyMap {
     pub fn new(steps: &[[SphereMap; 2]]) -> Self {
         let words =
             Buffer::zeroed(steps.iter().map(|[sharper, _]| 2 * sharper.words().len()).sum());
-        let mut map = Self { words, cells: [0; LANES], starts: [0; LANES], steps: steps.len() };
+        let mut map = Self { words, cells: [0; _], starts: [0; _] };
         let mut start = 0;
         for (step, [sharper, rougher]) in steps.iter().enumerate() {
             (map.cells[step], map.starts[step]) = (sharper.cells(), start as i32);
@@ -44,16 +46,24 @@ impl GlossyMap {
 
     #[inline(always)]
     pub fn aim<S: Simd>(&self, direction: Vec3<S>, roughness: F32<S>) -> GlossyLookup<S> {
-        let level = roughness.saturate() * self.steps as f32;
-        let step = level.to_i32().min(self.steps as i32 - 1);
-        let cells = step.lookup(&self.cells);
+        let level = roughness.saturate() * ROUGHNESS_STEPS as f32;
+        let step = level.to_i32().min(ROUGHNESS_STEPS as i32 - 1);
+        let cells = step.lookup_short(self.cells);
         let ([x, y], fraction) = locate(fold(direction), cells.to_f32());
         let row_len = cells + row_len(0);
-        let upper = y * row_len + x + step.lookup(&self.starts);
+        let upper = y * row_len + x + step.lookup_short(self.starts);
         GlossyLookup {
             offsets: [upper << 1, (upper + row_len) << 1],
             fraction,
             rougher: level - step.to_f32(),
+        }
+    }
+
+    /// A curved surface reflects a different part of the sky in every pixel.
+    #[inline(always)]
+    pub fn prefetch<S: Simd>(&self, lookup: &GlossyLookup<S>) {
+        for row in &lookup.offsets {
+            row.prefetch(&self.words, [[0, 3]]);
         }
     }
 

@@ -7,7 +7,7 @@
 use std::f32::consts::{PI, TAU};
 
 use super::KeyLight;
-use super::glossy::GlossyMap;
+use super::glossy::{GlossyMap, ROUGHNESS_STEPS};
 use super::irradiance::Irradiance;
 use super::resample::MIN_CELLS;
 use super::sphere_map::{Field, SphereMap, fold, unfold};
@@ -16,8 +16,6 @@ use crate::math::{F32, Simd, Vec2, Vec3, vec2, vec3};
 use crate::pool::Pool;
 use crate::simd::{Level, dispatch};
 
-/// Level `n` is for a roughness of `n` over this.
-const ROUGHNESS_STEPS: usize = 8;
 /// The cells on a side of each level from 2 on.
 const SUMMED_CELLS: [i32; ROUGHNESS_STEPS - 1] = [128, 64, 32, 32, 32, 32, 32];
 const NARROW_SAMPLES: usize = 32;

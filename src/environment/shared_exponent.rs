@@ -4,16 +4,18 @@
 
 use crate::math::{F32, I32, Simd, Vec3, vec3};
 
-/// The lowest exponent makes steps of two to this power.
+/// A word counts steps of two to this power, times two to its exponent, which is at least 1.
 const SMALLEST_STEP: i32 = -18;
 const LARGEST: f32 = (511u32 << (31 + SMALLEST_STEP)) as f32;
+/// Two to the 96th, which keeps weighted words far from the slow, subnormal floats.
+const BOOST: f32 = (1u128 << 96) as f32;
 
 #[inline(always)]
 pub fn encode<S: Simd>(light: Vec3<S>) -> I32<S> {
     let light = light.max(0.0).min(LARGEST);
     // The factor anticipates a peak that would round up to 512.
     let peak_exponent = ((light.max_element() * 1.001).to_bits() >> 23) - 127;
-    let exponent = (peak_exponent - (8 + SMALLEST_STEP)).clamp(0, 31);
+    let exponent = (peak_exponent - (8 + SMALLEST_STEP)).clamp(1, 31);
     let steps = light * ((127 - SMALLEST_STEP - exponent) << 23).as_f32_bits();
     steps.x.round_to_i32()
         | steps.y.round_to_i32() << 9
@@ -34,14 +36,15 @@ impl<S: Simd> Sum<S> {
     /// Adds the four words around a point, which is `fraction` of the way across and down.
     #[inline(always)]
     pub fn add_bilinear(&mut self, words: [I32<S>; 4], fraction: [F32<S>; 2], weight: F32<S>) {
+        let weight = weight * BOOST;
         let lower = weight * fraction[1];
         let upper = weight - lower;
         let (upper_right, lower_right) = (upper * fraction[0], lower * fraction[0]);
         let weights = [upper - upper_right, upper_right, lower - lower_right, lower_right];
         for tap in 0..4 {
             let word = words[tap];
-            // This is 2^(exponent - 31). That bias and the fields' place values go at the end.
-            let scale = (word.shr_unsigned(4) & 31 << 23 | 96 << 23).as_f32_bits() * weights[tap];
+            // This is 2^(exponent - 127). That bias and the fields' place values go at the end.
+            let scale = (word.shr_unsigned(4) & 31 << 23).as_f32_bits() * weights[tap];
             let fields = vec3(
                 (word & 511).to_f32(),
                 (word & 511 << 9).to_f32(),

@@ -12,7 +12,8 @@ use crate::simd::{LANES, Level, dispatch};
 const SIDE: usize = 32;
 const SAMPLES: usize = 512;
 
-/// For each cell its four corners, so that a lookup is one gather. A word is two 16-bit fractions.
+/// For each cell, two planes that one gather reads: the height of each at the table's origin, and
+/// then the two slopes of each as the upper halves of floats.
 pub type Table = [[u32; 4]; SIDE * SIDE];
 
 /// The factors on the reflectances at normal and at grazing incidence, for GGX.
@@ -32,13 +33,13 @@ pub fn ggx_table() -> &'static Table {
 pub fn sheen_albedo<S: Simd>(n_v: F32<S>, roughness: F32<S>) -> F32<S> {
     static TABLE: LazyLock<Table> =
         LazyLock::new(|| dispatch!(Level::best(), |simd| tabulate(simd, true)));
-    TableCell::of(n_v, roughness).read(&TABLE).x
+    TableCell::of(n_v, roughness).read(&TABLE).x.max(0.0)
 }
 
 /// A place in a table.
 pub struct TableCell<S: Simd> {
     offset: I32<S>,
-    fraction: Vec2<S>,
+    position: Vec2<S>,
 }
 
 impl<S: Simd> TableCell<S> {
@@ -47,28 +48,38 @@ impl<S: Simd> TableCell<S> {
         let position =
             vec2(n_v * n_v.rough_inverse_sqrt(), roughness).saturate() * (SIDE - 1) as f32;
         let offset = (position.y.to_i32() * SIDE as i32 + position.x.to_i32()) * 4;
-        Self { offset, fraction: position - position.floor() }
+        Self { offset, position }
     }
 
     #[inline(always)]
     pub fn read(&self, table: &Table) -> Vec2<S> {
-        let ([a, b, c, d], Vec2 { x, y }) =
-            (self.offset.gather(table.as_flattened()), self.fraction);
-        halves(a).mix(halves(b), x).mix(halves(c).mix(halves(d), x), y) * (1.0 / 65535.0)
+        let [first, second, first_slopes, second_slopes] = self.offset.gather(table.as_flattened());
+        vec2(self.height(first, first_slopes), self.height(second, second_slopes))
+    }
+
+    #[inline(always)]
+    fn height(&self, origin: I32<S>, slopes: I32<S>) -> F32<S> {
+        let row = (slopes << 16).as_f32_bits().mul_add(self.position.y, origin.as_f32_bits());
+        slopes.as_f32_bits().mul_add(self.position.x, row)
     }
 }
 
-#[inline(always)]
-fn halves<S: Simd>(word: I32<S>) -> Vec2<S> {
-    vec2((word & 0xffff).to_f32(), word.shr_unsigned(16).to_f32())
+/// The plane that best fits one cell of a grid of heights, as a [`Table`] holds it.
+fn fit_plane(heights: &[f32], cell: usize) -> [u32; 2] {
+    let (x, y) = ((cell % SIDE).min(SIDE - 2), (cell / SIDE).min(SIDE - 2));
+    let [a, b, c, d] = [0, 1, SIDE, SIDE + 1].map(|corner| heights[y * SIDE + x + corner]);
+    let (across, down) = ((b - a + d - c) / 2.0, (c - a + d - b) / 2.0);
+    let slopes = across.to_bits() & 0xffff_0000 | down.to_bits() >> 16;
+    let rise =
+        f32::from_bits(slopes) * (x as f32 + 0.5) + f32::from_bits(slopes << 16) * (y as f32 + 0.5);
+    [((a + b + c + d) / 4.0 - rise).to_bits(), slopes]
 }
 
 #[inline(always)]
 fn tabulate<S: Simd>(_: S, sheen: bool) -> Table {
-    let mut table = [0u32; SIDE * (SIDE + 2)];
+    let mut grids = [[[0.0; LANES]; SIDE * SIDE / LANES]; 2];
     let points: [glam::Vec2; SAMPLES] = std::array::from_fn(|index| hammersley(index, SAMPLES));
-    let rows = bytemuck::cast_slice_mut(&mut table[..SIDE * SIDE]).as_chunks_mut().0;
-    for (group, words) in rows.iter_mut().enumerate() {
+    for group in 0..SIDE * SIDE / LANES {
         let (x, y) = (I32::<S>::lane_index() + (group * LANES % SIDE) as i32, group * LANES / SIDE);
         let (root, roughness) = (x.to_f32() / (SIDE - 1) as f32, y as f32 / (SIDE - 1) as f32);
         let (n_v, alpha) = ((root * root).max(1e-3), (roughness * roughness).max(1e-3));
@@ -81,10 +92,13 @@ fn tabulate<S: Simd>(_: S, sheen: bool) -> Table {
                 ggx_sample(view, alpha, point)
             };
         }
-        let mean = (sum / SAMPLES as f32).saturate() * 65535.0;
-        (mean.x.round_to_i32() | mean.y.round_to_i32() << 16).store(words);
+        let mean = (sum / SAMPLES as f32).saturate();
+        (grids[0][group], grids[1][group]) = (mean.x.to_array(), mean.y.to_array());
     }
-    std::array::from_fn(|cell| [0, 1, SIDE, SIDE + 1].map(|corner| table[cell + corner]))
+    std::array::from_fn(|cell| {
+        let [first, second] = grids.each_ref().map(|grid| fit_plane(grid.as_flattened(), cell));
+        [first[0], second[0], first[1], second[1]]
+    })
 }
 
 #[inline(always)]

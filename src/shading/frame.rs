@@ -117,6 +117,9 @@ impl SkyLight<'_> {
     /// A direction of the world as one of the environment.
     #[inline(always)]
     pub fn turned<S: Simd>(&self, direction: Vec3<S>) -> Vec3<S> {
+        if self.rotation == glam::Vec2::X {
+            return direction;
+        }
         let (Vec3 { x, y, z }, glam::Vec2 { x: cos, y: sin }) = (direction, self.rotation);
         Vec3 { x: x.mul_add(cos, z * -sin), y, z: z.mul_add(cos, x * sin) }
     }

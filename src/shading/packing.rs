@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use image::{DynamicImage, GenericImageView};
+use image::DynamicImage;
 
 use super::maps::{Map, MapGroup, PreparedMaterial};
 use crate::Result;
@@ -25,13 +25,14 @@ enum Source {
 }
 
 impl Source {
-    fn values(self, pixel @ [red, green, blue, _]: [u8; 4]) -> Vec<f32> {
+    /// Its values, if the channels that it reads have one each.
+    fn values(self, pixel @ [red, green, blue, _]: [Option<u8>; 4]) -> Option<Vec<f32>> {
         let unit = |byte: u8| f32::from(byte) / 255.0;
-        match self {
-            Self::Color => linear_from_srgb8([red, green, blue]).to_array().into(),
-            Self::Vector => [red, green, blue].map(unit).into(),
-            Self::Channel(channel) => vec![unit(pixel[channel])],
-        }
+        Some(match self {
+            Self::Color => linear_from_srgb8([red?, green?, blue?]).to_array().into(),
+            Self::Vector => [red?, green?, blue?].map(unit).into(),
+            Self::Channel(channel) => vec![unit(pixel[channel]?)],
+        })
     }
 }
 
@@ -50,16 +51,16 @@ pub fn prepare_materials(
     pool: &Pool,
 ) -> Result<Vec<PreparedMaterial>> {
     let (mut maps, mut flat_maps) = (Vec::new(), Vec::new());
-    let flat_colors = pool.map(images, flat_color);
-    for material in materials {
+    let flat_channels = pool.map(images, flat_channels);
+    let mut materials = materials.to_vec();
+    for material in &mut materials {
+        material.normal_texture.take_if(|texture| is_level(flat_channels[texture.image]));
         let (mut listed, mut flat) = (list_maps(material, images), Vec::new());
         // Exporters often write such placeholders. The alpha test reads only its texture.
         listed.retain(|&(map, texture, source)| {
-            let Some(color) = flat_colors[texture.image].filter(|_| map != Map::Alpha) else {
-                return true;
-            };
-            flat.extend((map as usize..).zip(source.values(color)));
-            false
+            let values = source.values(flat_channels[texture.image]).filter(|_| map != Map::Alpha);
+            flat.extend((map as usize..).zip(values.iter().flatten().copied()));
+            values.is_none()
         });
         maps.push(listed);
         flat_maps.push(flat);
@@ -92,19 +93,34 @@ pub fn prepare_materials(
             .filter(|&transform| transform != glam::Affine2::IDENTITY),
         places: draft.places,
     };
-    let prepare = |((material, drafts), flat): ((&Material, &Vec<Draft>), Vec<(usize, f32)>)| {
-        let mut prepared =
-            PreparedMaterial::new(material.clone(), drafts.iter().map(group).collect());
-        flat.into_iter().for_each(|(place, value)| prepared.unsampled[place] = value);
-        prepared
-    };
-    Ok(materials.iter().zip(&drafts).zip(flat_maps).map(prepare).collect())
+    let mut prepared = Vec::new();
+    for ((material, drafts), flat) in materials.into_iter().zip(&drafts).zip(flat_maps) {
+        let mut material = PreparedMaterial::new(material, drafts.iter().map(group).collect());
+        flat.into_iter().for_each(|(place, value)| material.unsampled[place] = value);
+        prepared.push(material);
+    }
+    Ok(prepared)
 }
 
-/// The colour of an image whose pixels are all alike.
-fn flat_color(image: &DynamicImage) -> Option<[u8; 4]> {
-    let (bytes, stride) = (image.as_bytes(), usize::from(image.color().bytes_per_pixel()));
-    (bytes.get(stride..)? == &bytes[..bytes.len() - stride]).then(|| image.get_pixel(0, 0).0)
+/// The values of those of red, green, blue and alpha that are the same in every pixel.
+fn flat_channels(image: &DynamicImage) -> [Option<u8>; 4] {
+    let Some(image) = image.as_flat_samples_u8() else { return [None; 4] };
+    let stride = usize::from(image.layout.channels);
+    let flat = |place: usize| {
+        let mut values = image.samples.iter().skip(place).step_by(stride);
+        values.next().copied().filter(|first| values.all(|value| value == first))
+    };
+    match stride {
+        1 => [flat(0), flat(0), flat(0), Some(255)],
+        2 => [flat(0), flat(0), flat(0), flat(1)],
+        3 => [flat(0), flat(1), flat(2), Some(255)],
+        _ => [0, 1, 2, 3].map(flat),
+    }
+}
+
+/// Whether a normal map bends nothing. Bytes have no middle, so either neighbour stands for zero.
+fn is_level([x, y, z, _]: [Option<u8>; 4]) -> bool {
+    matches!((x, y, z), (Some(127 | 128), Some(127 | 128), Some(254..)))
 }
 
 fn group_maps<'a>(

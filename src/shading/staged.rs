@@ -55,6 +55,7 @@ impl MaterialShader<'_> {
             glossy.aim(sky.turned(direction), roughnesses[index])
         });
         stage!(cells = for index in all.clone() => {
+            glossy.prefetch(&lookups[index]);
             TableCell::of(view_cosine(normals[index], views[index]), roughnesses[index])
         });
         stage!(albedos = for cell in &cells => cell.read(table));

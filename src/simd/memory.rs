@@ -68,6 +68,12 @@ impl<S: Simd> I32<S> {
         Self(S::lookup(bytemuck::must_cast_ref(table), self.0))
     }
 
+    /// `table[self % 8]` in each lane, which AVX2 does in a quarter of the time of sixteen.
+    #[inline(always)]
+    pub(crate) fn lookup_short(self, table: [i32; 8]) -> Self {
+        self.lookup(&bytemuck::must_cast([table; 2]))
+    }
+
     /// Writes the lanes chosen by `bits` to the front of `out`, which must hold sixteen. The rest
     /// of those sixteen is overwritten with anything.
     #[inline(always)]
@@ -94,12 +100,15 @@ impl<S: Simd> I32<S> {
         self.store(first_lanes_mut(values));
     }
 
-    /// Asks for the cache line of `words[self + step]`, with the steps in turn from lane to lane.
+    /// Asks for the cache lines of `words[self + step]`. Neighbouring lanes mostly share lines, so
+    /// each takes one step of each pair, in turn.
     #[inline(always)]
-    pub(crate) fn prefetch(&self, words: &[u32], steps: [usize; 2]) {
+    pub(crate) fn prefetch<const N: usize>(&self, words: &[u32], steps: [[usize; 2]; N]) {
         let offsets = read_lanes::<S>(&self.0);
         for lane in 0..LANES {
-            prefetch(words, offsets[lane] as usize + steps[lane % 2]);
+            for steps in steps {
+                prefetch(words, offsets[lane] as usize + steps[lane % 2]);
+            }
         }
     }
 

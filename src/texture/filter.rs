@@ -114,8 +114,8 @@ impl Source<'_> {
     }
 
     /// Adds each of up to [`LOOKUPS`] lookups to its own equal part of `sums`. They must be
-    /// [`settled`](Coords::settled). All addresses are found first, so that texels can be on their
-    /// way from memory while earlier ones are blended.
+    /// [`settled`](Coords::settled). All addresses are found first, so that the texels are all on
+    /// their way from memory before any is needed.
     #[inline(always)]
     pub fn filter_many<S: Simd>(
         self,
@@ -123,7 +123,6 @@ impl Source<'_> {
         places: &Places,
         sums: &mut [F32<S>],
     ) {
-        const AHEAD: usize = 4;
         outlined!(S, {
             let stride = sums.len() / lookups.len().max(1);
             let mut all_taps = ArrayVec::<Taps<S>, { 2 * LOOKUPS }>::new();
@@ -137,16 +136,11 @@ impl Source<'_> {
                         let (uv, number) = (coords.in_level(level), all_taps.len());
                         all_taps.push(Taps::bilinear(sampler, level, uv, levels.linear, weight));
                         firsts[number] = index * stride;
-                        if number < AHEAD {
-                            all_taps[number].prefetch(&self);
-                        }
+                        all_taps[number].prefetch(&self);
                     },
                 );
             }
-            for (number, (taps, first)) in all_taps.iter().zip(firsts).enumerate() {
-                if let Some(later) = all_taps.get(number + AHEAD) {
-                    later.prefetch(&self);
-                }
+            for (taps, first) in all_taps.iter().zip(firsts) {
                 let sums = &mut sums[first..][..stride];
                 add_channels(self.encodings, (&taps.read(&self), taps.weights), places, sums);
             }

@@ -79,10 +79,12 @@ impl<S: Simd> Taps<S> {
         }
     }
 
-    /// Neighbouring pixels share most cache lines, so asking for one texel each is enough.
+    /// Neighbouring pixels share most cache lines, so each asks for two opposite corners.
     #[inline(always)]
     pub fn prefetch(&self, source: &Source) {
-        self.offset.prefetch(source.words, [0, source.layout.encodings.len() * (STRIP_ROW + 1)]);
+        let across = source.layout.encodings.len();
+        let (right, down) = (2 * across - 1, across * STRIP_ROW);
+        self.offset.prefetch(source.words, [[0, right], [down + right, down]]);
     }
 
     #[inline(always)]

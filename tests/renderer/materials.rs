@@ -88,6 +88,35 @@ fn emitted_and_unlit_colours_need_no_light() {
 }
 
 #[test]
+fn a_channel_that_never_changes_acts_as_a_factor() {
+    let studio = &mut Studio::dark();
+    studio.settings.lights = vec![Light::directional(DVec3::new(0.3, 0.0, -1.0), Vec3::ONE)];
+    let (square, color) = (Shape::square(0.0, 2.5), [0.9, 0.5, 0.1]);
+    let mut material = pbr(color, 1.0, 1.0);
+    material["pbrMetallicRoughness"]["metallicRoughnessTexture"] = json!({"index": 0});
+    let texels = [[0, 102, 0, 255], [0, 102, 255, 255]];
+    let mapped =
+        studio.draw(&Gltf::new().with_texture(&texels).with(square.clone(), material).model());
+    for (x, metallic) in [(-1.0, 0.0), (1.0, 1.0)] {
+        let plain = studio.draw(&single(square.clone(), pbr(color, metallic, 0.4)));
+        assert_near(mapped.at(x, 0.0, 0.0), plain.at(x, 0.0, 0.0).truncate(), 1e-3);
+    }
+}
+
+#[test]
+fn a_level_normal_map_bends_nothing() {
+    let studio = &mut Studio::new();
+    studio.settings.shading = Shading::Normals;
+    let plain = studio.draw(&single(ball(), json!({})));
+    for middle in [127, 128] {
+        let mapped = Gltf::new()
+            .with_texture(&[[middle, middle, 255, 255]; 2])
+            .with(ball(), json!({"normalTexture": {"index": 0}}));
+        assert!(studio.draw(&mapped.model()).pixels == plain.pixels, "{middle}");
+    }
+}
+
+#[test]
 fn a_normal_map_leans_along_its_texture_however_that_is_mirrored() {
     let studio = &mut Studio::new();
     studio.settings.shading = Shading::Normals;
