@@ -1,6 +1,6 @@
 //! The blurred skies, laid out so that a lookup between two roughnesses takes two gathers.
 
-use super::shared_exponent::Sum;
+use super::shared_exponent::{Shared, Sum};
 use super::sphere_map::{SphereMap, fold, locate, row_len};
 use crate::math::{F32, I32, Simd, Vec3};
 use crate::simd::Buffer;
@@ -21,6 +21,8 @@ pub struct GlossyMap {
 #[derive(Clone, Copy)]
 pub struct GlossyLookup<S: Simd> {
     offsets: [I32<S>; 2],
+    /// Whether all lanes have one cell, as on most of a surface that is flat or rough.
+    shared: bool,
     fraction: [F32<S>; 2],
     rougher: F32<S>,
 }
@@ -54,6 +56,7 @@ impl GlossyMap {
         let upper = y * row_len + x + step.lookup_short(self.starts);
         GlossyLookup {
             offsets: [upper << 1, (upper + row_len) << 1],
+            shared: upper.is_uniform(),
             fraction,
             rougher: level - step.to_f32(),
         }
@@ -62,22 +65,35 @@ impl GlossyMap {
     /// A curved surface reflects a different part of the sky in every pixel.
     #[inline(always)]
     pub fn prefetch<S: Simd>(&self, lookup: &GlossyLookup<S>) {
-        for row in &lookup.offsets {
-            row.prefetch(&self.words, [[0, 3]]);
+        if !lookup.shared {
+            for row in &lookup.offsets {
+                row.prefetch(&self.words, [[0, 3]]);
+            }
         }
     }
 
     #[inline(always)]
     pub fn read<S: Simd>(&self, lookup: &GlossyLookup<S>) -> Vec3<S> {
-        let (upper, lower) =
-            (lookup.offsets[0].gather(&self.words), lookup.offsets[1].gather(&self.words));
+        let GlossyLookup { ref offsets, fraction, rougher, .. } = *lookup;
         let mut sum = Sum::zero();
-        sum.add_bilinear(
-            [upper[0], upper[2], lower[0], lower[2]],
-            lookup.fraction,
-            1.0 - lookup.rougher,
-        );
-        sum.add_bilinear([upper[1], upper[3], lower[1], lower[3]], lookup.fraction, lookup.rougher);
+        if lookup.shared
+            && let Some(cell) = self.first_cell(offsets)
+        {
+            sum.add_shared((&cell, [0, 2, 4, 6]), fraction, 1.0 - rougher);
+            sum.add_shared((&cell, [1, 3, 5, 7]), fraction, rougher);
+        } else {
+            let (upper, lower) = (offsets[0].gather(&self.words), offsets[1].gather(&self.words));
+            sum.add_bilinear([upper[0], upper[2], lower[0], lower[2]], fraction, 1.0 - rougher);
+            sum.add_bilinear([upper[1], upper[3], lower[1], lower[3]], fraction, rougher);
+        }
         sum.light()
+    }
+
+    /// The upper and then the lower four words of the first lane.
+    #[inline(always)]
+    fn first_cell<S: Simd>(&self, [upper, lower]: &[I32<S>; 2]) -> Option<Shared> {
+        let row = |offset: i32| self.words.get(offset as usize..)?.first_chunk::<4>().copied();
+        let cell = [row(upper.to_array()[0])?, row(lower.to_array()[0])?];
+        Some(Shared::new(I32::<S>::load(&bytemuck::must_cast([cell; 2]))))
     }
 }

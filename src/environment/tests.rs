@@ -5,6 +5,7 @@ use glam::{DVec3, dvec3};
 
 use super::image::{FACES, Projection};
 use super::*;
+use crate::math::{I32, vec3};
 use crate::simd::Portable;
 
 fn direction(u: f64, v: f64) -> DVec3 {
@@ -76,4 +77,24 @@ fn a_sun_beyond_half_floats_keeps_its_energy_and_becomes_the_key_light() {
     assert_near(environment.diffuse(Vec3::splat(sun.as_vec3())), facing, 0.05);
     assert!(environment.key().toward.as_dvec3().angle_between(sun) < 0.03);
     assert_near(Vec3::splat(environment.key().irradiance), facing * PI, 0.05);
+}
+
+#[test]
+fn a_lookup_gives_the_same_bits_whether_its_neighbours_are_near_or_far() {
+    let environment = panorama(|to| (to * 9.0).map(f64::sin).map(|wave| (6.0 * wave).exp()));
+    let lane = I32::<Portable>::lane_index();
+    let block = vec3((lane & 3).to_f32(), (lane >> 2).to_f32(), 0.0);
+    for (step, probe) in probes().enumerate() {
+        let roughness = step as f32 / 45.0;
+        let lights = |directions: Vec3<Portable>| {
+            [environment.sky(directions), environment.radiance(directions, roughness)]
+        };
+        for spread in [1e-4, 2e-3] {
+            let near = block * spread + probe.as_vec3();
+            let scattered = (-near).if_else(lane.eq(9), near);
+            for (near, scattered) in lights(near).into_iter().zip(lights(scattered)) {
+                assert!(((near - scattered).abs().max_element().eq(0.0) | lane.eq(9)).all());
+            }
+        }
+    }
 }

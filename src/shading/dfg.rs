@@ -53,7 +53,13 @@ impl<S: Simd> TableCell<S> {
 
     #[inline(always)]
     pub fn read(&self, table: &Table) -> Vec2<S> {
-        let [first, second, first_slopes, second_slopes] = self.offset.gather(table.as_flattened());
+        let [first, second, first_slopes, second_slopes] = if self.offset.is_uniform() {
+            let cell = &table[self.offset.to_array()[0] as usize / 4 % table.len()];
+            let [a, b, c, d]: [i32; 4] = bytemuck::must_cast(*cell);
+            [I32::splat(a), I32::splat(b), I32::splat(c), I32::splat(d)]
+        } else {
+            self.offset.gather(table.as_flattened())
+        };
         vec2(self.height(first, first_slopes), self.height(second, second_slopes))
     }
 

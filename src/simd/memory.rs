@@ -88,6 +88,12 @@ impl<S: Simd> I32<S> {
         Self(S::expand(bytemuck::must_cast_ref(first_lanes(packed)), bits))
     }
 
+    /// Whether all lanes are the same, so that one read serves them.
+    #[inline(always)]
+    pub(crate) fn is_uniform(self) -> bool {
+        self.eq(self.to_array()[0]).all()
+    }
+
     /// The first sixteen of `values`.
     #[inline(always)]
     pub(crate) fn load_front(values: &[i32]) -> Self {
