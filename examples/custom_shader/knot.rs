@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use rastile::glam::{Quat, Vec2, Vec3, vec2, vec3};
+use rastile::glam::{Mat3, Vec2, Vec3, vec2, vec3};
 use rastile::image::{Rgb, RgbImage};
 
 #[derive(Default)]
@@ -24,7 +24,7 @@ pub fn mesh(rings: u32, sides: u32) -> Mesh {
         let (along, around) = (ring as f32 / rings as f32, side as f32 / sides as f32);
         let forward = (curve(along + 0.002) - curve(along - 0.002)).normalize();
         let normal =
-            Quat::from_axis_angle(forward, around * TAU) * forward.cross(Vec3::Z).normalize();
+            Mat3::from_axis_angle(forward, around * TAU) * forward.cross(Vec3::Z).normalize();
         if ring < rings && side < sides {
             let (here, ahead) =
                 (mesh.positions.len() as u32, mesh.positions.len() as u32 + sides + 1);
