@@ -42,11 +42,11 @@ impl Colors {
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, at: usize, words: [I32<S>; 4], mask: Mask<S>) {
         let [first, rest @ ..] = &mut self.planes[..] else { return };
-        words[0].if_else(mask, I32::load(&first[at])).store(&mut first[at]);
+        words[0].store_where(mask, &mut first[at]);
         if let [green, blue, alpha] = rest {
-            words[1].if_else(mask, I32::load(&green[at])).store(&mut green[at]);
-            words[2].if_else(mask, I32::load(&blue[at])).store(&mut blue[at]);
-            words[3].if_else(mask, I32::load(&alpha[at])).store(&mut alpha[at]);
+            words[1].store_where(mask, &mut green[at]);
+            words[2].store_where(mask, &mut blue[at]);
+            words[3].store_where(mask, &mut alpha[at]);
         }
     }
 

@@ -196,7 +196,7 @@ impl Shading {
                 next += pixels.count_ones() as usize;
                 for sample in 0..SAMPLES {
                     let old = &mut plane[usize::from(span.block) * SAMPLES + sample];
-                    new.if_else(Mask::from_bits(span.sample(sample)), I32::load(old)).store(old);
+                    new.store_where(Mask::from_bits(span.sample(sample)), old);
                 }
             }
         }

@@ -40,11 +40,10 @@ impl Rule {
             let stored = I32::load(&samples.depths[at]);
             let passed = inside[sample] & self.test.passes(depths[sample], stored);
             if self.write_depth {
-                depths[sample].if_else(passed, stored).store(&mut samples.depths[at]);
+                depths[sample].store_where(passed, &mut samples.depths[at]);
             }
             if self.write_owner {
-                let owners = &mut samples.owners[at];
-                I32::splat(span.owner).if_else(passed, I32::load(owners)).store(owners);
+                I32::splat(span.owner).store_where(passed, &mut samples.owners[at]);
             }
             passed_samples |= u64::from(passed.to_bits()) << (16 * sample);
         }

@@ -2,10 +2,9 @@
 
 use super::maps::{ALL_VALUES, MapValues};
 use super::mesh::Attributes;
-use super::surface::Surface;
 use super::{Frame, Look, Mesh, PreparedMaterial, pbr, phong};
 use crate::color::decode_srgb;
-use crate::math::{Mask, Simd, Transform, Vec3, Vec4};
+use crate::math::{F32, Mask, Simd, Transform, Vec3, Vec4};
 use crate::scene::AlphaMode;
 use crate::shader::{Batch, Fragment, Shader, Vertex};
 use crate::simd::outlined;
@@ -69,8 +68,8 @@ impl Shader for MaterialShader<'_> {
                 &mut values,
             );
             let maps = MapValues(&values[0]);
-            let microsurface = (self.mapped_normal(pixels, maps), self.roughness(pixels, maps));
-            let mut surface = self.surface(pixels, maps, microsurface);
+            let normal = self.mapped_normal(pixels, maps).normalize();
+            let mut surface = self.surface(pixels, maps, (normal, self.roughness(pixels, maps)));
             let light = match self.look {
                 Look::Pbr => {
                     let layers = self.layers(pixels, maps, &mut surface);
@@ -84,7 +83,7 @@ impl Shader for MaterialShader<'_> {
                 Look::Normals => return decode_srgb(surface.normal.mul_add(0.5, 0.5)).extend(1.0),
                 Look::Truth => return surface.normal.extend(self.id),
             };
-            self.finish(light, &surface)
+            self.finish(light, surface.alpha)
         })
     }
 
@@ -110,8 +109,8 @@ impl MaterialShader<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn finish<S: Simd>(&self, light: Vec3<S>, surface: &Surface<S>) -> Vec4<S> {
+    pub(super) fn finish<S: Simd>(&self, light: Vec3<S>, alpha: F32<S>) -> Vec4<S> {
         let color = self.frame.develop(light).extend(1.0);
-        if self.blends() { color * surface.alpha.saturate() } else { color }
+        if self.blends() { color * alpha.saturate() } else { color }
     }
 }

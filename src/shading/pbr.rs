@@ -13,6 +13,21 @@ use crate::simd::outlined;
 
 const COAT_F0: f32 = 0.04;
 
+/// What a smooth surface reflects: its two parts head on, and the non-metal at a grazing angle.
+pub struct Reflectance<S: Simd> {
+    pub dielectric: Vec3<S>,
+    pub metal: Vec3<S>,
+    pub grazing: F32<S>,
+}
+
+impl<S: Simd> Reflectance<S> {
+    /// That of the core material.
+    #[inline(always)]
+    pub fn plain(f0: f32, metal: Vec3<S>) -> Self {
+        Self { dielectric: Vec3::splat(f0), metal, grazing: F32::splat(1.0) }
+    }
+}
+
 /// How a surface divides the light that reaches it, for one view.
 pub struct Lobes<S: Simd> {
     view: Vec3<S>,
@@ -31,29 +46,30 @@ impl<S: Simd> Lobes<S> {
     #[inline(always)]
     fn new(view: Vec3<S>, surface: &Surface<S>, layers: &Layers<S>) -> Self {
         let n_v = view_cosine(surface.normal, view);
-        Self::with_albedo(view, surface, layers, ggx_albedo(n_v, surface.roughness))
+        let mut reflectance =
+            Reflectance { dielectric: layers.f0, grazing: layers.f90, metal: surface.color };
+        if let Some(film) = &layers.film {
+            reflectance.dielectric = iridescent_f0(film, layers.f0, n_v);
+            reflectance.metal = iridescent_f0(film, surface.color, n_v);
+        }
+        Self::with_albedo(view, surface, reflectance, ggx_albedo(n_v, surface.roughness))
     }
 
     #[inline(always)]
     pub fn with_albedo(
         view: Vec3<S>,
         surface: &Surface<S>,
-        layers: &Layers<S>,
+        Reflectance { dielectric, grazing, metal }: Reflectance<S>,
         albedo: Vec2<S>,
     ) -> Self {
         let n_v = view_cosine(surface.normal, view);
-        let (mut dielectric, mut metal) = (layers.f0, surface.color);
-        if let Some(film) = &layers.film {
-            (dielectric, metal) =
-                (iridescent_f0(film, dielectric, n_v), iridescent_f0(film, metal, n_v));
-        }
         let (f0, f90) =
-            (dielectric.mix(metal, surface.metallic), layers.f90.mix(1.0, surface.metallic));
+            (dielectric.mix(metal, surface.metallic), grazing.mix(1.0, surface.metallic));
         let lost = 1.0 / (albedo.x + albedo.y) - 1.0;
         let scattering = f0.mul_add(lost, 1.0);
         let strongest = dielectric.max_element();
         let reflected =
-            strongest.mul_add(albedo.x, layers.f90 * albedo.y) * strongest.mul_add(lost, 1.0);
+            strongest.mul_add(albedo.x, grazing * albedo.y) * strongest.mul_add(lost, 1.0);
         Self {
             view,
             n_v,

@@ -2,13 +2,14 @@
 //!
 //! The results are those of [`Shader::fragment`](crate::shader::Shader::fragment).
 
+use super::brdf::f0_of_ior;
 use super::dfg::{TableCell, ggx_table};
 use super::layers::Layers;
 use super::maps::{CORE_VALUES, MapValues};
 use super::mesh::Attributes;
-use super::pbr::{self, Lobes, lobe_direction, view_cosine};
+use super::pbr::{self, Lobes, Reflectance, lobe_direction, view_cosine};
 use super::{MaterialShader, stage};
-use crate::math::Simd;
+use crate::math::{Simd, Vec3};
 use crate::shader::Batch;
 use crate::simd::outlined;
 
@@ -22,16 +23,20 @@ impl MaterialShader<'_> {
             |group, index| group.coords(&batch.fragment(index)),
             &mut maps,
         );
-        stage!(normals = for (index, maps) in maps.iter().enumerate() => {
+        stage!(directions = for (index, maps) in maps.iter().enumerate() => {
             self.mapped_normal(&batch.fragment(index), MapValues(maps))
         });
+        // On a flat face, whatever follows from the normal alone is found once.
+        let last_normal = if all_alike(&directions) { 0 } else { batch.len() - 1 };
+        stage!(normals = for direction in &directions[..=last_normal] => direction.normalize());
+        let normal = |index: usize| &normals[index.min(last_normal)];
         stage!(roughnesses = for (index, maps) in maps.iter().enumerate() => {
             self.roughness(&batch.fragment(index), MapValues(maps))
         });
         // Not a closure, which would have to be inlined by hand and would borrow the batch.
         macro_rules! surface {
             ($index:ident) => {{
-                let microsurface = (normals[$index], roughnesses[$index]);
+                let microsurface = (*normal($index), roughnesses[$index]);
                 self.surface(&batch.fragment($index), MapValues(&maps[$index]), microsurface)
             }};
         }
@@ -42,7 +47,7 @@ impl MaterialShader<'_> {
                 for index in all {
                     let surface = surface!(index);
                     let light = pbr::shade(frame, &surface, &layers);
-                    batch.set_color(index, self.finish(light, &surface));
+                    batch.set_color(index, self.finish(light, surface.alpha));
                 }
             });
         };
@@ -51,22 +56,37 @@ impl MaterialShader<'_> {
             frame.view(batch.fragment(index).field(Attributes::position))
         });
         stage!(lookups = for index in all.clone() => {
-            let direction = lobe_direction(views[index], normals[index], roughnesses[index]);
+            let direction = lobe_direction(views[index], *normal(index), roughnesses[index]);
             glossy.aim(sky.turned(direction), roughnesses[index])
         });
         stage!(cells = for index in all.clone() => {
             glossy.prefetch(&lookups[index]);
-            TableCell::of(view_cosine(normals[index], views[index]), roughnesses[index])
+            TableCell::of(view_cosine(*normal(index), views[index]), roughnesses[index])
         });
         stage!(albedos = for cell in &cells => cell.read(table));
         stage!(reflections = for lookup in &lookups => glossy.read(lookup));
         stage!(irradiances = for &normal in &normals => sky.environment.diffuse(sky.turned(normal)));
-        let layers = Layers::none(self.material.factors.ior);
-        for index in all {
+        let f0 = f0_of_ior(self.material.factors.ior);
+        stage!(lights = for index in all.clone() => {
             let surface = surface!(index);
-            let lobes = Lobes::with_albedo(views[index], &surface, &layers, albedos[index]);
-            let light = lobes.reflect(reflections[index], irradiances[index]) * surface.occlusion;
-            batch.set_color(index, self.finish(light + surface.emissive, &surface));
+            let reflectance = Reflectance::plain(f0, surface.color);
+            let lobes = Lobes::with_albedo(views[index], &surface, reflectance, albedos[index]);
+            let light = lobes.reflect(reflections[index], irradiances[index.min(last_normal)]);
+            (light * surface.occlusion + surface.emissive, surface.alpha)
+        });
+        for (index, &(light, alpha)) in lights.iter().enumerate() {
+            batch.set_color(index, self.finish(light, alpha));
         }
     }
+}
+
+#[inline(always)]
+fn all_alike<S: Simd>(vectors: &[Vec3<S>]) -> bool {
+    for pair in vectors.windows(2) {
+        let (a, b) = (pair[0], pair[1]);
+        if !(a.x.eq(b.x) & a.y.eq(b.y) & a.z.eq(b.z)).all() {
+            return false;
+        }
+    }
+    true
 }

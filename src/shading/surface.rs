@@ -41,11 +41,10 @@ impl<S: Simd> TangentFrame<S> {
     }
 }
 
-/// A direction of the front as a unit one of the side that is seen.
+/// A direction of the front as one of the side that is seen.
 #[inline(always)]
 fn on_seen_side<S: Simd>(pixels: &Pixels<S>, direction: Vec3<S>) -> Vec3<S> {
-    let scale = direction.dot(direction).inverse_sqrt();
-    direction * scale.if_else(pixels.front_facing(), -scale)
+    direction * F32::splat(1.0).if_else(pixels.front_facing(), -1.0)
 }
 
 impl MapGroup {
@@ -118,7 +117,7 @@ impl MaterialShader<'_> {
         self.steadied(pixels, roughness)
     }
 
-    /// The unit normal of the side that is seen, bent by the normal map if there is one.
+    /// The normal of the side that is seen, bent by any normal map. It is of about unit length.
     #[inline(always)]
     pub(super) fn mapped_normal<S: Simd>(&self, pixels: &Pixels<S>, maps: MapValues<S>) -> Vec3<S> {
         let (factors, mut normal) = (&self.material.factors, self.front_normal(pixels));
@@ -132,7 +131,7 @@ impl MaterialShader<'_> {
     /// The unit normal of the side that is seen, before any normal map.
     #[inline(always)]
     pub(super) fn geometric_normal<S: Simd>(&self, pixels: &Pixels<S>) -> Vec3<S> {
-        on_seen_side(pixels, self.front_normal(pixels))
+        on_seen_side(pixels, self.front_normal(pixels)).normalize()
     }
 
     /// The axes of the side that is seen, with a unit normal.
@@ -155,7 +154,7 @@ impl MaterialShader<'_> {
         }
         let [across, down] = pixels.gradients(Attributes::position);
         // That is the seen side's normal, and turning it over a second time undoes the first.
-        on_seen_side(pixels, down.cross(across))
+        on_seen_side(pixels, down.cross(across)).normalize()
     }
 
     /// MikkTSpace wants the interpolated axes as they are, neither normalised nor squared up.
@@ -175,8 +174,12 @@ impl MaterialShader<'_> {
         let [across, down] = pixels.gradients(Attributes::normal);
         let added =
             ((across.dot(across) + down.dot(down)) * (2.0 * PIXEL_VARIANCE)).min(MOST_ADDED);
+        let curved = added.gt(0.0);
+        if !curved.any() {
+            return roughness.clamp(MIN_ROUGHNESS, 1.0);
+        }
         let alpha = roughness * roughness;
         let fourth_root = alpha.mul_add(alpha, added).rough_inverse_sqrt().rough_inverse_sqrt();
-        fourth_root.clamp(MIN_ROUGHNESS, 1.0)
+        fourth_root.if_else(curved, roughness).clamp(MIN_ROUGHNESS, 1.0)
     }
 }

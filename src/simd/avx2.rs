@@ -163,6 +163,14 @@ impl Backend for Avx2 {
         }
     }
 
+    /// Hides where the copy is from. The compiler would otherwise choose a masked store, which AMD
+    /// before Zen 4 runs from microcode.
+    #[inline(always)]
+    fn reload([low, high]: &Pair) -> Pair {
+        // SAFETY: both are references.
+        unsafe { [std::ptr::read_volatile(low), std::ptr::read_volatile(high)] }
+    }
+
     #[inline(always)]
     unsafe fn gather(base: *const u32, offsets: &Words) -> [Pair; 4] {
         // SAFETY: the CPU has AVX2, and the caller vouches for four words at each offset.

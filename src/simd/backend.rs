@@ -59,6 +59,12 @@ pub trait Backend: Copy + Send + Sync + 'static {
     fn flags_to_bits(flags: Self::Flags) -> u16;
     fn select(flags: Self::Flags, yes: Self::Reg, no: Self::Reg) -> Self::Reg;
 
+    /// A copy that is about to be overwritten in some lanes.
+    #[inline(always)]
+    fn reload(register: &Self::Reg) -> Self::Reg {
+        *register
+    }
+
     fn lookup(table: &Words, index: Self::Reg) -> Self::Reg;
     /// A lookup whose indices are below 256 and rise by 0 or 1 from lane to lane.
     fn spread(table: &[u32; SPREAD_LEN], index: Self::Reg) -> Self::Reg;

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::{Pod, Zeroable};
 
 use super::backend::read_lanes;
-use super::{F32, I32, LANES, Simd};
+use super::{F32, I32, LANES, Mask, Simd};
 
 /// A [`SpreadTable`] has 256 entries, and room to load a whole register at the last.
 pub(crate) const SPREAD_LEN: usize = 256 + LANES;
@@ -104,6 +104,15 @@ impl<S: Simd> I32<S> {
     #[inline(always)]
     pub(crate) fn store_front(self, values: &mut [i32]) {
         self.store(first_lanes_mut(values));
+    }
+
+    /// Overwrites the chosen lanes of `values`.
+    #[inline(always)]
+    pub(crate) fn store_where(self, mask: Mask<S>, values: &mut Lanes<i32>) {
+        const { assert!(size_of::<S::Reg>() == 64 && align_of::<S::Reg>() <= 64) };
+        // SAFETY: the size and the alignment suit a register, in which any bits are valid.
+        let old = S::reload(unsafe { &*std::ptr::from_ref(values).cast() });
+        self.if_else(mask, Self(old)).store(values);
     }
 
     /// Asks for the cache lines of `words[self + step]`. Neighbouring lanes mostly share lines, so
