@@ -33,6 +33,11 @@ fn check_moves<S: Simd>(_: S, values: Words, bits: u16) {
     let dealt = I32::<S>::expand(&packed, bits).to_array();
     assert!(set_bits(bits).all(|lane| dealt[lane] == values[lane]));
 
+    let mut stored = Lanes([7; LANES]);
+    I32::<S>::load(&values).store_where(Mask::from_bits(bits), &mut stored);
+    let expected = |lane: usize| if bits >> lane & 1 == 1 { values[lane] } else { 7 };
+    assert_eq!(stored.0, std::array::from_fn(expected));
+
     let mut table: SpreadTable = bytemuck::Zeroable::zeroed();
     (0..256).for_each(|entry| table.0[entry / LANES][entry % LANES] = entry as f32);
     let first = values[0].rem_euclid(241);

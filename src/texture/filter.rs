@@ -136,10 +136,7 @@ impl Source<'_> {
                         let (uv, number) = (coords.in_level(level), all_taps.len());
                         all_taps.push(Taps::bilinear(sampler, level, uv, levels.linear, weight));
                         firsts[number] = index * stride;
-                        // The newest addresses are not ready, and waiting for them stalls the loop.
-                        if number > 0 {
-                            all_taps[number - 1].prefetch(&self);
-                        }
+                        all_taps[number].prefetch(&self);
                     },
                 );
             }

@@ -9,8 +9,9 @@ use rastile::pool::Pool;
 use rastile::renderer::{Antialiasing, Background, Light, Model, Renderer, Settings, Shading};
 use rastile::simd::Level;
 use rastile::{Format, Target, assets};
+use serde_json::{Value, json};
 
-use crate::scenes::{Gltf, Shape, blended, layers, pbr, single, unlit};
+use crate::scenes::{Gltf, Shape, blended, extended, layers, pbr, single, unlit};
 use crate::{Studio, perspective_view};
 
 /// A ball of every material, in front of a wall.
@@ -86,6 +87,24 @@ fn the_bits_depend_on_neither_thread_count_nor_simd_level() {
     assert!(pictures(renderer(7)) == expected);
     for level in Level::available() {
         assert!(pictures(renderer(2).with_simd(level)) == expected, "{level}");
+    }
+}
+
+#[test]
+fn the_core_materials_shortcuts_change_nothing_on_flat_or_curved_faces() {
+    let draw = |material: Value| {
+        let floor = Shape::panel(-Vec3::Y, 2.0 * Vec3::X, -2.0 * Vec3::Z);
+        let shape = Shape::square(-0.6, 2.0).join(floor).join(Shape::ball(Vec3::ZERO, 0.5));
+        outdoors().draw(&single(shape, material)).pixels
+    };
+    let core = pbr([0.8, 0.5, 0.3], 0.3, 0.3);
+    // Any layer, even one with no effect, takes the general path.
+    let layered = extended(core.clone(), "specular", json!({"specularFactor": 1}));
+    for (quick, general) in draw(core).into_iter().zip(draw(layered)) {
+        assert!(
+            quick.abs_diff_eq(general, 1e-5 * general.max_element()),
+            "{quick} is not {general}"
+        );
     }
 }
 
