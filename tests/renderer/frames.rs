@@ -98,8 +98,8 @@ fn the_core_materials_shortcuts_change_nothing_on_flat_or_curved_faces() {
         outdoors().draw(&single(shape, material)).pixels
     };
     let core = pbr([0.8, 0.5, 0.3], 0.3, 0.3);
-    // Any layer, even one with no effect, takes the general path.
-    let layered = extended(core.clone(), "specular", json!({"specularFactor": 1}));
+    // A layer takes the general path. One with no effect at all would be dropped on loading.
+    let layered = extended(core.clone(), "specular", json!({"specularFactor": 0.999999}));
     for (quick, general) in draw(core).into_iter().zip(draw(layered)) {
         assert!(
             quick.abs_diff_eq(general, 1e-5 * general.max_element()),
