@@ -3,7 +3,7 @@
 //! One wide value holds a whole 4 × 4 matrix, so blending in a joint is one multiply-add. A lane
 //! for each vertex measured slower: it spends its time gathering and transposing matrices.
 
-use glam::{DAffine3, DMat4, Mat3A, Mat4, Vec3, Vec3A};
+use glam::{DAffine3, DMat4, Mat3, Mat4, Vec3};
 
 use super::Influences;
 use super::deform::Run;
@@ -36,16 +36,15 @@ impl Kernel for Skinning<'_, '_> {
         let Self { run, influences, joints } = self;
         for (index, position) in run.positions.iter_mut().enumerate() {
             let matrix = blend::<S>(influences, run.first + index, joints);
-            let linear = Mat3A::from_mat4(matrix);
+            let linear = Mat3::from_mat4(matrix);
             // The last element is the sum of the weights.
             let moved = matrix * position.extend(1.0);
             *position = (moved / moved.w).truncate();
             if let Some(normal) = run.normals.get_mut(index) {
-                *normal = (cofactors(linear) * Vec3A::from(*normal)).normalize_or(Vec3A::Z).into();
+                *normal = (cofactors(linear) * *normal).normalize_or(Vec3::Z);
             }
             if let Some(tangent) = run.tangents.get_mut(index) {
-                let turned =
-                    (linear * Vec3A::from(Vec3::from_slice(tangent))).normalize_or(Vec3A::X);
+                let turned = (linear * Vec3::from_slice(tangent)).normalize_or(Vec3::X);
                 turned.write_to_slice(tangent);
             }
         }
@@ -69,8 +68,8 @@ fn blend<S: Simd>(influences: &[Influences], vertex: usize, joints: &[Joint]) ->
 
 /// Transforms normals: the inverse transpose, up to scale.
 #[inline(always)]
-fn cofactors(Mat3A { x_axis: x, y_axis: y, z_axis: z }: Mat3A) -> Mat3A {
-    Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y))
+fn cofactors(Mat3 { x_axis: x, y_axis: y, z_axis: z }: Mat3) -> Mat3 {
+    Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
 }
 
 #[cfg(test)]
