@@ -2,6 +2,7 @@
 //!
 //! Both filter the same image bilinearly, light it in linear floats and write sRGB bytes. euc has
 //! no textures and no threads, so it is given a sampler here, and one band of rows for each thread.
+#![allow(clippy::disallowed_types, reason = "euc is given the fastest vectors")]
 
 #[path = "../examples/custom_shader/knot.rs"]
 mod knot;

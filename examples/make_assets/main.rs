@@ -1,6 +1,7 @@
-//! Makes the files in `assets/`, the same bytes on every machine.
+//! Makes the files in `assets/`, the same bytes on every x86-64 machine.
 //!
 //! Run it with `cargo run --example make_assets`, then build again to embed them.
+#![allow(clippy::disallowed_types, reason = "the files are made once, and then stored")]
 
 mod glb;
 mod mesh;

@@ -41,7 +41,7 @@ impl StageLight {
 
     /// False for a light so far away that the square of its distance overflows.
     pub fn reaches_stage(&self) -> bool {
-        self.place.length_squared().is_finite()
+        self.place.truncate().length_squared().is_finite()
     }
 
     fn distant(toward: glam::Vec3) -> Self {

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use rastile::glam::camera::rh::proj::directx::perspective;
-use rastile::glam::{DVec2, DVec4, Mat4, Quat, UVec2, Vec3, Vec4, dvec2, uvec2};
+use rastile::glam::{DMat4, DQuat, DVec2, DVec4, UVec2, Vec3, Vec4, dvec2, uvec2};
 use rastile::pipeline::{Blend, BlendEquation, BlendFactor, Compare, Pass};
 
 use crate::shaders::Probe;
@@ -92,7 +92,8 @@ fn closed_meshes_around_the_eye() {
     let octahedron: Vec<u32> =
         (0..8).flat_map(|face| [face & 1, 2 + (face >> 1 & 1), 4 + (face >> 2)]).collect();
     for _ in 0..60 {
-        let turn = Mat4::from_quat(Quat::from_vec4((any_color(rng) - 0.5).normalize()));
+        let turn = DQuat::from_vec4((any_color(rng) - 0.5).as_dvec4().normalize());
+        let turn = DMat4::from_quat(turn).as_mat4();
         let to_clip = perspective(between(rng, 0.01, 2.5) as f32, 1.5, 0.01, 1e3) * turn;
         let tips = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
         let tips = tips.map(|tip| to_clip * (tip * between(rng, 0.5, 50.0) as f32).extend(1.0));
