@@ -47,6 +47,10 @@ pub use {glam, image};
 struct LibraryManual;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/pipeline.md")]
+struct PipelineManual;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/formats.md")]
 struct FormatsManual;
 
