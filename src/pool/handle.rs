@@ -1,11 +1,15 @@
 //! The pool's threads, from their start to their end.
+//!
+//! The caller of a loop is one of its threads, so loops need only `threads - 1` workers, and those
+//! start with the pool. Tasks run beside whoever queued them, so the first task starts one more.
 
 use std::fmt;
 use std::sync::Arc;
 
 use super::queue::{MAX_THREADS, Priority, Task};
 use super::scheduler::Scheduler;
-use super::sync::{self, thread};
+use super::sync::{self, Mutex, thread};
+use super::unwind::unpoisoned;
 use crate::{Error, ErrorKind, Result};
 
 /// A fixed set of threads for parallel loops, scopes and background tasks.
@@ -14,9 +18,12 @@ use crate::{Error, ErrorKind, Result};
 /// *background work*, and so is any loop or scope started inside one. Idle threads sleep.
 ///
 /// Dropping the pool runs what is still queued, even when paused, and then joins the threads.
+///
+/// Threads do not survive `fork`. A child process must neither use nor drop a pool that it has
+/// inherited: it [forgets](std::mem::forget) that one, and makes a new one.
 pub struct Pool {
     scheduler: Arc<Scheduler>,
-    workers: Vec<thread::JoinHandle<()>>,
+    workers: Mutex<Vec<thread::JoinHandle<()>>>,
 }
 
 impl Pool {
@@ -24,6 +31,9 @@ impl Pool {
     pub const MAX_THREADS: usize = MAX_THREADS;
 
     /// Starts a pool in which `threads` threads, the caller included, work on each loop.
+    ///
+    /// That takes `threads - 1` new threads. One more starts with the first task, so a pool of one
+    /// that only runs loops never starts any.
     ///
     /// # Errors
     ///
@@ -34,14 +44,9 @@ impl Pool {
             let cause = format!("a pool needs from 1 to {MAX_THREADS} threads, not {threads}");
             return Err(Error::new(ErrorKind::Misuse, cause));
         }
-        let mut pool = Self { scheduler: Arc::new(Scheduler::new(threads)), workers: Vec::new() };
-        for id in 0..threads {
-            let scheduler = Arc::clone(&pool.scheduler);
-            let builder = thread::Builder::new().name(format!("rastile-{id}"));
-            pool.workers.push(builder.spawn(move || scheduler.serve(id)).map_err(|cause| {
-                Error::new(ErrorKind::Thread, format!("cannot start {threads} threads: {cause}"))
-            })?);
-        }
+        let scheduler = Arc::new(Scheduler::new(threads));
+        let pool = Self { scheduler, workers: Mutex::new(Vec::with_capacity(threads)) };
+        pool.start_workers(threads - 1)?;
         Ok(pool)
     }
 
@@ -65,7 +70,7 @@ impl Pool {
     /// [`wait_finish`](Self::wait_finish) reports it.
     pub fn spawn(&self, task: impl FnOnce(usize) + Send + 'static) {
         let body = Box::new(task);
-        self.scheduler.push(Task { body, priority: Priority::Background, group: None });
+        self.push(Task { body, priority: Priority::Background, group: None });
     }
 
     /// Stops the pool's threads from starting anything until [`resume`](Self::resume).
@@ -100,13 +105,38 @@ impl Pool {
     /// # Errors
     ///
     /// If a spawned task has panicked since the last call. Also, at once, if called by one of the
-    /// pool's own threads or tasks, which would wait for itself.
+    /// pool's own threads or tasks, which would wait for itself, or if tasks are queued and the
+    /// system refuses to start the thread that they need.
     pub fn wait_finish(&self) -> Result<()> {
+        if self.queued() > 0 {
+            self.start_workers(self.threads())?;
+        }
         self.scheduler.wait_finish()
     }
 
     pub(super) fn scheduler(&self) -> &Scheduler {
         &self.scheduler
+    }
+
+    pub(super) fn push(&self, task: Task) {
+        // A refusal loses nothing: the next task tries again, `wait_finish` reports it, and the
+        // task's scope or the pool's drop runs what no worker has.
+        let _ = self.start_workers(self.threads());
+        self.scheduler.push(task);
+    }
+
+    /// Starts workers until there are `count`.
+    fn start_workers(&self, count: usize) -> Result<()> {
+        let (threads, mut workers) = (self.threads(), unpoisoned(self.workers.lock()));
+        while workers.len() < count {
+            // Worker 0 comes last, since in a loop the seat of that number is the caller's.
+            let (id, scheduler) = ((workers.len() + 1) % threads, Arc::clone(&self.scheduler));
+            let builder = thread::Builder::new().name(format!("rastile-{id}"));
+            workers.push(builder.spawn(move || scheduler.serve(id)).map_err(|cause| {
+                Error::new(ErrorKind::Thread, format!("cannot start {threads} threads: {cause}"))
+            })?);
+        }
+        Ok(())
     }
 }
 
@@ -124,9 +154,14 @@ impl Default for Pool {
 impl Drop for Pool {
     fn drop(&mut self) {
         self.scheduler.close();
+        let workers = std::mem::take(&mut *unpoisoned(self.workers.lock()));
+        if workers.is_empty() {
+            // Anything queued is there because the system refused the only worker.
+            self.scheduler.serve(0);
+        }
         // A task may hold the last reference to its pool. Its thread exits by itself afterwards.
         let this_thread = thread::current().id();
-        for worker in self.workers.drain(..).filter(|w| w.thread().id() != this_thread) {
+        for worker in workers.into_iter().filter(|w| w.thread().id() != this_thread) {
             // Workers catch every panic, so there is nothing to report.
             let _ = worker.join();
         }

@@ -97,7 +97,8 @@ impl Scheduler {
             news: CachePadded::new(AtomicUsize::new(0)),
             recall: CachePadded::new(AtomicUsize::new(RECALL_NONE)),
             threads,
-            cores: sync::cores(),
+            // Counting cores reads several files, and a pool of one has no use for the answer.
+            cores: if threads == 1 { 1 } else { sync::cores() },
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::handle::Pool;
 use super::queue::{Priority, Task};
-use super::scheduler::{Scheduler, current_priority};
+use super::scheduler::current_priority;
 use super::sync::{AtomicUsize, Ordering};
 use super::unwind::FirstPanic;
 
@@ -33,7 +33,7 @@ impl Group {
 
 /// Starts tasks that may borrow anything that outlives the call to [`Pool::scope`].
 pub struct Scope<'scope, 'env: 'scope> {
-    scheduler: &'scope Scheduler,
+    pool: &'scope Pool,
     group: Arc<Group>,
     /// Both lifetimes are invariant, or a task could borrow something shorter-lived.
     lifetimes: PhantomData<(&'scope mut &'scope (), &'env mut &'env ())>,
@@ -48,7 +48,7 @@ impl<'scope> Scope<'scope, '_> {
         let body: Box<dyn FnOnce(usize) + Send> = unsafe { std::mem::transmute(body) };
         self.group.unfinished.fetch_add(1, Ordering::Relaxed);
         let group = Some(Arc::clone(&self.group));
-        self.scheduler.push(Task { body, priority: self.group.priority, group });
+        self.pool.push(Task { body, priority: self.group.priority, group });
     }
 }
 
@@ -87,7 +87,7 @@ impl Pool {
             unfinished: AtomicUsize::new(0),
             panic: FirstPanic::default(),
         });
-        let scope = Scope { scheduler: self.scheduler(), group, lifetimes: PhantomData };
+        let scope = Scope { pool: self, group, lifetimes: PhantomData };
         let result = scope.group.panic.catch(|| body(&scope));
         self.scheduler().finish_group(&scope.group);
         scope.group.panic.resume();

@@ -4,6 +4,8 @@ mod events;
 mod jobs;
 mod loops;
 mod main_queue;
+#[cfg(target_os = "linux")]
+mod process;
 mod tasks;
 mod worker;
 

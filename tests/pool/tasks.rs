@@ -149,3 +149,12 @@ fn a_scope_finishes_its_tasks_before_a_panic_leaves_it() {
     assert_eq!(panic_text(|| run(true)), "in the body");
     assert_eq!(ran.load(SeqCst), 40);
 }
+
+#[test]
+fn a_scopes_body_may_wait_for_its_task_on_a_pool_of_one() {
+    let (pool, ran) = (Pool::new(1).unwrap(), Event::manual_reset());
+    pool.scope(|scope| {
+        scope.spawn(|_| ran.set());
+        assert!(ran.wait_timeout(PATIENCE));
+    });
+}
