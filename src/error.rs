@@ -119,3 +119,16 @@ impl From<std::io::Error> for Error {
         Self::new(ErrorKind::Io, cause)
     }
 }
+
+/// The one of `all` that has this name, or an error that lists the names of such `things`.
+pub(crate) fn by_name<T: Copy>(
+    thing: &str,
+    name: &str,
+    all: &[T],
+    name_of: impl Fn(T) -> &'static str,
+) -> Result<T> {
+    all.iter().copied().find(|&one| name_of(one) == name).ok_or_else(|| {
+        let names: Vec<_> = all.iter().copied().map(name_of).collect();
+        Error::misuse(format!("there is no {thing} `{name}`; choose from {}", names.join(", ")))
+    })
+}

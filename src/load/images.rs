@@ -5,12 +5,13 @@ use std::cmp::Reverse;
 use std::io::Cursor;
 use std::path::PathBuf;
 
-use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::context::{Context, contain};
 use super::detect::wrong_kind;
 use super::ktx2;
 use super::limits::check_limit;
+use crate::scene::eight_bit;
 use crate::{Error, ErrorKind, Result};
 
 /// Where a texture's encoded bytes are.
@@ -137,15 +138,5 @@ pub(super) fn image_error(error: ImageError) -> Error {
         ImageError::Limits(_) => Error::limit(error),
         ImageError::Unsupported(_) => Error::unsupported(error),
         _ => Error::malformed(error),
-    }
-}
-
-fn eight_bit(image: DynamicImage) -> DynamicImage {
-    match image.color() {
-        ColorType::L8 | ColorType::La8 | ColorType::Rgb8 | ColorType::Rgba8 => image,
-        ColorType::L16 => image.into_luma8().into(),
-        ColorType::La16 => image.into_luma_alpha8().into(),
-        color if color.has_alpha() => image.into_rgba8().into(),
-        _ => image.into_rgb8().into(),
     }
 }

@@ -31,7 +31,7 @@ use glam::{DAffine3, DMat3, DVec3};
 
 use crate::Result;
 use crate::pool::{Pool, Progress};
-use crate::scene::Scene;
+use crate::scene::{Primitive, Scene};
 use context::Context;
 use detect::Format;
 pub use limits::Limits;
@@ -160,7 +160,7 @@ impl<'a> Loader<'a> {
 }
 
 fn prepare_primitives(scene: &mut Scene, context: &Context) -> Result<()> {
-    let elements = scene.count_drawn(|p| p.indices.len() / p.topology.corners());
+    let elements = scene.count_drawn(Primitive::face_count);
     check_drawn(elements, scene.count_drawn(|_| 1), context.limits)?;
     let prepare = |primitive: &mut _| repair::prepare(primitive, &scene.materials, context);
     context.run_each(&mut scene.primitives, prepare)
@@ -168,7 +168,6 @@ fn prepare_primitives(scene: &mut Scene, context: &Context) -> Result<()> {
 
 /// The steps that follow every format's reader.
 fn finish(scene: &mut Scene, context: &Context) -> Result<()> {
-    scene.texture_sizes = scene.images.iter().map(|i| (i.width(), i.height())).collect();
     scene.bounds = scene.pose(None, context.pool)?.bounds;
     if scene.bounds.is_empty() {
         context.warn("there is nothing to draw: the model has no triangles, lines or points");

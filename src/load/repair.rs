@@ -9,7 +9,7 @@ use crate::{Error, Result};
 
 pub(super) fn prepare(
     primitive: &mut Primitive,
-    materials: &[Material],
+    materials: &[Material<usize>],
     context: &Context,
 ) -> Result<()> {
     let whole = primitive.indices.len() - primitive.indices.len() % primitive.topology.corners();

@@ -9,10 +9,10 @@ use std::collections::HashMap;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
 use super::repair::select_vertices;
-use crate::scene::{Material, Primitive, TextureRef, Topology};
+use crate::scene::{Map, Material, Primitive, TextureRef, Topology};
 
 /// Adds tangents unless they are there already, or are of no use.
-pub(super) fn add_missing(primitive: &mut Primitive, materials: &[Material]) {
+pub(super) fn add_missing(primitive: &mut Primitive, materials: &[Material<usize>]) {
     let variants = primitive.variant_materials.iter().map(|&(_, material)| material);
     let mut used = std::iter::once(primitive.material).chain(variants);
     let Some(texture) = used.find_map(|material| directed_texture(&materials[material])) else {
@@ -37,10 +37,10 @@ pub(super) fn add_missing(primitive: &mut Primitive, materials: &[Material]) {
 }
 
 /// The texture whose coordinates the tangents must follow.
-fn directed_texture(material: &Material) -> Option<TextureRef> {
-    let coat = || material.clearcoat.as_ref()?.normal_texture;
-    let brushing = || Some(material.anisotropy.as_ref()?.texture.unwrap_or_default());
-    material.normal_texture.or_else(coat).or_else(brushing)
+fn directed_texture(material: &Material<usize>) -> Option<TextureRef<usize>> {
+    let maps = [Map::Normal, Map::ClearcoatNormal, Map::Anisotropy];
+    let mapped = maps.into_iter().find_map(|map| material.texture(map).copied());
+    mapped.or((material.anisotropy > 0.0).then(|| TextureRef::new(0)))
 }
 
 fn add_face_normals(primitive: &mut Primitive) {
@@ -188,8 +188,7 @@ mod tests {
     }
 
     fn corner_tangents(mut primitive: Primitive) -> Vec<glam::Vec4> {
-        let mapped =
-            Material { normal_texture: Some(TextureRef::default()), ..Material::default() };
+        let mapped = Material::default().with_texture(Map::Normal, TextureRef::new(0));
         add_missing(&mut primitive, &[mapped]);
         assert_eq!(primitive.tangents.len(), primitive.positions.len());
         primitive.indices.iter().map(|&index| primitive.tangents[index as usize].into()).collect()

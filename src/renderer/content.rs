@@ -3,13 +3,14 @@
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 
 use super::item::{Item, Phase};
-use super::model::SOLID_ALPHA;
 use super::props::{Prop, Props};
 use super::stage::{Stage, View};
 use super::{Model, Settings};
 use crate::pipeline::PolygonMode;
-use crate::scene::{AlphaMode, Instance, Material, Primitive, Topology};
-use crate::shading::{Frame, Look, MaterialShader, Mesh, PreparedMaterial, SkyLight, SkyShader};
+use crate::scene::{AlphaMode, Instance, Map, Material, Primitive, Topology};
+use crate::shading::{
+    Frame, Look, MaterialShader, Mesh, PreparedMaterial, SOLID_ALPHA, SkyLight, SkyShader,
+};
 
 /// In pixels.
 const AXIS_WIDTH: f32 = 2.0;
@@ -79,7 +80,7 @@ impl<'a> Content<'a> {
         let is_surface = primitive.topology == Topology::Triangles;
         let selected = match self.selection {
             Selection::All => true,
-            Selection::NotTransmissive => material.factors.transmission.is_none(),
+            Selection::NotTransmissive => material.factors.transmission == 0.0,
             Selection::BlocksLight => is_surface && !is_glass(&material.factors),
         };
         let centre = self.stage.place(instance.bounds.center());
@@ -173,8 +174,5 @@ impl<'a> Content<'a> {
 }
 
 fn is_glass(material: &Material) -> bool {
-    material
-        .transmission
-        .as_ref()
-        .is_some_and(|layer| layer.factor > 0.5 && layer.texture.is_none())
+    material.transmission > 0.5 && material.texture(Map::Transmission).is_none()
 }

@@ -3,16 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use image::DynamicImage;
-
 use super::stage::Stage;
 use crate::pool::Pool;
-use crate::scene::{AlphaMode, Material, Moment, Pose, Scene};
+use crate::scene::{Moment, Pose, Scene};
 use crate::shading::{PreparedMaterial, prepare_materials};
 use crate::{Error, Result};
-
-/// From this alpha on, nothing shows through a blended surface in eight bits.
-pub(super) const SOLID_ALPHA: f32 = 0.995;
 
 /// A [`Scene`] with its textures prepared, in one pose and one material variant.
 ///
@@ -21,8 +16,6 @@ pub(super) const SOLID_ALPHA: f32 = 0.995;
 pub struct Model {
     scene: Arc<Scene>,
     materials: Arc<[PreparedMaterial]>,
-    /// For each material, whether it is blended yet may reach [`SOLID_ALPHA`].
-    solid_parts: Arc<[bool]>,
     pose: Arc<Pose>,
     variant: Option<usize>,
     /// Differs between any two models that may look different.
@@ -34,42 +27,15 @@ fn next_revision() -> u64 {
     REVISIONS.fetch_add(1, Ordering::Relaxed)
 }
 
-fn has_solid_parts(material: &Material, images: &[DynamicImage]) -> bool {
-    let is_solid = |alpha: u8| f32::from(alpha) / 255.0 * material.base_color.w >= SOLID_ALPHA;
-    let image = material.base_color_texture.map(|texture| &images[texture.image]);
-    material.alpha_mode == AlphaMode::Blend
-        && match image.filter(|image| image.color().has_alpha()) {
-            Some(image) => {
-                let texels = image.as_bytes().chunks_exact(image.color().channel_count().into());
-                texels.filter_map(|texel| texel.last().copied()).any(is_solid)
-            }
-            None => is_solid(u8::MAX),
-        }
-}
-
 impl Model {
     /// Prepares a scene in its rest pose.
     ///
     /// # Errors
-    /// If a texture is over [`MAX_SIZE`](crate::MAX_SIZE) on a side, or the scene is a copy of
-    /// another model's, which has given up its images.
-    pub fn new(mut scene: Scene, pool: &Pool) -> Result<Self> {
-        let images = std::mem::take(&mut scene.images);
-        if images.len() != scene.texture_sizes().len() {
-            return Err(Error::misuse("this scene's images went into a model; clone that model"));
-        }
-        let materials = prepare_materials(&scene.materials, &images, pool)?.into();
-        let solid_parts =
-            pool.map(&scene.materials, |material| has_solid_parts(material, &images)).into();
+    /// If a texture is over [`MAX_SIZE`](crate::MAX_SIZE) on a side.
+    pub fn new(scene: Scene, pool: &Pool) -> Result<Self> {
+        let materials = prepare_materials(&Vec::from_iter(scene.materials()), pool)?.into();
         let pose = scene.pose(None, pool)?.into();
-        Ok(Self {
-            scene: scene.into(),
-            materials,
-            solid_parts,
-            pose,
-            variant: None,
-            revision: next_revision(),
-        })
+        Ok(Self { scene: scene.into(), materials, pose, variant: None, revision: next_revision() })
     }
 
     /// What was loaded.
@@ -111,7 +77,7 @@ impl Model {
     }
 
     pub(super) fn has_solid_parts(&self, primitive: usize) -> bool {
-        self.solid_parts[self.scene.primitives[primitive].material_in(self.variant)]
+        self.material(primitive).has_solid_parts
     }
 
     pub(super) fn stage(&self) -> Stage {
@@ -120,7 +86,7 @@ impl Model {
 
     pub(super) fn is_transmissive(&self) -> bool {
         (0..self.scene.primitives.len())
-            .any(|primitive| self.material(primitive).factors.transmission.is_some())
+            .any(|primitive| self.material(primitive).factors.transmission > 0.0)
     }
 
     pub(super) fn revision(&self) -> u64 {

@@ -1,238 +1,198 @@
-//! Materials, as glTF and its extensions define them. Colours are in linear light.
+//! Materials, as glTF and its extensions define them.
 
-use glam::{Affine2, Vec3, Vec4};
+use std::collections::BTreeMap;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) enum Wrap {
-    #[default]
-    Repeat,
-    Mirror,
-    Clamp,
-}
+use glam::{Vec3, Vec4};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) enum Filter {
-    Nearest,
-    #[default]
-    Linear,
-}
+use super::{Image, Map, TextureRef};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Sampler {
-    /// Along u, then along v.
-    pub wrap: [Wrap; 2],
-    pub magnify: Filter,
-    pub minify: Filter,
-    /// Between mip levels. `None` asks for the full-size image only.
-    pub mip: Option<Filter>,
-}
+/// Stands in for an unbounded range, and leaves room for arithmetic.
+pub(crate) const HUGE: f32 = 1e12;
 
-impl Default for Sampler {
-    fn default() -> Self {
-        let linear = Filter::Linear;
-        Self { wrap: [Wrap::Repeat; 2], magnify: linear, minify: linear, mip: Some(linear) }
-    }
-}
-
-/// One use of an image. A grey image stands for the same value in red, green and blue.
+/// What a material's alpha does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct TextureRef {
-    /// Index into `Scene::images`.
-    pub image: usize,
-    /// 0 or 1. A primitive may lack the set.
-    pub uv_set: usize,
-    pub transform: Affine2,
-    pub sampler: Sampler,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum AlphaMode {
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// Nothing.
     #[default]
     Opaque,
-    /// Drawn where alpha is at least this cut-off.
+    /// The surface exists only where alpha is at least this cut-off.
     Mask(f32),
+    /// The surface is blended over what is behind it.
     Blend,
 }
 
-/// Each texture multiplies the factor beside it. The default is glTF's: white, rough metal.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Material {
-    pub name: String,
-    pub base_color: Vec4,
-    /// sRGB, with linear alpha.
-    pub base_color_texture: Option<TextureRef>,
-    pub metallic: f32,
-    pub roughness: f32,
-    /// Roughness in green, metalness in blue.
-    pub metallic_roughness_texture: Option<TextureRef>,
-    pub normal_texture: Option<TextureRef>,
-    pub normal_scale: f32,
-    /// Red.
-    pub occlusion_texture: Option<TextureRef>,
-    pub occlusion_strength: f32,
-    /// With the emissive strength multiplied in.
-    pub emissive: Vec3,
-    /// sRGB.
-    pub emissive_texture: Option<TextureRef>,
-    pub alpha_mode: AlphaMode,
-    pub double_sided: bool,
-    pub unlit: bool,
-    /// At least 1, or 0 for a Fresnel term of 1.
-    pub ior: f32,
-    /// 20 over the Abbe number.
-    pub dispersion: f32,
-    pub specular: Option<Specular>,
-    pub clearcoat: Option<Clearcoat>,
-    pub sheen: Option<Sheen>,
-    pub anisotropy: Option<Anisotropy>,
-    pub iridescence: Option<Iridescence>,
-    pub transmission: Option<Transmission>,
-    pub volume: Option<Volume>,
-    /// Replaces the metallic and roughness values. The base colour is then the diffuse colour.
-    pub specular_glossiness: Option<SpecularGlossiness>,
+/// Declares the material with each factor's default, and the repair that brings it into range.
+macro_rules! material {
+    ($($(#[$doc:meta])* $field:ident: $type:ty = $default:expr, $repair:expr;)*) => {
+        /// What a surface is made of: everything that glTF can say. Colours are in linear light,
+        /// and a value outside its range is clamped.
+        ///
+        /// Start from [`plastic`](Self::plastic), or from the default, which is glTF's white, rough
+        /// metal, and change fields. Inside a loaded scene, `I` is an image's number.
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct Material<I = Image> {
+            /// It may be empty.
+            pub name: String,
+            $($(#[$doc])* pub $field: $type,)*
+            /// The texture of each map that has one.
+            pub textures: BTreeMap<Map, TextureRef<I>>,
+            /// Whether a loader made it up, since the file names no material.
+            pub(crate) is_stand_in: bool,
+        }
+
+        impl<I> Default for Material<I> {
+            fn default() -> Self {
+                Self {
+                    name: String::new(),
+                    $($field: $default,)*
+                    textures: BTreeMap::new(),
+                    is_stand_in: false,
+                }
+            }
+        }
+
+        impl<I> Material<I> {
+            /// A copy with every factor in its range, and only the textures that have an effect.
+            /// `image` gives each of those its new image, or drops it.
+            pub(crate) fn repaired<J>(&self, image: impl Fn(&I) -> Option<J>) -> Material<J> {
+                let mut copy = Material {
+                    name: self.name.clone(),
+                    $($field: $repair(self.$field),)*
+                    textures: BTreeMap::new(),
+                    is_stand_in: self.is_stand_in,
+                };
+                for (&map, texture) in &self.textures {
+                    if copy.uses(map) && let Some(image) = image(&texture.image) {
+                        copy.textures.insert(map, texture.with_image(image));
+                    }
+                }
+                copy
+            }
+        }
+    };
 }
 
-impl Default for Material {
-    fn default() -> Self {
+material! {
+    /// The colour, and in `w` the alpha.
+    base_color: Vec4 = Vec4::ONE, |color: Vec4| color.map(fraction);
+    /// From 0 to 1.
+    metallic: f32 = 1.0, fraction;
+    /// From 0, a mirror, to 1.
+    roughness: f32 = 1.0, fraction;
+    /// How far the normal map bends the normal.
+    normal_scale: f32 = 1.0, finite;
+    /// How much of the occlusion map applies.
+    occlusion_strength: f32 = 1.0, fraction;
+    /// The light that it gives off. It may exceed 1.
+    emissive: Vec3 = Vec3::ZERO, |color: Vec3| color.map(positive);
+    /// What alpha does.
+    alpha_mode: AlphaMode = AlphaMode::Opaque, cutoff;
+    /// Whether the back of a face is drawn too.
+    double_sided: bool = false, bool::from;
+    /// Whether it shows its base colour, whatever the light.
+    unlit: bool = false, bool::from;
+    /// The index of refraction: at least 1, or 0 for a Fresnel term of 1.
+    ior: f32 = 1.5, |ior: f32| if ior == 0.0 { 0.0 } else { positive(ior).max(1.0) };
+    /// The strength of a non-metal's reflection.
+    specular: f32 = 1.0, fraction;
+    /// The tint of that reflection.
+    specular_color: Vec3 = Vec3::ONE, |color: Vec3| color.map(positive);
+    /// Makes it a specular-glossiness material. The base colour is then the diffuse colour, the
+    /// specular colour is the reflectance, and `metallic` and `roughness` do not count.
+    glossiness: Option<f32> = None, |value: Option<f32>| value.map(fraction);
+    /// The weight of a layer of varnish.
+    clearcoat: f32 = 0.0, fraction;
+    /// The roughness of the varnish.
+    clearcoat_roughness: f32 = 0.0, fraction;
+    /// How far its own normal map bends the varnish.
+    clearcoat_normal_scale: f32 = 1.0, finite;
+    /// The colour of a velvety layer. Black is none.
+    sheen_color: Vec3 = Vec3::ZERO, |color: Vec3| color.map(fraction);
+    /// The roughness of that layer.
+    sheen_roughness: f32 = 0.0, fraction;
+    /// How far highlights stretch, as on brushed metal.
+    anisotropy: f32 = 0.0, fraction;
+    /// The way that they stretch, in radians from the tangent toward the bitangent.
+    anisotropy_rotation: f32 = 0.0, finite;
+    /// The weight of a thin film, as on a soap bubble.
+    iridescence: f32 = 0.0, fraction;
+    /// The film's index of refraction.
+    iridescence_ior: f32 = 1.3, |ior| positive(ior).max(1.0);
+    /// Its thickness in nanometres where the map is 0 and 1. Without a map the second applies.
+    iridescence_thickness: [f32; 2] = [100.0, 400.0], |both: [f32; 2]| both.map(positive);
+    /// The share of the diffuse light that goes through instead, as through glass.
+    transmission: f32 = 0.0, fraction;
+    /// The depth of the volume under a transmissive surface, in the mesh's units. 0 is a thin wall.
+    thickness: f32 = 0.0, positive;
+    /// How far light goes through the volume, in the world's units, to take on the next colour.
+    attenuation_distance: f32 = f32::INFINITY, |far| if far > 0.0 { far } else { f32::INFINITY };
+    /// What white light becomes over that distance.
+    attenuation_color: Vec3 = Vec3::ONE, |color: Vec3| color.map(fraction);
+    /// How far the volume splits colours: 20 over the Abbe number.
+    dispersion: f32 = 0.0, positive;
+}
+
+impl<I> Material<I> {
+    /// A satin non-metal that is seen from both sides. With an alpha below 1 it is blended.
+    pub fn plastic(color: Vec4) -> Self {
         Self {
-            name: String::new(),
-            base_color: Vec4::ONE,
-            base_color_texture: None,
-            metallic: 1.0,
-            roughness: 1.0,
-            metallic_roughness_texture: None,
-            normal_texture: None,
-            normal_scale: 1.0,
-            occlusion_texture: None,
-            occlusion_strength: 1.0,
-            emissive: Vec3::ZERO,
-            emissive_texture: None,
-            alpha_mode: AlphaMode::Opaque,
-            double_sided: false,
-            unlit: false,
-            ior: 1.5,
-            dispersion: 0.0,
-            specular: None,
-            clearcoat: None,
-            sheen: None,
-            anisotropy: None,
-            iridescence: None,
-            transmission: None,
-            volume: None,
-            specular_glossiness: None,
+            base_color: color,
+            metallic: 0.0,
+            roughness: 0.5,
+            alpha_mode: if color.w < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
+            double_sided: true,
+            ..Self::default()
+        }
+    }
+
+    /// Gives a map its texture.
+    #[must_use]
+    pub fn with_texture(mut self, map: Map, texture: TextureRef<I>) -> Self {
+        self.textures.insert(map, texture);
+        self
+    }
+
+    /// The texture that a map is read from.
+    pub(crate) fn texture(&self, map: Map) -> Option<&TextureRef<I>> {
+        let stand_in = || self.textures.get(&Map::BaseColor).filter(|_| map == Map::Alpha);
+        self.textures.get(&map).or_else(stand_in).filter(|_| self.uses(map))
+    }
+
+    /// Whether a texture for this map would change anything.
+    pub(crate) fn uses(&self, map: Map) -> bool {
+        match map {
+            Map::BaseColor => true,
+            Map::Alpha => self.alpha_mode != AlphaMode::Opaque,
+            _ if self.unlit => false,
+            Map::Normal | Map::Roughness | Map::Occlusion | Map::SpecularColor => true,
+            Map::Metallic => self.metallic > 0.0 && self.glossiness.is_none(),
+            Map::Specular => self.glossiness.is_none(),
+            Map::Emissive => self.emissive != Vec3::ZERO,
+            Map::Clearcoat | Map::ClearcoatRoughness | Map::ClearcoatNormal => self.clearcoat > 0.0,
+            Map::SheenColor | Map::SheenRoughness => self.sheen_color != Vec3::ZERO,
+            Map::Iridescence | Map::IridescenceThickness => self.iridescence > 0.0,
+            Map::Anisotropy => self.anisotropy > 0.0,
+            Map::Transmission => self.transmission > 0.0,
+            Map::Thickness => self.transmission > 0.0 && self.thickness > 0.0,
         }
     }
 }
 
-impl Material {
-    /// Every place that can hold a texture.
-    pub fn texture_slots(&mut self) -> Vec<&mut Option<TextureRef>> {
-        let mut slots = vec![
-            &mut self.base_color_texture,
-            &mut self.metallic_roughness_texture,
-            &mut self.normal_texture,
-            &mut self.occlusion_texture,
-            &mut self.emissive_texture,
-        ];
-        if let Some(Specular { texture, color_texture, .. }) = &mut self.specular {
-            slots.extend([texture, color_texture]);
-        }
-        if let Some(coat) = &mut self.clearcoat {
-            slots.extend([
-                &mut coat.texture,
-                &mut coat.roughness_texture,
-                &mut coat.normal_texture,
-            ]);
-        }
-        if let Some(Sheen { color_texture, roughness_texture, .. }) = &mut self.sheen {
-            slots.extend([color_texture, roughness_texture]);
-        }
-        if let Some(Iridescence { texture, thickness_texture, .. }) = &mut self.iridescence {
-            slots.extend([texture, thickness_texture]);
-        }
-        slots.extend(self.anisotropy.as_mut().map(|layer| &mut layer.texture));
-        slots.extend(self.transmission.as_mut().map(|layer| &mut layer.texture));
-        slots.extend(self.volume.as_mut().map(|layer| &mut layer.thickness_texture));
-        slots.extend(self.specular_glossiness.as_mut().map(|layer| &mut layer.texture));
-        slots
-    }
+/// Like the next two, it takes NaN for zero.
+fn fraction(value: f32) -> f32 {
+    positive(value).min(1.0)
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Specular {
-    pub factor: f32,
-    /// Alpha.
-    pub texture: Option<TextureRef>,
-    pub color: Vec3,
-    /// sRGB.
-    pub color_texture: Option<TextureRef>,
+pub(crate) fn positive(value: f32) -> f32 {
+    finite(value).max(0.0)
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Clearcoat {
-    pub factor: f32,
-    /// Red.
-    pub texture: Option<TextureRef>,
-    pub roughness: f32,
-    /// Green.
-    pub roughness_texture: Option<TextureRef>,
-    pub normal_texture: Option<TextureRef>,
-    pub normal_scale: f32,
+pub(crate) fn finite(value: f32) -> f32 {
+    if value.is_nan() { 0.0 } else { value.clamp(-HUGE, HUGE) }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Sheen {
-    pub color: Vec3,
-    /// sRGB.
-    pub color_texture: Option<TextureRef>,
-    pub roughness: f32,
-    /// Alpha.
-    pub roughness_texture: Option<TextureRef>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Anisotropy {
-    pub strength: f32,
-    /// Radians from the tangent towards the bitangent.
-    pub rotation: f32,
-    /// Direction in red and green, strength in blue.
-    pub texture: Option<TextureRef>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Iridescence {
-    pub factor: f32,
-    /// Red.
-    pub texture: Option<TextureRef>,
-    pub ior: f32,
-    /// Nanometres where the texture is 0 and 1. Without a texture the second applies.
-    pub thickness: [f32; 2],
-    /// Green.
-    pub thickness_texture: Option<TextureRef>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Transmission {
-    pub factor: f32,
-    /// Red.
-    pub texture: Option<TextureRef>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Volume {
-    /// In the mesh's units.
-    pub thickness: f32,
-    /// Green.
-    pub thickness_texture: Option<TextureRef>,
-    /// In world units. Infinite for a clear medium.
-    pub attenuation_distance: f32,
-    pub attenuation_color: Vec3,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct SpecularGlossiness {
-    pub specular: Vec3,
-    pub glossiness: f32,
-    /// Specular colour in sRGB, glossiness in alpha.
-    pub texture: Option<TextureRef>,
+fn cutoff(mode: AlphaMode) -> AlphaMode {
+    if let AlphaMode::Mask(cutoff) = mode { AlphaMode::Mask(positive(cutoff)) } else { mode }
 }

@@ -45,6 +45,10 @@ pub struct Primitive {
     /// One entry for each set of four joints that a vertex can follow.
     pub(crate) influences: Vec<Influences>,
     pub(crate) morph_targets: Vec<MorphTarget>,
+    /// The number that its source gives each triangle, line or point. If there are none, they count
+    /// up from `first_face`.
+    pub(crate) faces: Vec<u32>,
+    pub(crate) first_face: u32,
     /// Around `positions`. The loader fills it in.
     pub(crate) bounds: Bounds,
     /// Always a valid index into `Scene::materials`.
@@ -87,6 +91,11 @@ impl Primitive {
     /// Vertex colours in linear light, with straight alpha.
     pub fn colors(&self) -> &[[f32; 4]] {
         &self.colors
+    }
+
+    /// How many triangles, lines or points it has.
+    pub(crate) fn face_count(&self) -> usize {
+        self.indices.len() / self.topology.corners()
     }
 
     pub(crate) fn triangle_count(&self) -> usize {

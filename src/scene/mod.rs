@@ -6,6 +6,8 @@
 mod animation;
 mod bounds;
 mod deform;
+mod image;
+mod map;
 mod material;
 mod mesh;
 mod node;
@@ -13,14 +15,20 @@ mod pose;
 mod skin;
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 
+use ::image::DynamicImage;
 use glam::DAffine3;
-use image::DynamicImage;
 
 pub use animation::{Animation, Moment};
 pub(crate) use animation::{Channel, Interpolation, Property, unit_quaternion};
 pub use bounds::Bounds;
-pub(crate) use material::*;
+pub use image::Image;
+pub(crate) use image::{StackContents, eight_bit};
+pub(crate) use map::Channels;
+pub use map::{Map, TextureRef};
+pub use material::{AlphaMode, Material};
+pub(crate) use material::{finite, positive};
 pub(crate) use mesh::{Influences, Mesh, MorphTarget};
 pub use mesh::{Primitive, Topology};
 pub use node::Viewpoint;
@@ -31,9 +39,8 @@ pub use pose::{Instance, Pose};
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     pub(crate) primitives: Vec<Primitive>,
-    pub(crate) materials: Vec<Material>,
-    /// Eight bits a channel, with as many channels as the file had.
-    pub(crate) images: Vec<DynamicImage>,
+    pub(crate) materials: Vec<Material<usize>>,
+    pub(crate) images: Vec<Image>,
     /// Parents come before their children.
     pub(crate) nodes: Vec<Node>,
     /// Above every node: it turns the file's up axis into +Y.
@@ -47,7 +54,6 @@ pub struct Scene {
     pub(crate) format: &'static str,
     /// Of the rest pose.
     pub(crate) bounds: Bounds,
-    /// Outlives `images`, which the renderer takes.
     pub(crate) texture_sizes: Vec<(u32, u32)>,
 }
 
@@ -85,6 +91,12 @@ impl Scene {
     /// The name of each material, stand-ins included.
     pub fn material_names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.materials.iter().map(|material| material.name.as_str())
+    }
+
+    /// A copy of each material, which shares the scene's images.
+    pub fn materials(&self) -> impl ExactSizeIterator<Item = Material> {
+        let image = |&image: &usize| self.images.get(image).cloned();
+        self.materials.iter().map(move |material| material.repaired(image))
     }
 
     /// The width and height of each image that a material uses.
@@ -158,24 +170,30 @@ impl Scene {
         let new_index: Vec<_> =
             images.iter().map(|i| i.as_ref().and_then(|_| kept.next())).collect();
         for material in &mut self.materials {
-            let had_emissive_texture = material.emissive_texture.is_some();
-            let had_metallic_texture = material.metallic_roughness_texture.is_some();
-            for slot in material.texture_slots() {
-                *slot =
-                    slot.and_then(|old| Some(TextureRef { image: new_index[old.image]?, ..old }));
-            }
+            let before = material.clone();
+            *material = before.repaired(|&image| new_index[image]);
+            let lost = |map| before.texture(map).is_some() && material.texture(map).is_none();
             // The factor alone would make the whole surface glow, or turn it all to metal.
-            if had_emissive_texture && material.emissive_texture.is_none() {
+            let (dark, plastic) = (lost(Map::Emissive), lost(Map::Metallic));
+            if dark {
                 material.emissive = glam::Vec3::ZERO;
             }
-            if had_metallic_texture && material.metallic_roughness_texture.is_none() {
+            if plastic {
                 material.metallic = 0.0;
             }
         }
-        self.images = images.into_iter().flatten().collect();
+        self.images = images.into_iter().flatten().map(Image::of_any_size).collect();
+        let size = |image: &Image| (image.pixels().width(), image.pixels().height());
+        self.texture_sizes = self.images.iter().map(size).collect();
     }
 
     fn objects(&self) -> impl Iterator<Item = (usize, &Node)> {
         self.nodes.iter().enumerate().filter(|(_, node)| !node.mesh.is_empty())
     }
+}
+
+/// A number above all that were given out before, for telling things and their revisions apart.
+pub(crate) fn next_serial() -> u64 {
+    static SERIAL: AtomicU64 = AtomicU64::new(1);
+    SERIAL.fetch_add(1, Ordering::Relaxed)
 }

@@ -1,14 +1,14 @@
 //! What glTF's material extensions add to a surface.
 
-use super::Frame;
 use super::brdf::f0_of_ior;
-use super::maps::{Map, MapValues};
+use super::maps::MapValues;
 use super::material::{MaterialShader, Pixels};
 use super::occlusion::Surroundings;
 use super::surface::{Surface, TangentFrame};
 use super::transmission::Transmission;
+use super::{Frame, PreparedMaterial};
 use crate::math::{F32, Simd, Vec2, Vec3, vec2};
-use crate::scene;
+use crate::scene::Map;
 
 /// A material pays only for the layers that it has.
 pub struct Layers<S: Simd> {
@@ -86,46 +86,49 @@ impl MaterialShader<'_> {
         let factors = &self.material.factors;
         let axes = self.tangent_frame(pixels);
         let mut layers = Layers::none(factors.ior);
-        if let Some(layer) = &factors.specular_glossiness {
-            layers.f0 = (maps.vector(Map::SpecularColor) * layer.specular).min(1.0);
+        let specular_color = maps.vector(Map::SpecularColor) * factors.specular_color;
+        if factors.glossiness.is_some() {
+            layers.f0 = specular_color.min(1.0);
             surface.metallic = F32::splat(0.0);
-        } else if let Some(layer) = &factors.specular {
-            layers.f90 = maps.number(Map::Specular) * layer.factor;
-            layers.f0 =
-                (layers.f0 * maps.vector(Map::SpecularColor) * layer.color).min(1.0) * layers.f90;
+        } else {
+            layers.f90 = maps.number(Map::Specular) * factors.specular;
+            layers.f0 = (layers.f0 * specular_color).min(1.0) * layers.f90;
         }
-        if let Some(layer) = &factors.clearcoat {
-            let mapped = layer.normal_texture.is_some();
+        if factors.clearcoat > 0.0 {
+            let roughness = maps.number(Map::ClearcoatRoughness) * factors.clearcoat_roughness;
             layers.coat = Some(Coat {
-                weight: maps.number(Map::Coat) * layer.factor,
-                roughness: self.steadied(pixels, maps.number(Map::CoatRoughness) * layer.roughness),
-                normal: if mapped {
-                    axes.bent(maps.vector(Map::CoatNormal), layer.normal_scale).normalize()
+                weight: maps.number(Map::Clearcoat) * factors.clearcoat,
+                roughness: self.steadied(pixels, roughness),
+                normal: if self.material.has(Map::ClearcoatNormal) {
+                    let texel = maps.vector(Map::ClearcoatNormal);
+                    axes.bent(texel, factors.clearcoat_normal_scale).normalize()
                 } else {
                     axes.normal
                 },
             });
         }
-        if let Some(layer) = &factors.sheen {
+        if factors.sheen_color != glam::Vec3::ZERO {
+            let roughness = maps.number(Map::SheenRoughness) * factors.sheen_roughness;
             layers.sheen = Some(Sheen {
-                color: maps.vector(Map::SheenColor) * layer.color,
-                roughness: (maps.number(Map::SheenRoughness) * layer.roughness).clamp(0.07, 1.0),
+                color: maps.vector(Map::SheenColor) * factors.sheen_color,
+                roughness: roughness.clamp(0.07, 1.0),
             });
         }
-        if let Some(layer) = &factors.anisotropy {
-            layers.anisotropy =
-                Some(anisotropy(layer, maps.vector(Map::Anisotropy), &axes, surface.normal));
+        if factors.anisotropy > 0.0 {
+            let texel = maps.vector(Map::Anisotropy);
+            layers.anisotropy = Some(anisotropy(self.material, texel, &axes, surface.normal));
         }
-        if let Some(layer) = &factors.iridescence {
-            let [thinnest, thickest] = layer.thickness;
+        if factors.iridescence > 0.0 {
+            let [thinnest, thickest] = factors.iridescence_thickness;
+            let thickness = maps.number(Map::IridescenceThickness);
             layers.film = Some(Film {
-                weight: maps.number(Map::Iridescence) * layer.factor,
-                ior: layer.ior,
-                nanometres: maps.number(Map::FilmThickness).mul_add(thickest - thinnest, thinnest),
+                weight: maps.number(Map::Iridescence) * factors.iridescence,
+                ior: factors.iridescence_ior,
+                nanometres: thickness.mul_add(thickest - thinnest, thinnest),
             });
         }
-        if let Some(layer) = &factors.transmission {
-            let weight = maps.number(Map::Transmission) * layer.factor;
+        if factors.transmission > 0.0 {
+            let weight = maps.number(Map::Transmission) * factors.transmission;
             layers.transmission =
                 Some(self.transmission(surface, weight, maps.number(Map::Thickness)));
         }
@@ -145,16 +148,16 @@ impl MaterialShader<'_> {
 
 #[inline(always)]
 fn anisotropy<S: Simd>(
-    layer: &scene::Anisotropy,
+    material: &PreparedMaterial,
     texel: Vec3<S>,
     axes: &TangentFrame<S>,
     normal: Vec3<S>,
 ) -> Anisotropy<S> {
     let direction: Vec2<S> =
-        if layer.texture.is_some() { texel.xy().mul_add(2.0, -1.0) } else { vec2(1.0, 0.0) };
-    let direction = glam::Mat2::from_angle(layer.rotation) * direction;
+        if material.has(Map::Anisotropy) { texel.xy().mul_add(2.0, -1.0) } else { vec2(1.0, 0.0) };
+    let direction = glam::Mat2::from_angle(material.factors.anisotropy_rotation) * direction;
     let along = axes.tangent.mul_add(direction.x, axes.bitangent * direction.y);
     let bitangent = normal.cross(along).normalize();
     let axes = TangentFrame { tangent: bitangent.cross(normal), bitangent, normal };
-    Anisotropy { strength: (texel.z * layer.strength).saturate(), axes }
+    Anisotropy { strength: (texel.z * material.factors.anisotropy).saturate(), axes }
 }

@@ -3,36 +3,30 @@
 use std::sync::Arc;
 
 use crate::math::{F32, Simd, Vec3, vec3};
-use crate::scene::Material;
+use crate::scene::{AlphaMode, Map, Material};
 use crate::texture::{Sampler, TextureStack};
 
-/// What a map means. The number is its first place in [`MapValues`]; vectors take three.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Map {
-    BaseColor = 0,
-    Emissive = 3,
-    Normal = 6,
-    Alpha = 9,
-    Roughness,
-    Metallic,
-    Occlusion,
-    Specular,
-    Coat,
-    CoatRoughness,
-    SheenRoughness,
-    Iridescence,
-    FilmThickness,
-    Transmission,
-    Thickness,
-    SpecularColor = 21,
-    SheenColor = 24,
-    CoatNormal = 27,
-    Anisotropy = 30,
-}
+/// From this alpha on, nothing shows through a blended surface in eight bits.
+pub const SOLID_ALPHA: f32 = 0.995;
+
+/// Where each map's first value is in [`MapValues`], and last how many values there are.
+const PLACES: [usize; Map::ALL.len() + 1] = {
+    let (mut places, mut map) = ([0; _], 0);
+    while map < Map::ALL.len() {
+        places[map + 1] = places[map] + Map::ALL[map].channels().count();
+        map += 1;
+    }
+    places
+};
 
 /// How many values the maps of the core material take, and all maps.
-pub const CORE_VALUES: usize = Map::Occlusion as usize + 1;
-pub const ALL_VALUES: usize = Map::Anisotropy as usize + 3;
+pub const CORE_VALUES: usize = place(Map::Specular);
+pub const ALL_VALUES: usize = PLACES[Map::ALL.len()];
+
+#[inline(always)]
+pub const fn place(map: Map) -> usize {
+    PLACES[map as usize]
+}
 
 /// What the first maps give at a fragment. A missing one gives 1.
 #[derive(Clone, Copy)]
@@ -41,12 +35,12 @@ pub struct MapValues<'a, S: Simd>(pub &'a [F32<S>]);
 impl<S: Simd> MapValues<'_, S> {
     #[inline(always)]
     pub fn number(self, map: Map) -> F32<S> {
-        self.0[map as usize]
+        self.0[place(map)]
     }
 
     #[inline(always)]
     pub fn vector(self, map: Map) -> Vec3<S> {
-        vec3(self.0[map as usize], self.0[map as usize + 1], self.0[map as usize + 2])
+        vec3(self.0[place(map)], self.0[place(map) + 1], self.0[place(map) + 2])
     }
 }
 
@@ -69,23 +63,34 @@ pub struct PreparedMaterial {
     pub alpha: Option<(usize, usize)>,
     /// Whether it uses anything beyond the core of glTF.
     pub layered: bool,
+    /// Whether it is blended, yet may reach [`SOLID_ALPHA`].
+    pub has_solid_parts: bool,
+    /// A bit for each map that has a texture.
+    mapped: u32,
 }
 
 impl PreparedMaterial {
     pub fn new(factors: Material, groups: Vec<MapGroup>) -> Self {
         let alpha = groups.iter().enumerate().find_map(|(index, group)| {
-            Some((index, group.places.iter().position(|&place| place == Map::Alpha as u8)?))
+            Some((index, group.places.iter().position(|&at| usize::from(at) == place(Map::Alpha))?))
         });
-        let layered = factors.specular.is_some()
-            || factors.specular_glossiness.is_some()
-            || factors.clearcoat.is_some()
-            || factors.sheen.is_some()
-            || factors.anisotropy.is_some()
-            || factors.iridescence.is_some()
-            || factors.transmission.is_some();
+        let layers =
+            [Map::Clearcoat, Map::SheenColor, Map::Anisotropy, Map::Iridescence, Map::Transmission];
+        let layered = layers.into_iter().any(|layer| factors.uses(layer))
+            || (factors.specular, factors.specular_color) != (1.0, glam::Vec3::ONE)
+            || factors.glossiness.is_some()
+            || factors.textures.keys().any(|&map| place(map) >= CORE_VALUES);
         let is_sampled = |place| groups.iter().any(|group| group.places.contains(&(place as u8)));
         let unsampled = std::array::from_fn(|place| if is_sampled(place) { 0.0 } else { 1.0 });
-        Self { factors, groups, unsampled, alpha, layered }
+        let mapped = factors.textures.keys().fold(0, |bits, &map| bits | 1 << map as u32);
+        let has_solid_parts = has_solid_parts(&factors);
+        Self { factors, groups, unsampled, alpha, layered, has_solid_parts, mapped }
+    }
+
+    /// Whether the map has a texture.
+    #[inline(always)]
+    pub fn has(&self, map: Map) -> bool {
+        self.mapped >> map as u32 & 1 == 1
     }
 
     /// The first of the [`unsampled`](Self::unsampled) values, in every lane.
@@ -97,4 +102,15 @@ impl PreparedMaterial {
         }
         values
     }
+}
+
+fn has_solid_parts(material: &Material) -> bool {
+    let is_solid = |alpha: u8| f32::from(alpha) / 255.0 * material.base_color.w >= SOLID_ALPHA;
+    let alphas = || {
+        let texture = material.texture(Map::Alpha)?;
+        texture.image.channel(texture.channel.unwrap_or(3).min(3))
+    };
+    material.alpha_mode == AlphaMode::Blend
+        && is_solid(u8::MAX)
+        && alphas().is_none_or(|mut alphas| alphas.any(is_solid))
 }

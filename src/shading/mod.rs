@@ -29,7 +29,7 @@ mod transmission;
 pub use depth_map::DepthMap;
 pub use frame::{Frame, Look, SkyLight};
 pub use light::StageLight;
-pub use maps::PreparedMaterial;
+pub use maps::{PreparedMaterial, SOLID_ALPHA};
 pub use material::MaterialShader;
 pub use mesh::Mesh;
 pub use occlusion::{Occlusion, SkyPatch};

@@ -1,149 +1,142 @@
-//! Packing a material's texture maps into as few stacks as their sizes allow.
+//! Packing materials' texture maps into as few stacks as their sizes allow.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use image::DynamicImage;
-
-use super::maps::{Map, MapGroup, PreparedMaterial};
+use super::maps::{MapGroup, PreparedMaterial, place};
 use crate::Result;
 use crate::color::linear_from_srgb8;
 use crate::pool::Pool;
-use crate::scene::{self, AlphaMode, Material, TextureRef};
-use crate::texture::{Filter, Sampler, StackBuilder, Wrap};
+use crate::scene::{Channels, Image, Map, Material, StackContents, TextureRef};
+use crate::texture::StackBuilder;
 
-/// An image with more users than this is stacked only with images that have as many, or each of
-/// its users would hold a copy of it.
-const MAX_COPIES: usize = 4;
+/// Interleaving copies an image into each stack that it is part of. All stacks together may hold
+/// this many times the texels that a stack for each map would; past that, shared maps stand alone.
+const MAX_GROWTH: u64 = 2;
 
-/// Which part of an image a map is.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Source {
-    Color,
-    Vector,
-    Channel(usize),
-}
-
-impl Source {
-    /// Its values, if the channels that it reads have one each.
-    fn values(self, pixel @ [red, green, blue, _]: [Option<u8>; 4]) -> Option<Vec<f32>> {
-        let unit = |byte: u8| f32::from(byte) / 255.0;
-        Some(match self {
-            Self::Color => linear_from_srgb8([red?, green?, blue?]).to_array().into(),
-            Self::Vector => [red?, green?, blue?].map(unit).into(),
-            Self::Channel(channel) => vec![unit(pixel[channel]?)],
-        })
-    }
-}
+/// A map that varies across its image, and so must be sampled.
+type Sampled<'a> = (Map, &'a TextureRef);
 
 /// A group while it is being filled.
 struct Draft<'a> {
-    first: TextureRef,
+    first: &'a TextureRef,
     builder: StackBuilder<'a>,
-    /// The images and their parts, which identify the stack.
-    contents: Vec<(usize, Source)>,
+    contents: StackContents,
     places: [u8; 16],
 }
 
-pub fn prepare_materials(
-    materials: &[Material],
-    images: &[DynamicImage],
-    pool: &Pool,
-) -> Result<Vec<PreparedMaterial>> {
-    let (mut maps, mut flat_maps) = (Vec::new(), Vec::new());
-    let flat_channels = pool.map(images, flat_channels);
-    let mut materials = materials.to_vec();
-    for material in &mut materials {
-        material.normal_texture.take_if(|texture| is_level(flat_channels[texture.image]));
-        let (mut listed, mut flat) = (list_maps(material, images), Vec::new());
-        // Exporters often write such placeholders. The alpha test reads only its texture.
-        listed.retain(|&(map, texture, source)| {
-            let values = source.values(flat_channels[texture.image]).filter(|_| map != Map::Alpha);
-            flat.extend((map as usize..).zip(values.iter().flatten().copied()));
-            values.is_none()
-        });
-        maps.push(listed);
-        flat_maps.push(flat);
-    }
-    let mut users = vec![0; images.len()];
-    for maps in &maps {
-        let mut used: Vec<usize> = maps.iter().map(|(_, texture, _)| texture.image).collect();
-        used.sort_unstable();
-        used.dedup();
-        used.into_iter().for_each(|image| users[image] += 1);
-    }
-    let drafts: Vec<Vec<Draft>> =
-        maps.iter().map(|maps| group_maps(maps, images, &users)).collect();
+pub fn prepare_materials(materials: &[Material], pool: &Pool) -> Result<Vec<PreparedMaterial>> {
+    let textures = materials.iter().flat_map(|material| material.textures.values());
+    let images: BTreeMap<_, _> = textures.map(|t| (t.image.serial(), &t.image)).collect();
+    pool.map(&Vec::from_iter(images.into_values()), |image| image.flat_channels());
 
-    let (mut numbers, mut builders) = (HashMap::new(), Vec::new());
-    for draft in drafts.iter().flatten() {
-        numbers.entry(&draft.contents).or_insert_with(|| {
-            builders.push(&draft.builder);
-            builders.len() - 1
-        });
-    }
-    let stacks = pool.map(&builders, |builder| builder.build(pool).map(Arc::new));
-    let stacks: Vec<_> = stacks.into_iter().collect::<Result<_>>()?;
+    let materials: Vec<_> = materials.iter().map(without_placeholders).collect();
+    let maps: Vec<Vec<Sampled>> = materials.iter().map(sampled_maps).collect();
+    let drafts = group_within_budget(&maps);
+    let distinct: HashMap<_, _> = drafts.iter().flatten().map(|d| (&d.contents, d)).collect();
+    let stacks = pool.map(&Vec::from_iter(distinct.into_values()), |&draft| {
+        let stack = draft.first.image.stack(&draft.contents, || draft.builder.build(pool));
+        Ok((&draft.contents, stack?))
+    });
+    let stacks: HashMap<_, _> = stacks.into_iter().collect::<Result<_>>()?;
 
     let group = |draft: &Draft| MapGroup {
-        stack: Arc::clone(&stacks[numbers[&draft.contents]]),
-        sampler: sampler(draft.first.sampler),
+        stack: Arc::clone(&stacks[&draft.contents]),
+        sampler: draft.first.sampler,
         uv_set: draft.first.uv_set,
-        transform: Some(draft.first.transform)
-            .filter(|&transform| transform != glam::Affine2::IDENTITY),
+        transform: Some(draft.first.transform).filter(|&it| it != glam::Affine2::IDENTITY),
         places: draft.places,
     };
-    let mut prepared = Vec::new();
-    for ((material, drafts), flat) in materials.into_iter().zip(&drafts).zip(flat_maps) {
-        let mut material = PreparedMaterial::new(material, drafts.iter().map(group).collect());
-        flat.into_iter().for_each(|(place, value)| material.unsampled[place] = value);
-        prepared.push(material);
-    }
-    Ok(prepared)
+    let pairs: Vec<_> = materials.iter().zip(&drafts).collect();
+    Ok(pool.map(&pairs, |&(material, drafts)| {
+        let groups = drafts.iter().map(group).collect();
+        let mut prepared = PreparedMaterial::new(material.clone(), groups);
+        for (map, texture) in maps_of(material) {
+            let values = flat_values(map, texture).into_iter().flatten();
+            (place(map)..).zip(values).for_each(|(at, value)| prepared.unsampled[at] = value);
+        }
+        prepared
+    }))
 }
 
-/// The values of those of red, green, blue and alpha that are the same in every pixel.
-fn flat_channels(image: &DynamicImage) -> [Option<u8>; 4] {
-    let Some(image) = image.as_flat_samples_u8() else { return [None; 4] };
-    let stride = usize::from(image.layout.channels);
-    let flat = |place: usize| {
-        let mut values = image.samples.iter().skip(place).step_by(stride);
-        values.next().copied().filter(|first| values.all(|value| value == first))
+/// Exporters often write a normal map that bends nothing. Bytes have no middle, so either
+/// neighbour stands for zero.
+fn without_placeholders(material: &Material) -> Material {
+    let mut material = material.repaired(|image| Some(image.clone()));
+    material.textures.retain(|&map, texture| {
+        let [x, y, z, _] = texture.image.flat_channels();
+        map != Map::Normal || !matches!((x, y, z), (Some(127 | 128), Some(127 | 128), Some(254..)))
+    });
+    material
+}
+
+fn maps_of(material: &Material) -> impl Iterator<Item = Sampled<'_>> {
+    let maps = Map::ALL.iter().filter_map(|&map| Some((map, material.texture(map)?)));
+    maps.filter(|&(map, texture)| {
+        texture.channels(map) != Channels::One(3) || texture.image.pixels().color().has_alpha()
+    })
+}
+
+fn sampled_maps(material: &Material) -> Vec<Sampled<'_>> {
+    maps_of(material).filter(|&(map, texture)| flat_values(map, texture).is_none()).collect()
+}
+
+/// The values of a map that is the same all over, which then needs no texels. The alpha test reads
+/// only its texture, so alpha never counts as such.
+fn flat_values(map: Map, texture: &TextureRef) -> Option<Vec<f32>> {
+    let pixel @ [red, green, blue, _] = texture.image.flat_channels();
+    let unit = |byte: u8| f32::from(byte) / 255.0;
+    Some(match texture.channels(map) {
+        _ if map == Map::Alpha => return None,
+        Channels::Color => linear_from_srgb8([red?, green?, blue?]).to_array().into(),
+        Channels::Vector => [red?, green?, blue?].map(unit).into(),
+        Channels::One(channel) => vec![unit(pixel[channel]?)],
+    })
+}
+
+/// Groups each material's maps. While that takes too much memory, the images that stand in the most
+/// stacks get stacks of their own, so that memory follows the pixels however materials pair them.
+fn group_within_budget<'a>(maps: &[Vec<Sampled<'a>>]) -> Vec<Vec<Draft<'a>>> {
+    let images: HashMap<u64, &Image> = maps
+        .iter()
+        .flatten()
+        .map(|(_, texture)| (texture.image.serial(), &texture.image))
+        .collect();
+    let texels = |&(serial, channels): &(u64, Channels)| {
+        let pixels = images[&serial].pixels();
+        u64::from(pixels.width()) * u64::from(pixels.height()) * channels.count() as u64
     };
-    match stride {
-        1 => [flat(0), flat(0), flat(0), Some(255)],
-        2 => [flat(0), flat(0), flat(0), flat(1)],
-        3 => [flat(0), flat(1), flat(2), Some(255)],
-        _ => [0, 1, 2, 3].map(flat),
+    let mut apart = BTreeSet::new();
+    loop {
+        let drafts: Vec<_> = maps.iter().map(|maps| group_maps(maps, &apart)).collect();
+        let stacks: HashSet<_> = drafts.iter().flatten().map(|draft| &draft.contents).collect();
+        let mut copies = HashMap::<_, u64>::new();
+        stacks.into_iter().flatten().for_each(|part| *copies.entry(part).or_default() += 1);
+        let least: u64 = copies.keys().map(|part| texels(part)).sum();
+        let total: u64 = copies.iter().map(|(part, count)| texels(part) * count).sum();
+
+        copies.retain(|(serial, _), _| !apart.contains(serial));
+        let most = copies.values().copied().max().unwrap_or(0);
+        if total <= MAX_GROWTH * least || most <= 1 {
+            return drafts;
+        }
+        apart.extend(copies.iter().filter(|&(_, &count)| 2 * count > most).map(|(part, _)| part.0));
     }
 }
 
-/// Whether a normal map bends nothing. Bytes have no middle, so either neighbour stands for zero.
-fn is_level([x, y, z, _]: [Option<u8>; 4]) -> bool {
-    matches!((x, y, z), (Some(127 | 128), Some(127 | 128), Some(254..)))
-}
-
-fn group_maps<'a>(
-    maps: &[(Map, TextureRef, Source)],
-    images: &'a [DynamicImage],
-    users: &[usize],
-) -> Vec<Draft<'a>> {
+/// The images whose serial numbers are in `apart` share a stack with no other.
+fn group_maps<'a>(maps: &[Sampled<'a>], apart: &BTreeSet<u64>) -> Vec<Draft<'a>> {
+    let class = |texture: &TextureRef| {
+        let own = apart.get(&texture.image.serial());
+        (texture.uv_set, texture.transform, texture.sampler, own)
+    };
     let mut drafts: Vec<Draft> = Vec::new();
-    for &(map, texture, source) in maps {
-        let class = |texture: TextureRef| {
-            (TextureRef { image: 0, ..texture }, users[texture.image].max(MAX_COPIES))
-        };
-        let add = |draft: &mut Draft<'a>| {
-            draft.add(map, (texture.image, &images[texture.image]), source).is_some()
-        };
-        if !drafts.iter_mut().filter(|draft| class(draft.first) == class(texture)).any(add) {
-            let mut draft = Draft {
-                first: texture,
-                builder: StackBuilder::default(),
-                contents: vec![],
-                places: [u8::MAX; 16],
-            };
-            add(&mut draft);
+    for &(map, texture) in maps {
+        let mut alike = drafts.iter_mut().filter(|draft| class(draft.first) == class(texture));
+        if !alike.any(|draft| draft.add(map, texture).is_some()) {
+            let (builder, contents) = Default::default();
+            let mut draft = Draft { first: texture, builder, contents, places: [u8::MAX; 16] };
+            draft.add(map, texture);
             drafts.push(draft);
         }
     }
@@ -152,115 +145,18 @@ fn group_maps<'a>(
 
 impl<'a> Draft<'a> {
     /// Adds all of a map, or nothing.
-    fn add(
-        &mut self,
-        map: Map,
-        (index, image): (usize, &'a DynamicImage),
-        source: Source,
-    ) -> Option<()> {
-        let mut builder = self.builder.clone();
-        let channels = match source {
-            Source::Color => builder.color(image).map(|first| (first..first + 3).collect()),
-            Source::Vector => (0..3).map(|channel| builder.data(image, channel)).collect(),
-            Source::Channel(channel) => builder.data(image, channel).map(|number| vec![number]),
+    fn add(&mut self, map: Map, texture: &'a TextureRef) -> Option<()> {
+        let (mut builder, image) = (self.builder.clone(), texture.image.pixels());
+        let numbers = match texture.channels(map) {
+            Channels::Color => builder.color(image).map(|first| (first..first + 3).collect()),
+            Channels::Vector => (0..3).map(|channel| builder.data(image, channel)).collect(),
+            Channels::One(channel) => builder.data(image, channel).map(|number| vec![number]),
         }?;
         self.builder = builder;
-        self.contents.push((index, source));
-        for (channel, place) in channels.into_iter().zip(map as u8..) {
-            self.places[channel] = place;
+        self.contents.push((texture.image.serial(), texture.channels(map)));
+        for (number, place) in numbers.into_iter().zip(place(map) as u8..) {
+            self.places[number] = place;
         }
         Some(())
     }
-}
-
-/// The maps that a material uses, and where glTF says each is found.
-fn list_maps(material: &Material, images: &[DynamicImage]) -> Vec<(Map, TextureRef, Source)> {
-    use Source::{Channel, Color, Vector};
-    let (red, green, blue, alpha) = (Channel(0), Channel(1), Channel(2), Channel(3));
-    let mut maps = vec![
-        (Map::BaseColor, material.base_color_texture, Color),
-        (
-            Map::Alpha,
-            material.base_color_texture.filter(|_| material.alpha_mode != AlphaMode::Opaque),
-            alpha,
-        ),
-        (Map::Normal, material.normal_texture, Vector),
-        (Map::Roughness, material.metallic_roughness_texture, green),
-        (
-            Map::Metallic,
-            material.metallic_roughness_texture.filter(|_| material.metallic != 0.0),
-            blue,
-        ),
-        (Map::Occlusion, material.occlusion_texture, red),
-        (
-            Map::Emissive,
-            material.emissive_texture.filter(|_| material.emissive != glam::Vec3::ZERO),
-            Color,
-        ),
-    ];
-    if let Some(layer) = &material.specular_glossiness {
-        maps.retain(|(map, ..)| ![Map::Roughness, Map::Metallic].contains(map));
-        maps.extend([
-            (Map::SpecularColor, layer.texture, Color),
-            (Map::Roughness, layer.texture, alpha),
-        ]);
-    } else if let Some(layer) = &material.specular {
-        maps.extend([
-            (Map::Specular, layer.texture, alpha),
-            (Map::SpecularColor, layer.color_texture, Color),
-        ]);
-    }
-    if let Some(layer) = &material.clearcoat {
-        maps.extend([
-            (Map::Coat, layer.texture, red),
-            (Map::CoatRoughness, layer.roughness_texture, green),
-            (Map::CoatNormal, layer.normal_texture, Vector),
-        ]);
-    }
-    if let Some(layer) = &material.sheen {
-        maps.extend([
-            (Map::SheenColor, layer.color_texture, Color),
-            (Map::SheenRoughness, layer.roughness_texture, alpha),
-        ]);
-    }
-    if let Some(layer) = &material.iridescence {
-        maps.extend([
-            (Map::Iridescence, layer.texture, red),
-            (Map::FilmThickness, layer.thickness_texture, green),
-        ]);
-    }
-    maps.extend(material.anisotropy.as_ref().map(|layer| (Map::Anisotropy, layer.texture, Vector)));
-    maps.extend(
-        material.transmission.as_ref().map(|layer| (Map::Transmission, layer.texture, red)),
-    );
-    maps.extend(
-        material.volume.as_ref().map(|layer| (Map::Thickness, layer.thickness_texture, green)),
-    );
-
-    let present =
-        maps.into_iter().filter_map(|(map, texture, source)| Some((map, texture?, source)));
-    present
-        .filter(|(_, texture, source)| {
-            *source != alpha || images[texture.image].color().has_alpha()
-        })
-        .collect()
-}
-
-fn sampler(sampler: scene::Sampler) -> Sampler {
-    let filter = |filter| match filter {
-        scene::Filter::Nearest => Filter::Nearest,
-        scene::Filter::Linear => Filter::Linear,
-    };
-    let [u, v] = sampler.wrap.map(|wrap| match wrap {
-        scene::Wrap::Repeat => Wrap::Repeat,
-        scene::Wrap::Mirror => Wrap::Mirror,
-        scene::Wrap::Clamp => Wrap::Edge,
-    });
-    // NEAREST_MIPMAP_LINEAR is OpenGL's default, which exporters write without meaning it.
-    let minify = sampler.mip.map_or(sampler.minify, |_| match sampler.magnify {
-        scene::Filter::Linear => scene::Filter::Linear,
-        scene::Filter::Nearest => sampler.minify,
-    });
-    let filters = Sampler::TRILINEAR.filters(filter(sampler.magnify), filter(minify));
-    filters.mipmaps(sampler.mip.map(filter)).wrap(u, v)
 }

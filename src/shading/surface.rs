@@ -1,9 +1,10 @@
 //! From a fragment and its maps to the properties of the surface there.
 
-use super::maps::{Map, MapGroup, MapValues};
+use super::maps::{MapGroup, MapValues};
 use super::material::{MaterialShader, Pixels};
 use super::mesh::Attributes;
 use crate::math::{F32, Simd, Transform, Vec3, Vec4, vec3};
+use crate::scene::Map;
 use crate::texture::Coords;
 
 /// Below this, a highlight is too small to be sampled once per pixel.
@@ -110,8 +111,8 @@ impl MaterialShader<'_> {
     #[inline(always)]
     pub(super) fn roughness<S: Simd>(&self, pixels: &Pixels<S>, maps: MapValues<S>) -> F32<S> {
         let (factors, mapped) = (&self.material.factors, maps.number(Map::Roughness));
-        let roughness = match &factors.specular_glossiness {
-            Some(layer) => mapped.mul_add(-layer.glossiness, 1.0),
+        let roughness = match factors.glossiness {
+            Some(glossiness) => mapped.mul_add(-glossiness, 1.0),
             None => mapped * factors.roughness,
         };
         self.steadied(pixels, roughness)
@@ -121,7 +122,7 @@ impl MaterialShader<'_> {
     #[inline(always)]
     pub(super) fn mapped_normal<S: Simd>(&self, pixels: &Pixels<S>, maps: MapValues<S>) -> Vec3<S> {
         let (factors, mut normal) = (&self.material.factors, self.front_normal(pixels));
-        if factors.normal_texture.is_some() && !self.mesh.tangents.is_empty() {
+        if self.material.has(Map::Normal) && !self.mesh.tangents.is_empty() {
             let axes = self.front_axes(pixels, normal);
             normal = axes.bent(maps.vector(Map::Normal), factors.normal_scale);
         }

@@ -32,22 +32,25 @@ impl MaterialShader<'_> {
         weight: F32<S>,
         thickness: F32<S>,
     ) -> Transmission<S> {
-        let (factors, volume) = (&self.material.factors, self.material.factors.volume.as_ref());
+        let factors = &self.material.factors;
         let axes = self.mesh.to_stage.matrix3;
         let scale = (axes.x_axis.length() + axes.y_axis.length() + axes.z_axis.length()) / 3.0;
-        let distance = thickness * (volume.map_or(0.0, |volume| volume.thickness) * scale);
+        let distance = thickness * (factors.thickness * scale);
 
         let ior = factors.ior.max(1.0);
         let mut light = self.refracted(surface, ior, distance);
+        if factors.thickness == 0.0 {
+            return Transmission { weight, light };
+        }
         if factors.dispersion > 0.0 {
             let spread = (ior - 1.0) * 0.025 * factors.dispersion;
             let red = self.refracted(surface, (ior - spread).max(1.0), distance).x;
             light = vec3(red, light.y, self.refracted(surface, ior + spread, distance).z);
         }
-        if let (Some(volume), Some(behind)) = (volume, &self.frame.behind) {
+        if let Some(behind) = &self.frame.behind {
             light *= beer_lambert(
-                volume.attenuation_color,
-                volume.attenuation_distance,
+                factors.attenuation_color,
+                factors.attenuation_distance,
                 distance * behind.stage_radius,
             );
         }

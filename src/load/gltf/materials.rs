@@ -1,172 +1,139 @@
-//! Converts materials. Factors are clamped to their legal ranges, and a layer that would change
-//! nothing is left out.
+//! Converts materials.
 
 use glam::{Vec3, Vec4};
 
 use super::material_json::{self as json, MaterialExtensions, TextureInfo};
 use super::textures::Textures;
-use crate::scene::{
-    AlphaMode, Anisotropy, Clearcoat, Iridescence, Material, Sheen, Specular, SpecularGlossiness,
-    Transmission, Volume,
-};
+use crate::scene::{AlphaMode, Map, Material};
 use crate::{Error, Result};
 
-/// Stands in for an unbounded range, and leaves room for arithmetic.
-const HUGE: f32 = 1e12;
+pub fn read_material(json: &json::Material, textures: &mut Textures) -> Result<Material<usize>> {
+    let mut material = factors(json)?.repaired(|_| None);
+    for (map, info) in maps(json) {
+        // An image that would change nothing is not decoded.
+        if material.uses(map) {
+            material.textures.extend(textures.get(info)?.map(|texture| (map, texture)));
+        }
+    }
+    if let (Some(_), Some(texture)) =
+        (material.glossiness, material.textures.get_mut(&Map::Roughness))
+    {
+        texture.channel = Some(3);
+    }
+    Ok(material)
+}
 
-pub fn read_material(json: &json::Material, textures: &mut Textures) -> Result<Material> {
+fn factors(json: &json::Material) -> Result<Material<usize>> {
     let (pbr, extensions) = (&json.pbr_metallic_roughness, &json.extensions);
-    let (color, color_texture) = match &extensions.glossy {
-        Some(glossy) => (glossy.diffuse_factor, &glossy.diffuse_texture),
-        None => (pbr.base_color_factor, &pbr.base_color_texture),
-    };
-    let mut material = Material {
+    let color = extensions.glossy.as_ref().map_or(pbr.base_color_factor, |g| g.diffuse_factor);
+    let unlit = Material {
         name: json.name.clone().unwrap_or_default(),
-        base_color: color.map_or(Vec4::ONE, |color| color.map(fraction).into()),
-        base_color_texture: textures.get(color_texture)?,
+        base_color: color.map_or(Vec4::ONE, Vec4::from),
         alpha_mode: alpha_mode(json)?,
         double_sided: json.double_sided,
         unlit: extensions.unlit.is_some(),
         ..Material::default()
     };
-    if material.unlit {
-        return Ok(material);
+    if unlit.unlit {
+        return Ok(unlit);
     }
+    let strength = extensions.emission.emissive_strength.unwrap_or(1.0).max(0.0);
+    let core = Material {
+        normal_scale: normal_scale(&json.normal_texture),
+        occlusion_strength: json.occlusion_texture.as_ref().and_then(|t| t.strength).unwrap_or(1.0),
+        emissive: Vec3::from(json.emissive_factor) * strength,
+        ..unlit
+    };
+    Ok(match &extensions.glossy {
+        Some(glossy) => Material {
+            metallic: 0.0,
+            glossiness: glossy.glossiness_factor.or(Some(1.0)),
+            specular_color: glossy.specular_factor.map_or(Vec3::ONE, Vec3::from),
+            ..core
+        },
+        None => Material {
+            metallic: pbr.metallic_factor.unwrap_or(1.0),
+            roughness: pbr.roughness_factor.unwrap_or(1.0),
+            ..with_layers(core, extensions)
+        },
+    })
+}
 
-    material.normal_texture = textures.get(&json.normal_texture)?;
-    material.normal_scale = normal_scale(&json.normal_texture);
-    material.occlusion_texture = textures.get(&json.occlusion_texture)?;
-    material.occlusion_strength =
-        json.occlusion_texture.as_ref().and_then(|t| t.strength).map_or(1.0, fraction);
-    let strength = extensions.emission.emissive_strength.map_or(1.0, positive);
-    material.emissive = Vec3::from(json.emissive_factor.map(positive)) * strength;
-    if material.emissive != Vec3::ZERO {
-        material.emissive_texture = textures.get(&json.emissive_texture)?;
+fn with_layers(core: Material<usize>, extensions: &MaterialExtensions) -> Material<usize> {
+    let MaterialExtensions { specular, clearcoat, sheen, anisotropy, iridescence, volume, .. } =
+        extensions;
+    let [thinnest, thickest] = core.iridescence_thickness;
+    Material {
+        ior: extensions.ior.ior.unwrap_or(core.ior),
+        specular: specular.specular_factor.unwrap_or(1.0),
+        specular_color: specular.specular_color_factor.map_or(Vec3::ONE, Vec3::from),
+        clearcoat: clearcoat.clearcoat_factor,
+        clearcoat_roughness: clearcoat.clearcoat_roughness_factor,
+        clearcoat_normal_scale: normal_scale(&clearcoat.clearcoat_normal_texture),
+        sheen_color: sheen.sheen_color_factor.into(),
+        sheen_roughness: sheen.sheen_roughness_factor,
+        anisotropy: anisotropy.anisotropy_strength,
+        anisotropy_rotation: anisotropy.anisotropy_rotation,
+        iridescence: iridescence.iridescence_factor,
+        iridescence_ior: iridescence.iridescence_ior.unwrap_or(core.iridescence_ior),
+        iridescence_thickness: [
+            iridescence.iridescence_thickness_minimum.unwrap_or(thinnest),
+            iridescence.iridescence_thickness_maximum.unwrap_or(thickest),
+        ],
+        transmission: extensions.transmission.transmission_factor,
+        thickness: volume.thickness_factor,
+        attenuation_distance: volume.attenuation_distance.unwrap_or(f32::INFINITY),
+        attenuation_color: volume.attenuation_color.map_or(Vec3::ONE, Vec3::from),
+        dispersion: extensions.dispersion.dispersion,
+        ..core
     }
-    if let Some(glossy) = &extensions.glossy {
-        let glossiness = glossy.glossiness_factor.map_or(1.0, fraction);
-        (material.metallic, material.roughness) = (0.0, 1.0 - glossiness);
-        material.specular_glossiness = Some(SpecularGlossiness {
-            specular: glossy.specular_factor.map_or(Vec3::ONE, fractions),
-            glossiness,
-            texture: textures.get(&glossy.specular_glossiness_texture)?,
-        });
-    } else {
-        material.metallic = pbr.metallic_factor.map_or(1.0, fraction);
-        material.roughness = pbr.roughness_factor.map_or(1.0, fraction);
-        material.metallic_roughness_texture = textures.get(&pbr.metallic_roughness_texture)?;
-        add_reflection_layers(&mut material, extensions, textures)?;
-        add_transmission(&mut material, extensions, textures)?;
-    }
-    Ok(material)
+}
+
+/// Where the file keeps each map's texture.
+fn maps(json: &json::Material) -> Vec<(Map, &Option<TextureInfo>)> {
+    let (pbr, extensions) = (&json.pbr_metallic_roughness, &json.extensions);
+    let MaterialExtensions { specular, clearcoat, sheen, iridescence, .. } = extensions;
+    let mut maps = match &extensions.glossy {
+        Some(glossy) => vec![
+            (Map::BaseColor, &glossy.diffuse_texture),
+            (Map::SpecularColor, &glossy.specular_glossiness_texture),
+            (Map::Roughness, &glossy.specular_glossiness_texture),
+        ],
+        None => vec![
+            (Map::BaseColor, &pbr.base_color_texture),
+            (Map::Roughness, &pbr.metallic_roughness_texture),
+            (Map::Metallic, &pbr.metallic_roughness_texture),
+            (Map::Specular, &specular.specular_texture),
+            (Map::SpecularColor, &specular.specular_color_texture),
+        ],
+    };
+    maps.extend([
+        (Map::Normal, &json.normal_texture),
+        (Map::Occlusion, &json.occlusion_texture),
+        (Map::Emissive, &json.emissive_texture),
+        (Map::Clearcoat, &clearcoat.clearcoat_texture),
+        (Map::ClearcoatRoughness, &clearcoat.clearcoat_roughness_texture),
+        (Map::ClearcoatNormal, &clearcoat.clearcoat_normal_texture),
+        (Map::SheenColor, &sheen.sheen_color_texture),
+        (Map::SheenRoughness, &sheen.sheen_roughness_texture),
+        (Map::Iridescence, &iridescence.iridescence_texture),
+        (Map::IridescenceThickness, &iridescence.iridescence_thickness_texture),
+        (Map::Anisotropy, &extensions.anisotropy.anisotropy_texture),
+        (Map::Transmission, &extensions.transmission.transmission_texture),
+        (Map::Thickness, &extensions.volume.thickness_texture),
+    ]);
+    maps
 }
 
 fn alpha_mode(json: &json::Material) -> Result<AlphaMode> {
     match json.alpha_mode.as_deref().map(str::to_ascii_uppercase).as_deref() {
         None | Some("OPAQUE") => Ok(AlphaMode::Opaque),
-        Some("MASK") => Ok(AlphaMode::Mask(json.alpha_cutoff.map_or(0.5, positive))),
+        Some("MASK") => Ok(AlphaMode::Mask(json.alpha_cutoff.unwrap_or(0.5))),
         Some("BLEND") => Ok(AlphaMode::Blend),
         Some(other) => Err(Error::malformed(format!("unknown alpha mode `{other}`"))),
     }
 }
 
-fn add_reflection_layers(
-    material: &mut Material,
-    MaterialExtensions { ior, specular, clearcoat, sheen, anisotropy, iridescence, .. }: &MaterialExtensions,
-    textures: &mut Textures,
-) -> Result<()> {
-    material.ior =
-        ior.ior.map_or(material.ior, |ior| if ior == 0.0 { 0.0 } else { ior.clamp(1.0, HUGE) });
-    let plain = Specular { factor: 1.0, texture: None, color: Vec3::ONE, color_texture: None };
-    material.specular = Some(Specular {
-        factor: specular.specular_factor.map_or(1.0, fraction),
-        texture: textures.get(&specular.specular_texture)?,
-        color: specular.specular_color_factor.map_or(Vec3::ONE, |color| color.map(positive).into()),
-        color_texture: textures.get(&specular.specular_color_texture)?,
-    })
-    .filter(|specular| *specular != plain);
-    if clearcoat.clearcoat_factor > 0.0 {
-        material.clearcoat = Some(Clearcoat {
-            factor: fraction(clearcoat.clearcoat_factor),
-            texture: textures.get(&clearcoat.clearcoat_texture)?,
-            roughness: fraction(clearcoat.clearcoat_roughness_factor),
-            roughness_texture: textures.get(&clearcoat.clearcoat_roughness_texture)?,
-            normal_texture: textures.get(&clearcoat.clearcoat_normal_texture)?,
-            normal_scale: normal_scale(&clearcoat.clearcoat_normal_texture),
-        });
-    }
-    if fractions(sheen.sheen_color_factor) != Vec3::ZERO {
-        material.sheen = Some(Sheen {
-            color: fractions(sheen.sheen_color_factor),
-            color_texture: textures.get(&sheen.sheen_color_texture)?,
-            roughness: fraction(sheen.sheen_roughness_factor),
-            roughness_texture: textures.get(&sheen.sheen_roughness_texture)?,
-        });
-    }
-    if anisotropy.anisotropy_strength > 0.0 {
-        material.anisotropy = Some(Anisotropy {
-            strength: fraction(anisotropy.anisotropy_strength),
-            rotation: finite(anisotropy.anisotropy_rotation),
-            texture: textures.get(&anisotropy.anisotropy_texture)?,
-        });
-    }
-    if iridescence.iridescence_factor > 0.0 {
-        material.iridescence = Some(Iridescence {
-            factor: fraction(iridescence.iridescence_factor),
-            texture: textures.get(&iridescence.iridescence_texture)?,
-            ior: iridescence.iridescence_ior.map_or(1.3, |ior| ior.clamp(1.0, HUGE)),
-            thickness: [
-                iridescence.iridescence_thickness_minimum.map_or(100.0, positive),
-                iridescence.iridescence_thickness_maximum.map_or(400.0, positive),
-            ],
-            thickness_texture: textures.get(&iridescence.iridescence_thickness_texture)?,
-        });
-    }
-    Ok(())
-}
-
-fn add_transmission(
-    material: &mut Material,
-    MaterialExtensions { transmission, volume, dispersion, .. }: &MaterialExtensions,
-    textures: &mut Textures,
-) -> Result<()> {
-    if transmission.transmission_factor <= 0.0 {
-        return Ok(());
-    }
-    material.transmission = Some(Transmission {
-        factor: fraction(transmission.transmission_factor),
-        texture: textures.get(&transmission.transmission_texture)?,
-    });
-    if volume.thickness_factor > 0.0 {
-        material.dispersion = positive(dispersion.dispersion);
-        let distance = volume.attenuation_distance.filter(|&distance| distance > 0.0);
-        material.volume = Some(Volume {
-            thickness: positive(volume.thickness_factor),
-            thickness_texture: textures.get(&volume.thickness_texture)?,
-            attenuation_distance: distance.unwrap_or(f32::INFINITY),
-            attenuation_color: volume.attenuation_color.map_or(Vec3::ONE, fractions),
-        });
-    }
-    Ok(())
-}
-
 fn normal_scale(texture: &Option<TextureInfo>) -> f32 {
-    texture.as_ref().and_then(|texture| texture.scale).map_or(1.0, finite)
-}
-
-fn fraction(value: f32) -> f32 {
-    value.clamp(0.0, 1.0)
-}
-
-fn fractions(color: [f32; 3]) -> Vec3 {
-    color.map(fraction).into()
-}
-
-pub fn positive(value: f32) -> f32 {
-    value.clamp(0.0, HUGE)
-}
-
-/// A JSON number can overflow an `f32`.
-pub fn finite(value: f32) -> f32 {
-    value.clamp(-HUGE, HUGE)
+    texture.as_ref().and_then(|texture| texture.scale).unwrap_or(1.0)
 }

@@ -38,8 +38,12 @@ pub fn read_meshes(scene: &mut Scene, meshes: &[Option<usize>], file: &File) -> 
         let material = read_material(json, &mut textures);
         scene.materials.push(material.map_err(|e| e.at(format_args!("material {index}")))?);
     }
-    scene.materials.extend(used[scene.materials.len()].then(Material::default));
+    scene.materials.extend(used[scene.materials.len()].then(stand_in));
     decode(scene, &plan, &textures.sources(), file)
+}
+
+fn stand_in() -> Material<usize> {
+    Material { is_stand_in: true, ..Material::default() }
 }
 
 /// Gives each node its range of primitives, and checks the limits before any geometry is read.
@@ -142,6 +146,11 @@ fn decode(scene: &mut Scene, plan: &[Planned], sources: &[ImageSource], file: &F
         }
         Ok(())
     })?;
+    // Faces are numbered through all the primitives of a mesh.
+    for index in (0..plan.len()).filter(|&index| plan[index].place.1 > 0) {
+        let before = &scene.primitives[index - 1];
+        scene.primitives[index].first_face = before.first_face + before.face_count() as u32;
+    }
     scene.set_images(images);
     Ok(())
 }

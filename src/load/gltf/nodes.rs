@@ -8,9 +8,10 @@ use glam::{DAffine3, DMat4, DQuat, DVec3, Vec3};
 use super::File;
 use super::hierarchy::Entry;
 use super::json::{self, Attributes};
-use super::materials::{finite, positive};
 use crate::load::limits::check_limit;
-use crate::scene::{Lens, Light, LightKind, Node, Transform, Viewpoint, unit_quaternion};
+use crate::scene::{
+    Lens, Light, LightKind, Node, Transform, Viewpoint, finite, positive, unit_quaternion,
+};
 use crate::{Error, Result};
 
 /// Returns the node, and the index of the mesh that the caller is to give it.

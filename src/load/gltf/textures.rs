@@ -8,9 +8,9 @@ use super::File;
 use super::buffers::decode_data_uri;
 use super::json::Link;
 use super::material_json::{self as json, TextureInfo};
-use super::materials::finite;
 use crate::load::images::ImageSource;
-use crate::scene::{Filter, Material, Sampler, TextureRef, Wrap};
+use crate::scene::{Material, TextureRef, finite};
+use crate::texture::{Filter, Sampler, Wrap};
 use crate::{Error, Result};
 
 pub struct Textures<'a> {
@@ -29,7 +29,7 @@ impl<'a> Textures<'a> {
     }
 
     /// The result's `uv_set` is still the file's: see [`assign_uv_sets`].
-    pub fn get(&mut self, info: &Option<TextureInfo>) -> Result<Option<TextureRef>> {
+    pub fn get(&mut self, info: &Option<TextureInfo>) -> Result<Option<TextureRef<usize>>> {
         let document = self.file.document;
         let Some(info) = info.as_ref().filter(|_| self.enabled) else { return Ok(None) };
         let Some((index, texture)) = info.index.follow(&document.textures, "texture")? else {
@@ -52,7 +52,6 @@ impl<'a> Textures<'a> {
         let sampler = texture.sampler.follow(&document.samplers, "sampler")?;
         let uv = &info.extensions.transform;
         Ok(Some(TextureRef {
-            image,
             uv_set: uv.tex_coord.0.unwrap_or(info.tex_coord.0),
             // The angle turns counter-clockwise as seen, and v points down.
             transform: Affine2::from_scale_angle_translation(
@@ -61,6 +60,7 @@ impl<'a> Textures<'a> {
                 uv.offset.map(finite).into(),
             ),
             sampler: sampler.map(|(_, sampler)| read_sampler(sampler)).unwrap_or_default(),
+            ..TextureRef::new(image)
         }))
     }
 
@@ -90,7 +90,7 @@ impl<'a> Textures<'a> {
 fn read_sampler(json: &json::Sampler) -> Sampler {
     use Filter::{Linear, Nearest};
     let wrap = |code: Link| match code.0 {
-        Some(33071) => Wrap::Clamp,
+        Some(33071) => Wrap::Edge,
         Some(33648) => Wrap::Mirror,
         _ => Wrap::Repeat,
     };
@@ -103,13 +103,16 @@ fn read_sampler(json: &json::Sampler) -> Sampler {
         _ => (Linear, Some(Linear)),
     };
     let magnify = if json.mag_filter.0 == Some(9728) { Nearest } else { Linear };
-    Sampler { wrap: [wrap(json.wrap_s), wrap(json.wrap_t)], magnify, minify, mip }
+    // NEAREST_MIPMAP_LINEAR is OpenGL's default, which exporters write without meaning it.
+    let minify = if mip.is_some() && magnify == Linear { Linear } else { minify };
+    let filters = Sampler::TRILINEAR.filters(magnify, minify).mipmaps(mip);
+    filters.wrap(wrap(json.wrap_s), wrap(json.wrap_t))
 }
 
 /// A primitive holds two sets of texture coordinates. Picks the file's sets that `material` needs
 /// most, and renumbers its textures to match.
-pub fn assign_uv_sets(material: &mut Material, file: &File) -> [usize; 2] {
-    let mut textures: Vec<_> = material.texture_slots().into_iter().flatten().collect();
+pub fn assign_uv_sets(material: &mut Material<usize>, file: &File) -> [usize; 2] {
+    let mut textures: Vec<_> = material.textures.values_mut().collect();
     let mut sets = Vec::new();
     for set in textures.iter().map(|texture| texture.uv_set).chain([0, 1]) {
         if !sets.contains(&set) {

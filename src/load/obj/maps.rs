@@ -11,7 +11,8 @@ use super::mtl::{Map, Maps};
 use crate::Result;
 use crate::load::context::Context;
 use crate::load::images::ImageSource;
-use crate::scene::{AlphaMode, Sampler, Scene, TextureRef, Wrap};
+use crate::scene::{AlphaMode, Scene, TextureRef};
+use crate::texture::{Sampler, Wrap};
 
 /// From black to white in a bump map, as a share of the image's width.
 const BUMP_HEIGHT: f32 = 1.0 / 256.0;
@@ -19,7 +20,7 @@ const BUMP_HEIGHT: f32 = 1.0 / 256.0;
 /// A texture whose image was decoded.
 #[derive(Clone, Copy)]
 pub(super) struct Texture {
-    pub reference: TextureRef,
+    pub reference: TextureRef<usize>,
     pub bump_scale: f32,
 }
 
@@ -27,7 +28,6 @@ pub(super) struct Texture {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Recipe {
     Opacity { color: Option<usize>, opacity: usize },
-    MetallicRoughness { metallic: Option<usize>, roughness: Option<usize> },
     Normals { heights: usize },
 }
 
@@ -70,9 +70,9 @@ impl<'a> Images<'a> {
         definition.maps.map(|map| {
             let &Map { ref file, transform, clamp, bump_scale } = map.as_ref()?;
             let image = *self.named.get(&(library.as_path(), file.clone()))?;
-            let wrap = [if clamp { Wrap::Clamp } else { Wrap::Repeat }; 2];
-            let sampler = Sampler { wrap, ..Sampler::default() };
-            let reference = TextureRef { image, uv_set: 0, transform, sampler };
+            let wrap = if clamp { Wrap::Edge } else { Wrap::Repeat };
+            let sampler = Sampler::TRILINEAR.wrap(wrap, wrap);
+            let reference = TextureRef { transform, sampler, ..TextureRef::new(image) };
             self.images[image].is_some().then_some(Texture { reference, bump_scale })
         })
     }
@@ -82,7 +82,7 @@ impl<'a> Images<'a> {
         &mut self,
         color: Option<Texture>,
         opacity: Option<Texture>,
-    ) -> Result<(Option<TextureRef>, AlphaMode)> {
+    ) -> Result<(Option<TextureRef<usize>>, AlphaMode)> {
         let Some(Texture { mut reference, .. }) = color.or(opacity) else {
             return Ok((None, AlphaMode::Opaque));
         };
@@ -98,19 +98,8 @@ impl<'a> Images<'a> {
         Ok((Some(reference), if is_meant { mode } else { AlphaMode::Opaque }))
     }
 
-    pub fn metallic_roughness(
-        &mut self,
-        metallic: Option<Texture>,
-        roughness: Option<Texture>,
-    ) -> Result<Option<TextureRef>> {
-        let Some(Texture { reference, .. }) = roughness.or(metallic) else { return Ok(None) };
-        let (metallic, roughness) = (image_of(metallic), image_of(roughness));
-        let image = self.make(Recipe::MetallicRoughness { metallic, roughness })?;
-        Ok(Some(TextureRef { image, ..reference }))
-    }
-
     /// Exporters put normal maps and height maps under the same keyword, so the pixels decide.
-    pub fn normals(&mut self, Texture { reference, .. }: Texture) -> Result<TextureRef> {
+    pub fn normals(&mut self, Texture { reference, .. }: Texture) -> Result<TextureRef<usize>> {
         if self.get(Some(reference.image)).is_some_and(is_normal_map) {
             return Ok(reference);
         }
@@ -123,8 +112,8 @@ impl<'a> Images<'a> {
     /// Hands over the images that the scene's materials use.
     pub fn give_to(mut self, scene: &mut Scene) {
         let mut used = vec![None; self.images.len()];
-        for material in &mut scene.materials {
-            for TextureRef { image, .. } in material.texture_slots().into_iter().flatten() {
+        for material in &scene.materials {
+            for TextureRef { image, .. } in material.textures.values() {
                 used[*image] = used[*image].take().or(self.images[*image].take());
             }
         }
@@ -141,7 +130,6 @@ impl<'a> Images<'a> {
         }
         let inputs = match recipe {
             Recipe::Opacity { color, opacity } => [color, Some(opacity)],
-            Recipe::MetallicRoughness { metallic, roughness } => [metallic, roughness],
             Recipe::Normals { heights } => [Some(heights), None],
         };
         let [first, second] = inputs.map(|image| self.get(image));
@@ -158,10 +146,6 @@ impl<'a> Images<'a> {
                     Rgba([red, green, blue, b(x, y)[channel]])
                 };
                 RgbaImage::from_fn(width, height, pixel).into()
-            }
-            // Green and blue are right for a grey image, and for one that is packed already.
-            Recipe::MetallicRoughness { .. } => {
-                RgbImage::from_fn(width, height, |x, y| Rgb([255, b(x, y)[1], a(x, y)[2]])).into()
             }
             Recipe::Normals { .. } => {
                 RgbImage::from_fn(width, height, |x, y| slope_normal(|x, y| a(x, y)[1], size, x, y))

@@ -10,7 +10,7 @@ use super::mtl::{Definition, Maps};
 use crate::Result;
 use crate::load::context::Context;
 use crate::load::soup::{linear, plastic, stand_in};
-use crate::scene::{AlphaMode, Anisotropy, Clearcoat, Material, Scene, Sheen};
+use crate::scene::{AlphaMode, Map, Material, Scene};
 
 /// The roughness of a material that asks for no highlight.
 const MATTE: f32 = 0.9;
@@ -43,8 +43,7 @@ pub(super) fn add_all(
     Ok(())
 }
 
-fn untextured(mtl: &Definition, default_color: Vec3) -> Material {
-    let unit = |value: f32| value.clamp(0.0, 1.0);
+fn untextured(mtl: &Definition, default_color: Vec3) -> Material<usize> {
     let is_black = |color: Vec3| color.max_element() < 0.02;
     let specular = mtl.specular.unwrap_or(Vec3::splat(0.5));
     // Phong's way to write a metal is a highlight on black. With a texture, black means nothing.
@@ -62,25 +61,17 @@ fn untextured(mtl: &Definition, default_color: Vec3) -> Material {
     let phong_roughness = if has_highlight { mtl.exponent.map_or(0.5, roughness) } else { MATTE };
     let plain = plastic("", color.extend(opacity(mtl)));
     Material {
-        metallic: mtl.metallic.map_or(f32::from(is_mirror), unit),
-        roughness: mtl.roughness.map_or(phong_roughness, unit),
+        metallic: mtl.metallic.unwrap_or(f32::from(is_mirror)),
+        roughness: mtl.roughness.unwrap_or(phong_roughness),
         emissive: mtl.emissive.unwrap_or_default(),
         // Exporters write 1 when they mean nothing, and that would put out every reflection.
         ior: mtl.ior.filter(|ior| (1.1..=3.0).contains(ior)).unwrap_or(plain.ior),
-        clearcoat: mtl.clearcoat.filter(|&factor| factor > 0.0).map(|factor| Clearcoat {
-            factor: unit(factor),
-            texture: None,
-            roughness: mtl.clearcoat_roughness.map_or(0.03, unit),
-            roughness_texture: None,
-            normal_texture: None,
-            normal_scale: 1.0,
-        }),
-        sheen: mtl.sheen.filter(|&color| color != Vec3::ZERO).map(sheen),
-        anisotropy: mtl.anisotropy.filter(|&strength| strength > 0.0).map(|strength| Anisotropy {
-            strength: unit(strength),
-            rotation: mtl.anisotropy_rotation.map_or(0.0, |turns| turns.fract() * TAU),
-            texture: None,
-        }),
+        clearcoat: mtl.clearcoat.unwrap_or(0.0),
+        clearcoat_roughness: mtl.clearcoat_roughness.unwrap_or(0.03),
+        sheen_color: mtl.sheen.unwrap_or_default(),
+        sheen_roughness: 0.5,
+        anisotropy: mtl.anisotropy.unwrap_or(0.0),
+        anisotropy_rotation: mtl.anisotropy_rotation.map_or(0.0, |turns| turns.fract() * TAU),
         ..plain
     }
 }
@@ -101,13 +92,8 @@ fn opacity(mtl: &Definition) -> f32 {
     opacity.filter(|&opacity| opacity > 0.0).map_or(1.0, |opacity| opacity.min(1.0))
 }
 
-fn sheen(color: Vec3) -> Sheen {
-    let color = color.min(Vec3::ONE);
-    Sheen { color, color_texture: None, roughness: 0.5, roughness_texture: None }
-}
-
 fn add_textures(
-    material: &mut Material,
+    material: &mut Material<usize>,
     maps: Maps<Option<Texture>>,
     images: &mut Images,
 ) -> Result<()> {
@@ -117,31 +103,33 @@ fn add_textures(
         material.base_color = Vec3::ONE.extend(material.base_color.w);
     }
     let (texture, alpha_mode) = images.color_with_opacity(maps.color, maps.opacity)?;
-    material.base_color_texture = texture;
+    material.textures.extend(texture.map(|texture| (Map::BaseColor, texture)));
     if material.alpha_mode == AlphaMode::Opaque {
         material.alpha_mode = alpha_mode;
     }
 
-    material.metallic_roughness_texture =
-        images.metallic_roughness(maps.metallic, maps.roughness)?;
-    if maps.metallic.is_some() {
+    // Their usual channels are right for a grey image, and for one that is packed as in glTF.
+    if let Some(map) = maps.metallic {
+        material.textures.insert(Map::Metallic, map.reference);
         material.metallic = 1.0;
     }
-    if maps.roughness.is_some() {
+    if let Some(map) = maps.roughness {
+        material.textures.insert(Map::Roughness, map.reference);
         material.roughness = 1.0;
     }
     if let Some(map) = maps.normal.or(maps.bump) {
-        material.normal_texture = Some(images.normals(map)?);
+        material.textures.insert(Map::Normal, images.normals(map)?);
         material.normal_scale = map.bump_scale.clamp(-8.0, 8.0);
     }
     if let Some(map) = maps.emissive {
-        material.emissive_texture = Some(map.reference);
+        material.textures.insert(Map::Emissive, map.reference);
         if material.emissive == Vec3::ZERO {
             material.emissive = Vec3::ONE;
         }
     }
     if let Some(map) = maps.sheen {
-        material.sheen = Some(Sheen { color_texture: Some(map.reference), ..sheen(Vec3::ONE) });
+        material.textures.insert(Map::SheenColor, map.reference);
+        material.sheen_color = Vec3::ONE;
     }
     Ok(())
 }

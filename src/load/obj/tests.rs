@@ -7,7 +7,8 @@ use image::{DynamicImage, GrayImage, Luma, Rgb, RgbImage};
 
 use crate::load::Loader;
 use crate::pool::Pool;
-use crate::scene::{AlphaMode, Material, Scene, Wrap};
+use crate::scene::{AlphaMode, Map, Material, Scene};
+use crate::texture::{Sampler, Wrap};
 
 fn scene_with(statements: &str, images: &[(&str, DynamicImage)]) -> Scene {
     let folder = tempfile::tempdir().unwrap();
@@ -18,7 +19,7 @@ fn scene_with(statements: &str, images: &[(&str, DynamicImage)]) -> Scene {
     Loader::new(&pool).folder(folder.path()).model_from_bytes(model, "m.obj").unwrap()
 }
 
-fn material(statements: &str) -> Material {
+fn material(statements: &str) -> Material<usize> {
     scene_with(statements, &[]).materials.remove(0)
 }
 
@@ -41,9 +42,9 @@ fn pbr_keywords_win() {
     let paint = material("Ns 900\nPr 0.7\nPm 0.25\nPc 1\nPcr 0.5\nPs 0.5\naniso 0.5\nKe 4 2 0");
     assert_eq!((paint.roughness, paint.metallic), (0.7, 0.25));
     assert_eq!(paint.emissive, Vec3::new(4.0, 2.0, 0.0));
-    assert_eq!(paint.clearcoat.unwrap().roughness, 0.5);
-    assert_eq!(paint.sheen.unwrap().color, Vec3::splat(0.5));
-    assert_eq!(paint.anisotropy.unwrap().strength, 0.5);
+    assert_eq!(paint.clearcoat_roughness, 0.5);
+    assert_eq!(paint.sheen_color, Vec3::splat(0.5));
+    assert_eq!(paint.anisotropy, 0.5);
 }
 
 #[test]
@@ -62,8 +63,8 @@ fn options_surround_a_name_with_spaces() {
     let statements = "Kd 0 0 0\nmap_Kd -s 2 4 -mm 0 1 -o 0.5 0.25 0 old 1.png -clamp on # wood";
     let scene = scene_with(statements, &[("old 1.png", plain([9; 3]))]);
     assert_eq!(scene.materials[0].base_color, Vec4::ONE);
-    let texture = scene.materials[0].base_color_texture.unwrap();
-    assert_eq!(texture.sampler.wrap, [Wrap::Clamp; 2]);
+    let texture = scene.materials[0].textures[&Map::BaseColor];
+    assert_eq!(texture.sampler, Sampler::TRILINEAR.wrap(Wrap::Edge, Wrap::Edge));
     // The file's (1, 0) becomes (2.5, 0.25), and both are stored from the top.
     assert_eq!(texture.transform.transform_point2(Vec2::ONE), Vec2::new(2.5, 0.75));
 }
@@ -84,27 +85,31 @@ fn an_opacity_map_becomes_the_alpha_of_the_colour() {
     );
     assert_eq!(scene.materials[0].alpha_mode, AlphaMode::Mask(0.5));
     let [image] = &scene.images[..] else { panic!("only the combined image should be kept") };
-    assert_eq!(image.as_bytes(), [1, 2, 3, 0, 1, 2, 3, 255].repeat(2));
+    assert_eq!(image.pixels().as_bytes(), [1, 2, 3, 0, 1, 2, 3, 255].repeat(2));
 }
 
 #[test]
-fn roughness_and_metal_maps_are_packed() {
+fn roughness_and_metal_maps_replace_their_factors() {
     let images = [("r.png", plain([40; 3])), ("m.png", plain([200; 3]))];
     let scene = scene_with("map_Pr r.png\nmap_Pm m.png", &images);
     assert_eq!((scene.materials[0].roughness, scene.materials[0].metallic), (1.0, 1.0));
-    assert_eq!(scene.images[0].as_bytes()[1..3], [40, 200]);
+    let image = |map| scene.images[scene.materials[0].textures[&map].image].pixels();
+    assert_eq!([Map::Roughness, Map::Metallic].map(|map| image(map).as_bytes()[0]), [40, 200]);
 }
 
 #[test]
 fn a_bump_map_holds_normals_or_heights() {
     let normals = plain([128, 128, 255]);
-    assert_eq!(scene_with("bump n.png", &[("n.png", normals.clone())]).images, [normals]);
+    assert_eq!(
+        scene_with("bump n.png", &[("n.png", normals.clone())]).images[0].pixels(),
+        &normals
+    );
 
     // The ground rises to the right and down the image, so it faces left and up.
     let heights =
         GrayImage::from_fn(64, 64, |x, y| Luma([if x + y > 42 { 255 } else { 0 }])).into();
     let scene = scene_with("map_Bump -bm 2 h.png", &[("h.png", heights)]);
-    let Rgb([right, up, out]) = scene.images[0].to_rgb8()[(21, 21)];
+    let Rgb([right, up, out]) = scene.images[0].pixels().to_rgb8()[(21, 21)];
     assert!(right < 120 && up > 135 && out > 250, "{right} {up} {out}");
     assert_eq!(scene.materials[0].normal_scale, 2.0);
 }

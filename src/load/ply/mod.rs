@@ -15,7 +15,7 @@ use super::soup::{
     Corner, Soup, Style, Words, check_elements, check_vertices, parse_in_order, plastic,
 };
 use crate::Result;
-use crate::scene::{Material, Scene, TextureRef};
+use crate::scene::{Map, Material, Scene, TextureRef};
 use body::{Binary, Body, Text};
 use header::{Encoding, Header};
 use records::{Layout, Role, Totals};
@@ -113,8 +113,8 @@ fn add_materials(
     }
     let default = soup.default_material();
     for (image, (file, decoded)) in files.iter().zip(&images).enumerate() {
-        let base_color_texture = Some(TextureRef { image, ..TextureRef::default() });
-        let textured = Material { base_color_texture, roughness: 0.7, ..plastic(file, Vec4::ONE) };
+        let textured = Material { roughness: 0.7, ..plastic(file, Vec4::ONE) }
+            .with_texture(Map::BaseColor, TextureRef::new(image));
         scene.materials.push(if decoded.is_some() { textured } else { default.clone() });
     }
     scene.materials.extend(files.is_empty().then_some(default));

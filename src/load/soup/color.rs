@@ -19,26 +19,18 @@ pub(crate) fn linear(srgb: Vec3) -> Vec3 {
 }
 
 /// A satin material, seen from both sides since these formats keep to no winding.
-pub(crate) fn plastic(name: &str, color: Vec4) -> Material {
-    Material {
-        name: name.to_owned(),
-        base_color: color,
-        metallic: 0.0,
-        roughness: 0.5,
-        alpha_mode: if color.w < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
-        double_sided: true,
-        ..Material::default()
-    }
+pub(crate) fn plastic(name: &str, color: Vec4) -> Material<usize> {
+    Material { name: name.to_owned(), ..Material::plastic(color) }
 }
 
 /// The material of a surface that has no colour of any kind.
-pub(crate) fn stand_in() -> Material {
-    plastic("default", STAND_IN.extend(1.0))
+pub(crate) fn stand_in() -> Material<usize> {
+    Material { is_stand_in: true, ..plastic("default", STAND_IN.extend(1.0)) }
 }
 
 impl Soup {
     /// The material that shows the vertex colours, or else the stand-in.
-    pub fn default_material(&self) -> Material {
+    pub fn default_material(&self) -> Material<usize> {
         if self.colors.is_empty() {
             return stand_in();
         }
@@ -47,7 +39,12 @@ impl Soup {
         let opaque = 0.995 * self.color_scale();
         let blends = alphas().any(|alpha| alpha < opaque) && alphas().any(|alpha| alpha > 0.0);
         let alpha_mode = if blends { AlphaMode::Blend } else { AlphaMode::Opaque };
-        Material { alpha_mode, roughness: 0.7, ..plastic("vertex colours", Vec4::ONE) }
+        Material {
+            alpha_mode,
+            roughness: 0.7,
+            is_stand_in: true,
+            ..plastic("vertex colours", Vec4::ONE)
+        }
     }
 
     pub(super) fn make_colors_linear(&mut self, pool: &Pool) {

@@ -156,6 +156,7 @@ impl Soup {
     }
 
     pub fn build(mut self, context: &Context) -> Result<Shape> {
+        let polygons = self.polygon_numbers();
         if !self.cut_concave_polygons(context.pool) {
             let most = polygon::MAX_CORNERS;
             context.warn(format_args!(
@@ -187,7 +188,8 @@ impl Soup {
         let mut objects = BTreeMap::<_, Vec<_>>::new();
         for ((object, material, kind), ranges) in groups {
             let geometry = welder.weld(self.elements()[kind], &ranges);
-            let primitive = Primitive { topology: TOPOLOGIES[kind], material, ..geometry };
+            let mut primitive = Primitive { topology: TOPOLOGIES[kind], material, ..geometry };
+            number_faces(&mut primitive, &ranges, if kind == 0 { &polygons } else { &[] });
             objects.entry(object).or_default().push(primitive);
         }
         Ok(Shape { transform: DAffine3::from_translation(origin), objects })
@@ -201,6 +203,20 @@ impl Soup {
             scene.add_object(names.get(object).cloned().unwrap_or_default(), mesh, transform);
         }
         Ok(())
+    }
+
+    /// For each triangle, the number of the polygon that it is cut from. Empty if none is cut.
+    fn polygon_numbers(&self) -> Vec<u32> {
+        if self.fans.is_empty() {
+            return Vec::new();
+        }
+        let mut numbers = vec![1; self.triangles.len() / 3];
+        for fan in &self.fans {
+            numbers[fan.start as usize / 3..fan.end as usize / 3 - 1].fill(0);
+        }
+        // Each entry says whether its triangle ends a polygon, and becomes the sum of those before.
+        numbers.iter_mut().fold(0, |sum, number| sum + std::mem::replace(number, sum));
+        numbers
     }
 
     fn elements(&self) -> [&Corners; 3] {
@@ -243,6 +259,18 @@ impl Soup {
         }
         let positions = self.positions.iter().zip(used);
         Bounds::around(positions.filter(|(p, used)| *used && p.is_finite()).map(|(p, _)| *p))
+    }
+}
+
+/// Gives a primitive that was welded from these `ranges` of corners the file's face numbers.
+fn number_faces(primitive: &mut Primitive, ranges: &[Range<usize>], polygons: &[u32]) {
+    let corners = primitive.topology.corners();
+    if polygons.is_empty() && ranges.windows(2).all(|pair| pair[0].end == pair[1].start) {
+        primitive.first_face = (ranges[0].start / corners) as u32;
+    } else {
+        let faces = ranges.iter().flat_map(|range| range.start / corners..range.end / corners);
+        primitive.faces =
+            faces.map(|at| polygons.get(at).map_or(at as u32, |&face| face)).collect();
     }
 }
 

@@ -82,8 +82,8 @@ impl Assembly {
         }
     }
 
-    fn add_material(&mut self, mut material: Material, images: &[String]) -> usize {
-        if let Some(texture) = &mut material.base_color_texture {
+    fn add_material(&mut self, mut material: Material<usize>, images: &[String]) -> usize {
+        for texture in material.textures.values_mut() {
             self.images.push(images[texture.image].clone());
             texture.image = self.images.len() - 1;
         }

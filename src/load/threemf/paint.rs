@@ -9,7 +9,8 @@ use super::package::part_name;
 use super::xml::Tag;
 use crate::Result;
 use crate::load::soup::{flip_uv, linear, plastic, stand_in};
-use crate::scene::{AlphaMode, Material, Sampler, TextureRef, Wrap};
+use crate::scene::{AlphaMode, Map, Material, TextureRef};
+use crate::texture::{Sampler, Wrap};
 
 /// What one corner of a triangle is painted with.
 #[derive(Clone, Copy, Default)]
@@ -45,7 +46,7 @@ const CLEAR_COLORS: usize = 2;
 
 pub(super) struct Palette {
     /// The stand-in, the two that show colours, then the part's own.
-    pub materials: Vec<Material>,
+    pub materials: Vec<Material<usize>>,
     /// The part that holds each image.
     pub images: Vec<String>,
     groups: HashMap<u32, Vec<Paint>>,
@@ -123,18 +124,17 @@ impl Palette {
     }
 
     fn add_texture(&mut self, tag: &Tag) -> Result<()> {
-        let wrap = ["tilestyleu", "tilestylev"].map(|style| match tag.text(style).as_deref() {
+        let [u, v] = ["tilestyleu", "tilestylev"].map(|style| match tag.text(style).as_deref() {
             Some("mirror") => Wrap::Mirror,
-            Some("clamp" | "none") => Wrap::Clamp,
+            Some("clamp" | "none") => Wrap::Edge,
             _ => Wrap::Repeat,
         });
-        let sampler = Sampler { wrap, ..Sampler::default() };
-        let texture = TextureRef { image: self.images.len(), sampler, ..TextureRef::default() };
+        let sampler = Sampler::TRILINEAR.wrap(u, v);
+        let texture = TextureRef { sampler, ..TextureRef::new(self.images.len()) };
         let path = tag.text("path").unwrap_or_default();
         self.images.push(part_name(&path));
         self.textures.insert(tag.required("id")?, self.materials.len());
-        self.materials
-            .push(Material { base_color_texture: Some(texture), ..plastic(&path, Vec4::ONE) });
+        self.materials.push(plastic(&path, Vec4::ONE).with_texture(Map::BaseColor, texture));
         Ok(())
     }
 

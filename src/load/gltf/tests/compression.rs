@@ -95,13 +95,13 @@ pub fn ktx2_file() -> Builder {
 
 #[test]
 fn basis_and_webp_textures_are_decoded() {
-    assert_eq!(ktx2_file().load().images[0].as_bytes(), [200, 100, 50].repeat(16));
+    assert_eq!(ktx2_file().load().images[0].pixels().as_bytes(), [200, 100, 50].repeat(16));
 
     let mut file = Builder::triangle();
     file.texture(&png());
     file.texture(&encoded([1, 2, 3], ImageFormat::WebP));
     file.painted().set("/textures/0", json!({"extensions": {"EXT_texture_webp": {"source": 1}}}));
-    assert_eq!(file.load().images[0].as_bytes()[..3], [1, 2, 3]);
+    assert_eq!(file.load().images[0].pixels().as_bytes()[..3], [1, 2, 3]);
 }
 
 #[test]

@@ -1,9 +1,10 @@
 use glam::{Vec2, Vec4};
 
 use super::*;
-use crate::scene::{AlphaMode, Filter, Material, Sampler, Wrap};
+use crate::scene::{AlphaMode, Map, Material};
+use crate::texture::{Filter, Sampler, Wrap};
 
-fn read(material: Value) -> Material {
+fn read(material: Value) -> Material<usize> {
     let mut file = Builder::triangle();
     file.texture(&png());
     file.material(material).load().materials.remove(0)
@@ -18,7 +19,7 @@ fn layers_that_change_nothing_are_left_out() {
     });
     assert_eq!(
         read(json!({"emissiveTexture": {"index": 0}, "extensions": extensions})),
-        Material::default()
+        Material { thickness: 1.0, ..Material::default() }
     );
 }
 
@@ -59,23 +60,15 @@ pub fn layered() -> Value {
 
 #[test]
 fn every_layer_is_read_with_its_defaults() {
-    let mut material = read(layered());
-    assert_eq!(material.texture_slots().into_iter().flatten().count(), 13);
-    assert_eq!((material.ior, material.dispersion), (1.25, 0.5));
-    assert_eq!(material.specular.map(|s| (s.factor, s.color.x)), Some((0.5, 2.0)));
-    assert_eq!(
-        material.clearcoat.map(|c| (c.factor, c.roughness, c.normal_scale)),
-        Some((0.25, 0.5, 3.0))
-    );
-    assert_eq!(material.sheen.map(|s| (s.color, s.roughness)), Some((Vec3::Y, 0.75)));
-    assert_eq!(material.anisotropy.map(|a| (a.strength, a.rotation)), Some((0.5, 2.0)));
-    assert_eq!(material.iridescence.map(|i| (i.ior, i.thickness)), Some((1.3, [100.0, 900.0])));
-    assert_eq!(material.transmission.map(|t| t.factor), Some(0.5));
-    let volume = material.volume.unwrap();
-    assert_eq!(
-        (volume.thickness, volume.attenuation_distance, volume.attenuation_color),
-        (3.0, f32::INFINITY, Vec3::X)
-    );
+    let m = read(layered());
+    assert_eq!(m.textures.len(), 13);
+    assert_eq!([m.ior, m.dispersion, m.specular, m.specular_color.x], [1.25, 0.5, 0.5, 2.0]);
+    assert_eq!([m.clearcoat, m.clearcoat_roughness, m.clearcoat_normal_scale], [0.25, 0.5, 3.0]);
+    assert_eq!((m.sheen_color, m.sheen_roughness), (Vec3::Y, 0.75));
+    assert_eq!([m.anisotropy, m.anisotropy_rotation], [0.5, 2.0]);
+    assert_eq!((m.iridescence_ior, m.iridescence_thickness), (1.3, [100.0, 900.0]));
+    assert_eq!([m.transmission, m.thickness, m.attenuation_distance], [0.5, 3.0, f32::INFINITY]);
+    assert_eq!(m.attenuation_color, Vec3::X);
 }
 
 #[test]
@@ -85,11 +78,8 @@ fn specular_glossiness_wins_over_its_fallback() {
         "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}},
         "extensions": {"KHR_materials_pbrSpecularGlossiness": glossy},
     }));
-    assert_eq!((material.base_color.truncate(), material.base_color_texture), (Vec3::Z, None));
-    assert_eq!(
-        material.specular_glossiness.map(|g| (g.specular, g.glossiness)),
-        Some((Vec3::X, 0.75))
-    );
+    assert_eq!((material.base_color.truncate(), material.textures.len()), (Vec3::Z, 0));
+    assert_eq!((material.specular_color, material.glossiness), (Vec3::X, Some(0.75)));
 }
 
 #[test]
@@ -98,7 +88,7 @@ fn a_texture_transform_scales_then_turns_then_moves() {
     let transform =
         json!({"offset": [0, 1], "rotation": std::f32::consts::FRAC_PI_2, "scale": [0.5, 0.5]});
     let texture = json!({"index": 0, "extensions": {"KHR_texture_transform": transform}});
-    let transform = read(json!({"occlusionTexture": texture})).occlusion_texture.unwrap().transform;
+    let transform = read(json!({"occlusionTexture": texture})).textures[&Map::Occlusion].transform;
     assert!(transform.transform_point2(Vec2::X).abs_diff_eq(Vec2::new(0.0, 0.5), 1e-6));
     assert!(transform.transform_point2(Vec2::Y).abs_diff_eq(Vec2::new(0.5, 1.0), 1e-6));
 }
@@ -113,11 +103,11 @@ fn samplers_and_high_coordinate_sets_are_honoured() {
     );
     file.set("/textures/0", json!({"sampler": 0})).attribute("TEXCOORD_3", "VEC2", &[0.5f32; 6]);
     let scene = file.material(json!({"occlusionTexture": {"index": 0, "texCoord": 3}})).load();
-    let texture = scene.materials[0].occlusion_texture.unwrap();
-    let (wrap, mip) = ([Wrap::Mirror, Wrap::Clamp], Some(Filter::Nearest));
+    let texture = scene.materials[0].textures[&Map::Occlusion];
+    let filters = Sampler::TRILINEAR.filters(Filter::Nearest, Filter::Linear);
     assert_eq!(
         texture.sampler,
-        Sampler { wrap, magnify: Filter::Nearest, minify: Filter::Linear, mip }
+        filters.mipmaps(Some(Filter::Nearest)).wrap(Wrap::Mirror, Wrap::Edge)
     );
     assert_eq!(scene.primitives[0].uvs(texture.uv_set), [Vec2::splat(0.5); 3]);
 }
@@ -163,7 +153,7 @@ fn a_damaged_image_is_one_warning_and_a_plain_surface() {
     let material = &scene.materials[0];
     assert_eq!((material.metallic, material.emissive), (0.0, Vec3::ZERO));
     assert_eq!(
-        scene.images[material.occlusion_texture.unwrap().image].as_bytes()[..3],
+        scene.images[material.textures[&Map::Occlusion].image].pixels().as_bytes()[..3],
         [200, 100, 50]
     );
     assert_eq!(scene.warnings.len(), 1);

@@ -38,7 +38,7 @@ fn rich_file() -> Builder {
 
 fn check(bytes: &[u8]) {
     let limits = Limits { triangles: 1 << 16, decompressed_bytes: 1 << 24, ..Limits::default() };
-    let Ok(mut scene) = loader().limits(limits).model_from_bytes(bytes, "model.glb") else {
+    let Ok(scene) = loader().limits(limits).model_from_bytes(bytes, "model.glb") else {
         return;
     };
     for primitive in &scene.primitives {
@@ -55,10 +55,8 @@ fn check(bytes: &[u8]) {
         assert!(primitive.positions.iter().all(|position| position.is_finite()));
         assert!(primitive.material < scene.materials.len());
     }
-    let textures = scene.materials.iter_mut().flat_map(|material| material.texture_slots());
-    assert!(
-        textures.flatten().all(|texture| texture.image < scene.images.len() && texture.uv_set < 2)
-    );
+    let mut textures = scene.materials.iter().flat_map(|material| material.textures.values());
+    assert!(textures.all(|texture| texture.image < scene.images.len() && texture.uv_set < 2));
     for animation in 0..scene.animations.len() {
         let pose = scene.pose(Some(Moment::new(animation, 1.5)), &POOL).unwrap();
         assert!(pose.bounds.center().is_finite() && pose.facing(&scene).is_finite());

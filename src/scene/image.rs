@@ -1,0 +1,132 @@
+//! The pixels of a texture, shared by everything that uses them.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+
+use image::{ColorType, DynamicImage};
+
+use super::Channels;
+use crate::Result;
+use crate::target::checked_area;
+use crate::texture::TextureStack;
+
+/// Pixels for a material's maps, at eight bits a channel. Clones share them, and share the mipmaps
+/// that are made of them.
+#[derive(Clone)]
+pub struct Image(Arc<Shared>);
+
+struct Shared {
+    pixels: DynamicImage,
+    /// Never used twice, unlike an address.
+    serial: u64,
+    flat_channels: OnceLock<[Option<u8>; 4]>,
+    /// The stacks in use whose first part is of this image.
+    stacks: Mutex<HashMap<StackContents, Weak<TextureStack>>>,
+}
+
+/// Identifies a stack: for each of its parts, an image's serial number and what is read of it.
+pub(crate) type StackContents = Vec<(u64, Channels)>;
+
+impl Image {
+    /// Takes a decoded image, or pixels in memory such as an [`image::RgbaImage`].
+    ///
+    /// # Errors
+    /// If a side is 0 or above [`MAX_SIZE`](crate::MAX_SIZE).
+    pub fn new(pixels: impl Into<DynamicImage>) -> Result<Self> {
+        let pixels = pixels.into();
+        checked_area(pixels.width(), pixels.height())?;
+        Ok(Self::of_any_size(pixels))
+    }
+
+    /// A model with an image that is too large to draw can still be inspected.
+    pub(crate) fn of_any_size(pixels: DynamicImage) -> Self {
+        Self(Arc::new(Shared {
+            pixels: eight_bit(pixels),
+            serial: super::next_serial(),
+            flat_channels: OnceLock::new(),
+            stacks: Mutex::default(),
+        }))
+    }
+
+    /// The pixels, with as many channels as they came with.
+    pub fn pixels(&self) -> &DynamicImage {
+        &self.0.pixels
+    }
+
+    pub(crate) fn serial(&self) -> u64 {
+        self.0.serial
+    }
+
+    /// The values of those of red, green, blue and alpha that are the same in every pixel.
+    pub(crate) fn flat_channels(&self) -> [Option<u8>; 4] {
+        *self.0.flat_channels.get_or_init(|| {
+            let stride = usize::from(self.pixels().color().channel_count());
+            let flat = |place: usize| {
+                let mut values = self.pixels().as_bytes().iter().skip(place).step_by(stride);
+                values.next().copied().filter(|first| values.all(|value| value == first))
+            };
+            match stride {
+                1 => [flat(0), flat(0), flat(0), Some(255)],
+                2 => [flat(0), flat(0), flat(0), flat(1)],
+                3 => [flat(0), flat(1), flat(2), Some(255)],
+                _ => [0, 1, 2, 3].map(flat),
+            }
+        })
+    }
+
+    /// The values of red (0), green, blue or alpha (3), unless the image has no such channel.
+    pub(crate) fn channel(&self, channel: usize) -> Option<impl Iterator<Item = u8>> {
+        let color = self.pixels().color();
+        let stride = usize::from(color.channel_count());
+        let place = match channel {
+            3 => color.has_alpha().then_some(stride - 1)?,
+            _ if color.has_color() => channel,
+            _ => 0,
+        };
+        Some(self.pixels().as_bytes().iter().copied().skip(place).step_by(stride))
+    }
+
+    /// The stack with these contents that some material already uses, or else a new one.
+    pub(crate) fn stack(
+        &self,
+        contents: &StackContents,
+        build: impl FnOnce() -> Result<TextureStack>,
+    ) -> Result<Arc<TextureStack>> {
+        if let Some(stack) = self.stacks().get(contents).and_then(Weak::upgrade) {
+            return Ok(stack);
+        }
+        // Building runs on the pool, so the lock is not held meanwhile.
+        let stack = Arc::new(build()?);
+        let mut stacks = self.stacks();
+        stacks.retain(|_, stack| stack.strong_count() > 0);
+        stacks.insert(contents.clone(), Arc::downgrade(&stack));
+        Ok(stack)
+    }
+
+    fn stacks(&self) -> MutexGuard<'_, HashMap<StackContents, Weak<TextureStack>>> {
+        self.0.stacks.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Images are equal if they share their pixels.
+impl PartialEq for Image {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl std::fmt::Debug for Image {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Image({}×{})", self.pixels().width(), self.pixels().height())
+    }
+}
+
+pub(crate) fn eight_bit(image: DynamicImage) -> DynamicImage {
+    match image.color() {
+        ColorType::L8 | ColorType::La8 | ColorType::Rgb8 | ColorType::Rgba8 => image,
+        ColorType::L16 => image.into_luma8().into(),
+        ColorType::La16 => image.into_luma_alpha8().into(),
+        color if color.has_alpha() => image.into_rgba8().into(),
+        _ => image.into_rgb8().into(),
+    }
+}
