@@ -44,8 +44,11 @@ impl Shot {
 /// Writes shots as JSON.
 ///
 /// # Errors
-/// A camera is orthographic, and the convention is OpenCV's.
+/// A camera is orthographic, and the convention is OpenCV's; or it has a projection matrix.
 pub fn encode(shots: &[Shot], convention: Convention) -> Result<String> {
+    if shots.iter().any(|shot| matches!(shot.camera.lens(), super::Lens::Projection(_))) {
+        return Err(Error::unsupported("a camera file cannot hold a projection matrix"));
+    }
     let document = match convention {
         Convention::Nerf => nerf::encode(shots),
         Convention::OpenCv => opencv::encode(shots)?,

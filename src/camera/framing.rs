@@ -8,9 +8,6 @@ use glam::{DVec2, DVec3, DVec4, Vec3Swizzles, Vec4Swizzles};
 use super::{Direction, Lens, Orbit};
 use crate::scene::{Bounds, Pose, Scene};
 
-/// The share of the picture's width or height that the model fills.
-const FILL: f64 = 0.88;
-
 /// The views that one framing must serve.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -41,13 +38,19 @@ pub struct Framing {
     direction: Option<Direction>,
     target: Option<DVec3>,
     sweep: Sweep,
+    /// The share of the picture's width or height that the model fills.
+    fill: f64,
 }
 
 impl Framing {
+    /// The default [`margin`](Self::margin).
+    pub const MARGIN: f64 = 0.06;
+
     /// The automatic view for a picture of this size.
     pub fn new(width: u32, height: u32) -> Self {
         let aspect = f64::from(width.max(1)) / f64::from(height.max(1));
-        Self { aspect, lens: Lens::default(), direction: None, target: None, sweep: Sweep::Still }
+        let (lens, sweep) = Default::default();
+        Self { aspect, lens, direction: None, target: None, sweep, fill: 1.0 }.margin(Self::MARGIN)
     }
 
     /// Sets the lens. The height of an orthographic one is replaced by the one that fits.
@@ -69,6 +72,12 @@ impl Framing {
         Self { target: Some(target), ..self }
     }
 
+    /// Leaves this share of the picture free on each side, from −0.45, which crops, to 0.45.
+    #[must_use]
+    pub fn margin(self, margin: f64) -> Self {
+        Self { fill: 1.0 - 2.0 * margin.max(-0.45).min(0.45), ..self }
+    }
+
     /// Keeps the model in the picture as the orbit turns.
     #[must_use]
     pub fn sweep(self, sweep: Sweep) -> Self {
@@ -81,6 +90,16 @@ impl Framing {
     /// May panic if `scene` is not the one that was posed.
     pub fn fit(&self, scene: &Scene, pose: &Pose) -> Orbit {
         self.fit_all(scene, std::iter::once(pose))
+    }
+
+    /// The view of some points, which are gone through twice.
+    pub fn fit_points(&self, points: impl Iterator<Item = DVec3> + Clone) -> Orbit {
+        let bounds = Bounds::around(points.clone());
+        let direction =
+            self.direction.unwrap_or_else(|| best_direction(bounds.size(), DVec3::ZERO));
+        let mut fit = Fit::new(self, direction, bounds);
+        points.for_each(|point| fit.include(point));
+        fit.orbit()
     }
 
     /// One view that shows every pose, as an animation needs. It goes through them twice.
@@ -143,7 +162,7 @@ impl<'a> Fit<'a> {
             Lens::Orthographic { .. } => DVec2::ZERO,
             _ => DVec2::new(window.right.min(-window.left), window.top.min(-window.bottom))
                 .max(DVec2::splat(1e-6)),
-        } * FILL;
+        } * framing.fill;
         let (across, up) = (DVec3::new(1.0, 0.0, spread.x), DVec3::new(0.0, 1.0, spread.y));
         let normals = [across, up, across.with_x(-1.0), up.with_y(-1.0), DVec3::Z]
             .map(|normal| framing.sweep.fold(direction.rotation() * normal));
@@ -172,7 +191,7 @@ impl<'a> Fit<'a> {
         let (distance, lens) = match self.framing.lens {
             Lens::Orthographic { .. } => {
                 let half_height = (half_size.x / self.framing.aspect).max(half_size.y);
-                let height = 2.0 * half_height.max(1e-3 * self.radius) / FILL;
+                let height = 2.0 * half_height.max(1e-3 * self.radius) / self.framing.fill;
                 (nearest + self.radius, Lens::Orthographic { height })
             }
             lens => {
@@ -203,6 +222,8 @@ mod tests {
 
     use super::*;
     use crate::camera::Camera;
+
+    const FILL: f64 = 0.88;
 
     fn fitted(framing: Framing, points: &[DVec3]) -> Orbit {
         let bounds = Bounds::around(points.iter().copied());

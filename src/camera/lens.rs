@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use glam::DVec2;
+use glam::{DMat2, DMat4, DVec2, DVec3, Vec4Swizzles};
 
 use crate::{Error, Result};
 
@@ -22,6 +22,9 @@ pub enum Lens {
         /// The distance between the top and the bottom of the picture, in model units.
         height: f64,
     },
+    /// Any matrix from the camera's space to OpenGL's clip space, where x, y and z all run from −w
+    /// to w. It holds its own near and far planes.
+    Projection(DMat4),
 }
 
 /// The parameters of a pinhole camera, in pixels.
@@ -80,6 +83,18 @@ impl Lens {
                 bottom: (cy - f64::from(height)) / fy,
                 top: cy / fy,
             },
+            Self::Projection(matrix) => {
+                let at = |x, y| unproject(&matrix, DVec3::new(x, y, 1.0));
+                let (left, right) = (at(-1.0, 0.0).x, at(1.0, 0.0).x);
+                ViewWindow { left, right, bottom: at(0.0, -1.0).y, top: at(0.0, 1.0).y }
+            }
+        }
+    }
+
+    pub(super) fn is_orthographic(&self) -> bool {
+        match self {
+            Self::Projection(matrix) => matrix.row(3).xyz() == DVec3::ZERO,
+            _ => matches!(self, Self::Orthographic { .. }),
         }
     }
 
@@ -111,9 +126,23 @@ impl Lens {
                     && (cx + cy).is_finite(),
                 "focal lengths and the picture size must be positive, the principal point finite",
             ),
+            Self::Projection(matrix) => (
+                matrix.is_finite()
+                    && matrix.determinant().is_normal()
+                    && unproject(&matrix, DVec3::Z).is_finite(),
+                "a projection matrix must be finite and invertible, and look along the Z axis",
+            ),
         };
         if possible { Ok(()) } else { Err(Error::misuse(rule)) }
     }
+}
+
+/// The point in the camera's space, at the depth `place.z`, that `matrix` takes to `place.xy()`.
+pub(super) fn unproject(matrix: &DMat4, place: DVec3) -> DVec3 {
+    // It lies in the two planes x = place.x · w and y = place.y · w.
+    let [a, b] = [0, 1].map(|row| matrix.row(row) - matrix.row(3) * place[row]);
+    let known = DVec2::new(a.z, b.z) * place.z - DVec2::new(a.w, b.w);
+    (DMat2::from_cols(a.xy(), b.xy()).transpose().inverse() * known).extend(-place.z)
 }
 
 impl ViewWindow {

@@ -2,7 +2,7 @@
 //!
 //! A [`Camera`] looks down its own −Z axis, with +X to the right and +Y up. Pixel coordinates start
 //! at the picture's top left corner, so the centre of the first pixel is (0.5, 0.5). Angles are in
-//! radians. A camera has no near or far plane: the renderer fits them to the scene.
+//! radians. Unless a camera is given near and far planes, the renderer fits them to the scene.
 
 mod file;
 mod framing;
@@ -13,7 +13,7 @@ mod orbit;
 
 use std::f64::consts::TAU;
 
-use glam::{DAffine3, DMat3, DVec2, DVec3};
+use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3};
 
 pub use file::{Convention, Shot, decode, encode};
 pub use framing::{Framing, Sweep};
@@ -28,6 +28,7 @@ use crate::{Error, Result};
 pub struct Camera {
     pose: DAffine3,
     lens: Lens,
+    clip: Option<[f64; 2]>,
 }
 
 impl Camera {
@@ -66,14 +67,42 @@ impl Camera {
             scene::Lens::Orthographic { height } => Lens::Orthographic { height },
         };
         let Viewpoint { eye, forward, up, .. } = *viewpoint;
-        Self::new(DAffine3::from_cols(forward.cross(up), up, -forward, eye), lens)
+        let camera = Self::new(DAffine3::from_cols(forward.cross(up), up, -forward, eye), lens)?;
+        // Planes that make no sense are no reason to refuse a view.
+        Ok(viewpoint
+            .clip
+            .and_then(|[near, far]| camera.with_clip(near, far).ok())
+            .unwrap_or(camera))
+    }
+
+    /// Shows only what lies between two distances along the view axis. `far` may be infinite.
+    ///
+    /// # Errors
+    /// `near` is not below `far`, or is not above 0 for a perspective lens. A
+    /// [`Lens::Projection`] has planes of its own.
+    pub fn with_clip(self, near: f64, far: f64) -> Result<Self> {
+        if matches!(self.lens, Lens::Projection(_)) {
+            return Err(Error::misuse("a projection matrix has its own near and far planes"));
+        }
+        if !(near.is_finite() && near < far && (near > 0.0 || self.is_orthographic())) {
+            return Err(Error::misuse(format!(
+                "the near plane, {near}, must lie before the far one, {far}, and ahead of the eye"
+            )));
+        }
+        Ok(Self { clip: Some([near, far]), ..self })
+    }
+
+    /// The distances that [`with_clip`](Self::with_clip) gave it.
+    pub fn clip(&self) -> Option<[f64; 2]> {
+        self.clip
     }
 
     fn aimed(eye: DVec3, back: DVec3, up: DVec3, lens: Lens) -> Option<Self> {
         let back = back.try_normalize()?;
         let right = up.cross(back).try_normalize()?;
         let rotation = DMat3::from_cols(right, back.cross(right), back);
-        eye.is_finite().then(|| Self { pose: DAffine3::from_mat3_translation(rotation, eye), lens })
+        let pose = DAffine3::from_mat3_translation(rotation, eye);
+        eye.is_finite().then_some(Self { pose, lens, clip: None })
     }
 
     fn checked(self) -> Result<Self> {
@@ -108,7 +137,7 @@ impl Camera {
 
     /// Whether the rays are parallel.
     pub fn is_orthographic(&self) -> bool {
-        matches!(self.lens, Lens::Orthographic { .. })
+        self.lens.is_orthographic()
     }
 
     /// One turn about the vertical axis through `pivot` in `count` equal steps.
@@ -132,6 +161,9 @@ impl Camera {
     pub fn project(&self, point: DVec3, width: u32, height: u32) -> DVec3 {
         let local = self.pose.matrix3.transpose() * (point - self.eye());
         let depth = -local.z;
+        if let Lens::Projection(matrix) = self.lens {
+            return (clip_to_pixels(width, height) * matrix).project_point3(local).with_z(depth);
+        }
         let on_window = local.truncate() / self.spread_at(depth);
         let window = self.window(width, height);
         let fraction = (on_window - window.top_left()) / window.diagonal();
@@ -140,6 +172,10 @@ impl Camera {
 
     /// The point in the world at pixel coordinates `x`, `y` and depth `z`. Undoes [`Self::project`].
     pub fn unproject(&self, pixel: DVec3, width: u32, height: u32) -> DVec3 {
+        if let Lens::Projection(matrix) = self.lens {
+            let to_pixels = clip_to_pixels(width, height) * matrix;
+            return self.pose.transform_point3(lens::unproject(&to_pixels, pixel));
+        }
         let window = self.window(width, height);
         let fraction = pixel.truncate() / DVec2::new(width.into(), height.into());
         let on_window = window.top_left() + fraction * window.diagonal();
@@ -150,6 +186,11 @@ impl Camera {
     fn spread_at(&self, depth: f64) -> f64 {
         if self.is_orthographic() { 1.0 } else { depth }
     }
+}
+
+fn clip_to_pixels(width: u32, height: u32) -> DMat4 {
+    let half = DVec2::new(width.into(), height.into()) / 2.0;
+    DMat4::from_translation(half.extend(0.0)) * DMat4::from_scale(DVec3::new(half.x, -half.y, 1.0))
 }
 
 #[cfg(test)]
@@ -169,8 +210,10 @@ mod tests {
         let intrinsics =
             Intrinsics { fx: 500.0, fy: 420.0, cx: 300.0, cy: 260.0, width: 640, height: 480 };
         let point = DVec3::new(0.3, -0.2, 0.5);
-        for lens in [Lens::default(), Lens::Pinhole(intrinsics), Lens::Orthographic { height: 3.0 }]
-        {
+        let mut skewed = glam::dcamera::rh::proj::opengl::perspective(1.0, 1.5, 0.1, 9.0);
+        skewed.y_axis.x = 0.2;
+        let lenses = [Lens::Pinhole(intrinsics), Lens::Orthographic { height: 3.0 }];
+        for lens in lenses.into_iter().chain([Lens::default(), Lens::Projection(skewed)]) {
             let camera = Camera::look_at(DVec3::new(1.0, 2.0, 3.0), DVec3::ZERO, lens).unwrap();
             let back = camera.unproject(camera.project(point, 640, 480), 640, 480);
             assert!(back.abs_diff_eq(point, 1e-12), "{lens:?}: {back}");

@@ -102,7 +102,7 @@ impl Orbit {
     pub fn camera(&self) -> Camera {
         let rotation = self.direction.rotation();
         let eye = self.target + rotation.z_axis * self.distance;
-        Camera { pose: DAffine3::from_mat3_translation(rotation, eye), lens: self.lens }
+        Camera { pose: DAffine3::from_mat3_translation(rotation, eye), lens: self.lens, clip: None }
     }
 
     /// Moves the eye about the target by these angles. It stops at the poles.
@@ -128,7 +128,7 @@ impl Orbit {
     pub fn zoom(&mut self, factor: f64) {
         let length = match &mut self.lens {
             Lens::Orthographic { height } => height,
-            Lens::Perspective { .. } | Lens::Pinhole(_) => &mut self.distance,
+            _ => &mut self.distance,
         };
         let least = (self.target.abs().max_element() * 1e-12).max(1e-30);
         if (least..1e30).contains(&(*length / factor)) {

@@ -16,6 +16,7 @@ mod gltf;
 mod images;
 mod ktx2;
 mod limits;
+pub(crate) mod mesh;
 mod obj;
 mod ply;
 mod repair;

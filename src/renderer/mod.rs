@@ -42,4 +42,5 @@ pub use settings::{Background, Settings, Shading};
 pub use truth::GroundTruth;
 
 pub use crate::color::ToneMap;
+pub use crate::load::mesh::{Mesh, Per};
 pub use crate::pipeline::Antialiasing;

@@ -38,6 +38,14 @@ impl Model {
         Ok(Self { scene: scene.into(), materials, pose, variant: None, revision: next_revision() })
     }
 
+    /// Checks and prepares a mesh.
+    ///
+    /// # Errors
+    /// If an index is out of range, or an attribute has the wrong length.
+    pub fn from_mesh(mesh: &crate::load::mesh::Mesh, pool: &Pool) -> Result<Self> {
+        Self::new(mesh.to_scene(pool)?, pool)
+    }
+
     /// What was loaded.
     pub fn scene(&self) -> &Scene {
         &self.scene

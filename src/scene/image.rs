@@ -53,6 +53,10 @@ impl Image {
         &self.0.pixels
     }
 
+    pub(crate) fn size(&self) -> (u32, u32) {
+        (self.pixels().width(), self.pixels().height())
+    }
+
     pub(crate) fn serial(&self) -> u64 {
         self.0.serial
     }

@@ -164,6 +164,18 @@ impl Scene {
         self.nodes.push(Node { name, mesh, transform, ..Node::default() });
     }
 
+    /// Stores a material that has its images already, and those of them that are new.
+    pub(crate) fn add_material(&mut self, material: &Material) {
+        for TextureRef { image, .. } in material.textures.values() {
+            if !self.images.contains(image) {
+                self.images.push(image.clone());
+                self.texture_sizes.push(image.size());
+            }
+        }
+        let number = |image: &Image| self.images.iter().position(|known| known == image);
+        self.materials.push(material.repaired(number));
+    }
+
     /// Takes the images that the materials refer to. A use of one that is `None` is dropped.
     pub(crate) fn set_images(&mut self, images: Vec<Option<DynamicImage>>) {
         let mut kept = 0..;
@@ -183,8 +195,7 @@ impl Scene {
             }
         }
         self.images = images.into_iter().flatten().map(Image::of_any_size).collect();
-        let size = |image: &Image| (image.pixels().width(), image.pixels().height());
-        self.texture_sizes = self.images.iter().map(size).collect();
+        self.texture_sizes = self.images.iter().map(Image::size).collect();
     }
 
     fn objects(&self) -> impl Iterator<Item = (usize, &Node)> {

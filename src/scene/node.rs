@@ -83,6 +83,8 @@ pub struct Viewpoint {
     /// Of unit length, and at right angles to `forward`.
     pub(crate) up: DVec3,
     pub(crate) lens: Lens,
+    /// The distances to the near and far planes, if the file gives them. The far may be infinite.
+    pub(crate) clip: Option<[f64; 2]>,
 }
 
 impl Viewpoint {

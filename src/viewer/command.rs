@@ -76,7 +76,7 @@ impl Command {
             Lens::Perspective { vertical_angle } => self.value("fov", degrees(vertical_angle)),
             Lens::Orthographic { height } => self.value("ortho-height", height as f32),
             // Nothing opens the viewer with such a lens.
-            Lens::Pinhole(_) => {}
+            Lens::Pinhole(_) | Lens::Projection(_) => {}
         }
     }
 

@@ -127,5 +127,6 @@ fn read_camera(json: &json::Camera, node_name: &str) -> Option<Viewpoint> {
         forward: DVec3::NEG_Z,
         up: DVec3::Y,
         lens,
+        clip: None,
     })
 }

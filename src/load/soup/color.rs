@@ -65,6 +65,6 @@ impl Soup {
 
     fn color_scale(&self) -> f32 {
         let is_byte = |color: &Vec4| color.truncate().cmpge(Vec3::splat(2.0)).any();
-        if self.all_colors().any(is_byte) { 255.0 } else { 1.0 }
+        if !self.colors_are_linear && self.all_colors().any(is_byte) { 255.0 } else { 1.0 }
     }
 }

@@ -20,8 +20,7 @@ use super::limits::check_limit;
 use crate::Result;
 use crate::scene::{Bounds, Primitive, Scene, Topology};
 pub(super) use color::{NO_COLOR, linear, plastic, stand_in};
-pub(super) use corners::{ABSENT, Corner};
-use corners::{Attribute, Corners};
+pub(super) use corners::{ABSENT, Attribute, Corner, Corners};
 use weld::Welder;
 pub(super) use words::{Words, quoted};
 
@@ -73,6 +72,8 @@ pub(super) struct Soup {
     pub uvs: Attribute<Vec2>,
     /// sRGB, all from 0 to 1 or all from 0 to 255.
     pub colors: Attribute<Vec4>,
+    /// Whether they are in linear light instead, from 0 to 1.
+    pub colors_are_linear: bool,
     pub triangles: Corners,
     pub lines: Corners,
     pub points: Corners,
@@ -172,7 +173,9 @@ impl Soup {
         let bounds = self.bounds();
         let size = bounds.size().max_element();
         self.add_missing_normals(size, context.pool);
-        self.make_colors_linear(context.pool);
+        if !self.colors_are_linear {
+            self.make_colors_linear(context.pool);
+        }
         context.progress.check()?;
 
         // Ordinary models keep their coordinates. Only those far away for their size are moved.
