@@ -10,7 +10,9 @@ use crate::{Error, Result};
 /// The most pixels on a side of a target or a texture.
 pub const MAX_SIZE: u32 = 16_384;
 
-/// How a target or a texture holds its values. Shaders always see linear floats.
+/// How a target or a texture holds its values. Shaders see linear floats, or integers.
+///
+/// Channels are packed with no padding. A channel that a format lacks reads as 0, and alpha as 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
@@ -23,26 +25,48 @@ pub enum Format {
     Float,
     /// One 32-bit float of depth, and no colour.
     Depth,
+    /// One 32-bit float.
+    R32Float,
+    /// Two 32-bit floats.
+    Rg32Float,
+    /// Three 32-bit floats.
+    Rgb32Float,
+    /// One unsigned 32-bit integer.
+    R32Uint,
+    /// One signed 32-bit integer.
+    R32Sint,
 }
 
 impl Format {
     /// How many 32-bit words a pixel's colour takes.
     pub(crate) fn color_words(self) -> usize {
         match self {
-            Self::Srgba8 | Self::Rgba8 => 1,
-            Self::Float => 4,
             Self::Depth => 0,
+            Self::Srgba8 | Self::Rgba8 | Self::R32Float | Self::R32Uint | Self::R32Sint => 1,
+            Self::Rg32Float => 2,
+            Self::Rgb32Float => 3,
+            Self::Float => 4,
         }
     }
 
-    /// A colour as words, of which the first [`color_words`](Self::color_words) count.
+    /// Whether a pixel is four bytes, each of which stands for `0..=1`.
+    pub(crate) fn is_bytes(self) -> bool {
+        matches!(self, Self::Srgba8 | Self::Rgba8)
+    }
+
+    pub(crate) fn is_integer(self) -> bool {
+        matches!(self, Self::R32Uint | Self::R32Sint)
+    }
+
+    /// A colour as words, of which the first [`color_words`](Self::color_words) count. An
+    /// integer is the bits of red, here and in [`decode`](Self::decode).
     #[inline(always)]
     pub(crate) fn encode<S: Simd>(self, color: Vec4<S>) -> [I32<S>; 4] {
         let Vec4 { x, y, z, w } = color;
         let first = match self {
             Self::Srgba8 => pack_srgb(color),
             Self::Rgba8 => pack_bytes(color.saturate()),
-            Self::Float | Self::Depth => x.to_bits(),
+            _ => x.to_bits(),
         };
         [first, y.to_bits(), z.to_bits(), w.to_bits()]
     }
@@ -56,6 +80,9 @@ impl Format {
             Self::Float | Self::Depth => {
                 vec4(x.as_f32_bits(), y.as_f32_bits(), z.as_f32_bits(), w.as_f32_bits())
             }
+            Self::Rgb32Float => vec4(x.as_f32_bits(), y.as_f32_bits(), z.as_f32_bits(), 1.0),
+            Self::Rg32Float => vec4(x.as_f32_bits(), y.as_f32_bits(), 0.0, 1.0),
+            Self::R32Float | Self::R32Uint | Self::R32Sint => vec4(x.as_f32_bits(), 0.0, 0.0, 1.0),
         }
     }
 }
@@ -130,7 +157,7 @@ impl Target {
         self.format
     }
 
-    /// The pixels as they are held: red, green, blue and alpha, as bytes or as floats.
+    /// The pixels as they are held: the [`Format`]'s channels, in the machine's byte order.
     pub fn as_bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.color)
     }
@@ -144,7 +171,7 @@ impl Target {
     pub fn to_image(&self) -> RgbaImage {
         let bytes = match self.format {
             Format::Srgba8 | Format::Rgba8 => self.as_bytes().to_vec(),
-            Format::Float | Format::Depth => self.pixels().flat_map(to_bytes).collect(),
+            _ => self.pixels().flat_map(to_bytes).collect(),
         };
         RgbaImage::from_raw(self.width, self.height, bytes).unwrap_or_default()
     }
@@ -164,9 +191,7 @@ impl Target {
             Format::Srgba8 | Format::Rgba8 => {
                 buffer.extend(self.color.iter().map(|word| to_0rgb(word.to_le_bytes())));
             }
-            Format::Float | Format::Depth => {
-                buffer.extend(self.pixels().map(to_bytes).map(to_0rgb))
-            }
+            _ => buffer.extend(self.pixels().map(to_bytes).map(to_0rgb)),
         }
     }
 
@@ -175,7 +200,22 @@ impl Target {
     #[inline(always)]
     pub fn fetch<S: Simd>(&self, x: I32<S>, y: I32<S>) -> Vec4<S> {
         let words = self.words_at(x, y);
-        self.format.decode(if self.format == Format::Depth { [words[0]; 4] } else { words })
+        match self.format {
+            Format::Depth => Vec4::splat(words[0].as_f32_bits()),
+            Format::R32Sint => vec4(words[0].to_f32(), 0.0, 0.0, 1.0),
+            Format::R32Uint => {
+                let (high, low) = (words[0].shr_unsigned(16), words[0] & 0xffff);
+                vec4(high.to_f32().mul_add(65_536.0, low.to_f32()), 0.0, 0.0, 1.0)
+            }
+            format => format.decode(words),
+        }
+    }
+
+    /// As [`fetch`](Self::fetch), but exact for the integer formats. The others give the bits of
+    /// each pixel's first four bytes.
+    #[inline(always)]
+    pub fn fetch_integer<S: Simd>(&self, x: I32<S>, y: I32<S>) -> I32<S> {
+        self.words_at(x, y)[0]
     }
 
     /// The words of sixteen pixels as they are held.
@@ -198,6 +238,14 @@ impl Target {
             }
             Format::Rgba8 => self.color[index].to_le_bytes().map(unit),
             Format::Float => self.color.as_chunks().0[index].map(f32::from_bits),
+            Format::R32Float | Format::Rg32Float | Format::Rgb32Float => {
+                let (mut color, words) = ([0.0, 0.0, 0.0, 1.0], self.format.color_words());
+                let floats: &[f32] = bytemuck::cast_slice(&self.color);
+                color[..words].copy_from_slice(&floats[index * words..][..words]);
+                color
+            }
+            Format::R32Uint => [self.color[index] as f32, 0.0, 0.0, 1.0],
+            Format::R32Sint => [self.color[index] as i32 as f32, 0.0, 0.0, 1.0],
             Format::Depth => {
                 glam::Vec3::splat(f32::from_bits(self.depth[index])).extend(1.0).into()
             }

@@ -46,6 +46,7 @@ pub(super) fn assemble<S: Simd>(
     b.store(&mut corners.vertices[1]);
     c.store(&mut corners.vertices[2]);
     instance.store(&mut corners.instance);
+    primitive.store(&mut corners.primitive);
 }
 
 /// Finds the corners of the first `count` of a list, which must have sixteen elements to spare.

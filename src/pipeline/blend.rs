@@ -51,6 +51,47 @@ pub struct Blend {
     alpha: Formula,
 }
 
+/// What a draw does to one attachment: wgpu's `ColorTargetState`, less the format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct ColorTarget {
+    pub(super) blend: Option<Blend>,
+    pub(super) write_mask: [bool; 4],
+}
+
+impl ColorTarget {
+    /// Writes every channel, with no blending.
+    pub const REPLACE: Self = Self { blend: None, write_mask: [true; 4] };
+    /// Leaves the attachment as it is.
+    pub const UNTOUCHED: Self = Self { blend: None, write_mask: [false; 4] };
+
+    /// Blends every channel. That is an error for an integer format.
+    pub const fn blend(blend: Blend) -> Self {
+        Self { blend: Some(blend), ..Self::REPLACE }
+    }
+
+    /// Sets which of red, green, blue and alpha are written.
+    pub const fn write_mask(self, write_mask: [bool; 4]) -> Self {
+        Self { write_mask, ..self }
+    }
+
+    /// What a fragment makes of the colour under it.
+    #[inline(always)]
+    pub(super) fn apply<S: Simd>(&self, source: Vec4<S>, old: Vec4<S>) -> Vec4<S> {
+        let new = match &self.blend {
+            Some(blend) => blend.apply(source, old),
+            None => source,
+        };
+        let [red, green, blue, alpha] = self.write_mask;
+        Vec4 {
+            x: if red { new.x } else { old.x },
+            y: if green { new.y } else { old.y },
+            z: if blue { new.z } else { old.z },
+            w: if alpha { new.w } else { old.w },
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Formula {
     source: BlendFactor,
@@ -92,7 +133,7 @@ impl Blend {
     }
 
     #[inline(always)]
-    pub(super) fn apply<S: Simd>(&self, source: Vec4<S>, destination: Vec4<S>) -> Vec4<S> {
+    fn apply<S: Simd>(&self, source: Vec4<S>, destination: Vec4<S>) -> Vec4<S> {
         if *self == Self::PREMULTIPLIED {
             return source + destination * (1.0 - source.w);
         }

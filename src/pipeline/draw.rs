@@ -1,6 +1,9 @@
 //! One draw: a shader, its vertices and its state.
 
-use super::{Blend, Compare};
+use glam::{I16Vec2, IVec2};
+
+use super::{Blend, ColorTarget, Compare};
+use crate::raster::PixelRect;
 use crate::shader::{Program, Shader};
 
 /// How vertices make primitives.
@@ -61,14 +64,35 @@ pub enum Winding {
 /// A rectangle of pixels, measured from the target's top left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rect {
-    pub(super) corner: glam::IVec2,
-    pub(super) size: glam::UVec2,
+    corner: IVec2,
+    size: glam::UVec2,
 }
 
 impl Rect {
     /// The rectangle with this top left corner and size. It may reach outside the target.
     pub const fn new(x: i32, y: i32, width: u32, height: u32) -> Self {
-        Self { corner: glam::IVec2::new(x, y), size: glam::UVec2::new(width, height) }
+        Self { corner: IVec2::new(x, y), size: glam::UVec2::new(width, height) }
+    }
+}
+
+/// A [`Rect`] in half the memory. Its sides are cut off far outside any target.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct ShortRect {
+    corner: I16Vec2,
+    last: I16Vec2,
+}
+
+impl ShortRect {
+    fn new(Rect { corner, size }: Rect) -> Self {
+        let short =
+            |point: IVec2| point.clamp(I16Vec2::MIN.into(), I16Vec2::MAX.into()).as_i16vec2();
+        // The last pixel of the furthest viewport fits sixteen bits, and the one after it does not.
+        let last = corner.saturating_add_unsigned(size).saturating_sub(IVec2::ONE);
+        Self { corner: short(corner), last: short(last) }
+    }
+
+    pub fn pixels(self) -> PixelRect {
+        PixelRect { min: self.corner.into(), max: self.last.into() }
     }
 }
 
@@ -80,22 +104,23 @@ impl Rect {
 #[must_use]
 pub struct Draw<'a> {
     pub(super) program: &'a dyn Program,
-    pub(super) vertex_count: usize,
+    pub(super) vertex_count: u32,
     pub(super) indices: Option<&'a [u32]>,
-    pub(super) instances: usize,
+    pub(super) instances: u32,
     pub(super) topology: Topology,
     pub(super) polygon_mode: PolygonMode,
     pub(super) line_width: f32,
     pub(super) point_size: f32,
     pub(super) cull: Cull,
     pub(super) front_face: Winding,
-    pub(super) viewport: Option<Rect>,
-    pub(super) scissor: Option<Rect>,
-    pub(super) color_mask: [bool; 4],
+    pub(super) viewport: Option<ShortRect>,
+    pub(super) scissor: Option<ShortRect>,
+    /// For the first attachment, unless there are `targets`.
+    pub(super) color: ColorTarget,
+    pub(super) targets: Option<&'a [ColorTarget]>,
     pub(super) depth_test: Compare,
     pub(super) depth_write: bool,
     pub(super) depth_bias: [f32; 2],
-    pub(super) blend: Option<Blend>,
 }
 
 impl std::fmt::Debug for Draw<'_> {
@@ -115,7 +140,7 @@ impl<'a> Draw<'a> {
     pub fn new(shader: &'a impl Shader, vertex_count: usize) -> Self {
         Self {
             program: shader,
-            vertex_count,
+            vertex_count: vertex_count.try_into().unwrap_or(u32::MAX),
             indices: None,
             instances: 1,
             topology: Topology::default(),
@@ -126,11 +151,11 @@ impl<'a> Draw<'a> {
             front_face: Winding::default(),
             viewport: None,
             scissor: None,
-            color_mask: [true; 4],
+            color: ColorTarget::REPLACE,
+            targets: None,
             depth_test: Compare::Less,
             depth_write: true,
             depth_bias: [0.0; 2],
-            blend: None,
         }
     }
 
@@ -142,7 +167,7 @@ impl<'a> Draw<'a> {
     /// Draws everything this many times, with [`Vertex::instance`](crate::shader::Vertex::instance)
     /// counting up.
     pub fn instances(self, instances: usize) -> Self {
-        Self { instances, ..self }
+        Self { instances: instances.try_into().unwrap_or(u32::MAX), ..self }
     }
 
     /// Sets how vertices make primitives.
@@ -178,17 +203,17 @@ impl<'a> Draw<'a> {
     /// Maps the view onto this rectangle. Neither its corner's coordinates nor its sides may
     /// exceed [`MAX_SIZE`](crate::MAX_SIZE).
     pub fn viewport(self, viewport: Rect) -> Self {
-        Self { viewport: Some(viewport), ..self }
+        Self { viewport: Some(ShortRect::new(viewport)), ..self }
     }
 
     /// Leaves the pixels outside this rectangle alone.
     pub fn scissor(self, scissor: Rect) -> Self {
-        Self { scissor: Some(scissor), ..self }
+        Self { scissor: Some(ShortRect::new(scissor)), ..self }
     }
 
     /// Sets which of red, green, blue and alpha are written. With none, no colour is computed.
     pub fn color_mask(self, color_mask: [bool; 4]) -> Self {
-        Self { color_mask, ..self }
+        Self { color: self.color.write_mask(color_mask), ..self }
     }
 
     /// Sets the test of a fragment's depth against the stored one.
@@ -211,6 +236,17 @@ impl<'a> Draw<'a> {
 
     /// Combines fragments with what is already there, in the order of submission.
     pub fn blend(self, blend: Blend) -> Self {
-        Self { blend: Some(blend), ..self }
+        Self { color: ColorTarget { blend: Some(blend), ..self.color }, ..self }
+    }
+
+    /// Says what is done to each attachment, in their order; those past the end are left as they
+    /// are. Without this only the first is written, as [`blend`](Self::blend) and
+    /// [`color_mask`](Self::color_mask) say. To use either of them as well is an error.
+    pub fn targets(self, targets: &'a [ColorTarget]) -> Self {
+        Self { targets: Some(targets), ..self }
+    }
+
+    pub(super) fn color_targets(&self) -> &[ColorTarget] {
+        self.targets.unwrap_or(std::slice::from_ref(&self.color))
     }
 }

@@ -2,29 +2,32 @@
 
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use crossbeam_utils::CachePadded;
-use glam::UVec2;
 
+use super::attachment::{Framebuffer, Load};
 use super::fxaa::Fxaa;
 use super::geometry::{Binner, index_error};
-use super::plan::Plan;
+use super::plan::{Plan, Plans};
 use super::stats::Stopwatch;
-use super::tile::{Destination, Painter};
-use super::{Antialiasing, Draw, Pass, Stats};
-use crate::pool::{Grid, Ledger, Pool};
-use crate::raster::{TILE, TileGrid};
+use super::tile::Painter;
+use super::transfer::{Ledgers, Surfaces};
+use super::{Antialiasing, Attachment, Draw, Pass, Stats};
+use crate::Result;
+use crate::pool::Pool;
+use crate::raster::{Rules, TileGrid};
+use crate::shader::MAX_ATTACHMENTS;
 use crate::simd::Level;
 use crate::target::{Format, Target};
-use crate::{Error, Result};
 
 /// Draws passes on a pool. It owns the working memory, so a steady frame allocates nothing.
 pub struct Pipeline {
     pool: Arc<Pool>,
     level: Level,
-    plans: Vec<Plan>,
+    plans: Plans,
     binners: Vec<CachePadded<Binner>>,
     painters: Vec<CachePadded<Painter>>,
-    ledgers: [Ledger; 2],
+    ledgers: Ledgers,
     /// The picture before FXAA.
     jagged: Option<Target>,
     stats: Stats,
@@ -46,7 +49,9 @@ pub(super) struct Work<'a> {
     pub draws: &'a [Draw<'a>],
     pub plans: &'a [Plan],
     pub grid: TileGrid,
-    pub format: Format,
+    pub framebuffer: &'a Framebuffer<'a>,
+    /// Those of a draw that sets nothing.
+    pub rules: Rules,
 }
 
 impl Pipeline {
@@ -56,10 +61,10 @@ impl Pipeline {
         Self {
             pool,
             level: Level::best(),
-            plans: Vec::new(),
+            plans: Plans::default(),
             binners: (0..threads).map(|_| Binner::new().into()).collect(),
             painters: (0..threads).map(|_| Painter::new().into()).collect(),
-            ledgers: Default::default(),
+            ledgers: Ledgers::default(),
             jagged: None,
             stats: Stats { threads: vec![Default::default(); threads], ..Stats::default() },
         }
@@ -100,37 +105,67 @@ impl Pipeline {
     /// # Panics
     /// If a shader does. The pipeline remains usable.
     pub fn render(&mut self, target: &mut Target, pass: &Pass, draws: &[Draw]) -> Result<()> {
-        if pass.antialiasing != Antialiasing::Fxaa || target.format() == Format::Depth {
-            return self.run(target, pass, draws);
+        self.render_to(&mut [target.into()], pass, draws)
+    }
+
+    /// Draws into several attachments of one size at once. At most one may hold depths.
+    ///
+    /// # Errors
+    /// As [`render`](Self::render), and if the attachments, the pass and the draws do not fit
+    /// together. The attachments are then unchanged.
+    ///
+    /// # Panics
+    /// If a shader does. The pipeline remains usable.
+    pub fn render_to(
+        &mut self,
+        attachments: &mut [Attachment],
+        pass: &Pass,
+        draws: &[Draw],
+    ) -> Result<()> {
+        let mut framebuffer = Framebuffer::new(attachments, pass)?;
+        let (size, first) = (framebuffer.size, framebuffer.slots[0]);
+        if pass.antialiasing != Antialiasing::Fxaa || first.format == Format::Depth {
+            return self.run((attachments, &framebuffer), pass, draws);
         }
-        let (width, height, format) = (target.width(), target.height(), target.format());
-        let mut jagged = match self.jagged.take().filter(|jagged| jagged.format() == format) {
+        let mut jagged = match self.jagged.take().filter(|jagged| jagged.format() == first.format) {
             Some(jagged) => jagged,
-            None => Target::with_format(1, 1, format)?,
+            None => Target::with_format(1, 1, first.format)?,
         };
-        jagged.resize(width, height)?;
-        self.run(target, &pass.straight_alpha(false), draws)?;
-        std::mem::swap(&mut jagged.color, &mut target.color);
+        jagged.resize(size.x, size.y)?;
+        if matches!(first.load, Load::Keep) {
+            jagged.color.copy_from_slice(attachments[0].color);
+        }
+        let mut redirected: ArrayVec<_, MAX_ATTACHMENTS> =
+            attachments.iter_mut().map(Attachment::reborrow).collect();
+        redirected[0].color = &mut jagged.color;
+        framebuffer.slots[0].straight_alpha = false;
+        self.run((&mut redirected, &framebuffer), pass, draws)?;
+        drop(redirected);
 
         let filter = Fxaa(&jagged);
-        let smoothing = Pass::new().backdrop(&filter).straight_alpha(pass.straight_alpha);
-        let smoothing = if target.depths().is_some() { smoothing.keep_depth() } else { smoothing };
-        self.run(target, &smoothing, &[])?;
+        let smoothing = Pass::new().backdrop(&filter).straight_alpha(first.straight_alpha);
+        let smooth = Attachment::new(attachments[0].color, size.x, size.y, first.format)?;
+        self.render_to(&mut [smooth], &smoothing, &[])?;
         self.jagged = Some(jagged);
         Ok(())
     }
 
-    fn run(&mut self, target: &mut Target, pass: &Pass, draws: &[Draw]) -> Result<()> {
-        self.plan(target, pass, draws)?;
+    fn run(
+        &mut self,
+        (attachments, framebuffer): (&mut [Attachment], &Framebuffer),
+        pass: &Pass,
+        draws: &[Draw],
+    ) -> Result<()> {
         let Self { pool, binners, painters, stats, .. } = self;
-        let (width, format) = (target.width() as usize, target.format());
-        let grid = TileGrid::new(UVec2::new(target.width(), target.height()));
-        let work = Work { level: self.level, pass, draws, plans: &self.plans, grid, format };
+        let mut stopwatch = Stopwatch::start();
+        let (plans, primitives) = self.plans.make(draws, framebuffer, pool)?;
+        let (grid, rules) =
+            (TileGrid::new(framebuffer.size), Rules::new(framebuffer.size, pass.samples()));
+        let work = Work { level: self.level, pass, draws, plans, grid, framebuffer, rules };
 
         binners.iter_mut().for_each(|binner| binner.begin_pass());
-        let groups = work.plans.last().map_or(0, Plan::end_group);
+        let groups = plans.last().map_or(0, Plan::end_group);
         let per_task = (groups / (8 * pool.threads() as u32)).clamp(8, 128);
-        let mut stopwatch = Stopwatch::start();
         pool.for_each_with(binners, groups.div_ceil(per_task) as usize, |binner, task| {
             let (first, mut stopwatch) = (task as u32 * per_task, Stopwatch::start());
             binner.bin(&work, first..groups.min(first + per_task));
@@ -141,37 +176,22 @@ impl Pipeline {
             return Err(index_error(&draws[number]).at(format_args!("draw {number}")));
         }
 
-        let ([color_ledger, depth_ledger], words, side) =
-            (&mut self.ledgers, format.color_words(), TILE as usize);
-        let color = Grid::new(&mut target.color, width * words, [side * words, side], color_ledger);
-        let depth = Grid::new(&mut target.depth, width, [side, side], depth_ledger);
+        let surfaces = Surfaces::new(attachments, &mut self.ledgers);
         painters.iter_mut().for_each(|painter| painter.begin_pass(grid));
         stopwatch.lap();
         pool.for_each_with(painters, grid.len(), |painter, tile| {
-            let destination = Destination { color: color.take(tile), depth: depth.take(tile) };
-            painter.draw_tile(&work, binners, tile, destination);
+            painter.draw_tile(&work, binners, tile, surfaces.take(tile));
         });
         stats.parallel_time += stopwatch.lap();
+        stats.primitives += primitives;
+        drop(surfaces);
 
         self.gather_stats();
         Ok(())
     }
 
-    fn plan(&mut self, target: &Target, pass: &Pass, draws: &[Draw]) -> Result<()> {
-        if pass.clear_depth.is_none() && target.depths().is_none() {
-            return Err(Error::misuse("the pass keeps depths, but the target has none"));
-        }
-        self.plans.clear();
-        for (number, draw) in draws.iter().enumerate() {
-            let plan = Plan::new(draw, pass, target, self.plans.last().map_or(0, Plan::end_group));
-            self.plans.push(plan.map_err(|error| error.at(format_args!("draw {number}")))?);
-        }
-        Ok(())
-    }
-
     fn gather_stats(&mut self) {
         let stats = &mut self.stats;
-        stats.primitives += self.plans.iter().map(|plan| u64::from(plan.primitives)).sum::<u64>();
         stats.tiles.clear();
         for (thread, (binner, painter)) in self.binners.iter().zip(&self.painters).enumerate() {
             stats.threads[thread] += binner.stats;

@@ -4,7 +4,7 @@ use crate::color::{luminance, unpack_bytes};
 use crate::math::{F32, I32, Mask, Simd, Vec2, Vec4};
 use crate::shader::ScreenShader;
 use crate::simd::outlined;
-use crate::target::{Format, Target};
+use crate::target::Target;
 
 /// The least contrast that counts as an edge: of the brightest neighbour, and outright.
 const RELATIVE_THRESHOLD: f32 = 0.125;
@@ -38,9 +38,10 @@ impl Fxaa<'_> {
     #[inline(always)]
     fn luma<S: Simd>(&self, [x, y]: Pixel<S>) -> F32<S> {
         outlined!(S, {
-            let color = match self.0.format() {
-                Format::Float => self.0.fetch(x, y).saturate().sqrt(),
-                _ => unpack_bytes(self.0.words_at(x, y)[0]),
+            let color = if self.0.format().is_bytes() {
+                unpack_bytes(self.0.words_at(x, y)[0])
+            } else {
+                self.0.fetch(x, y).saturate().sqrt()
             };
             color.w.mul_add(0.25, luminance(color.xyz()))
         })

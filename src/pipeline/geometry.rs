@@ -87,10 +87,11 @@ impl Binner {
         }
         draw.program.place(work.level, corners, positions);
 
+        let rules = draw.rules(&work.rules);
         for (group, positions) in groups.zip(positions.iter()) {
             let live = first_bits(plan.primitives as usize - first_primitive(group));
             let (bounds, lanes) =
-                plan.rules.reach(&positions.wide::<S>(), live, |lane| positions.lane(lane));
+                rules.reach(&positions.wide::<S>(), live, |lane| positions.lane(lane));
             self.bins.add(BinEntry { group, draw: number as u32, lanes }, &bounds);
             self.stats.binned += u64::from(lanes.count_ones());
         }

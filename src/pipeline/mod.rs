@@ -36,7 +36,9 @@
 //! ```
 
 mod assemble;
+mod attachment;
 mod blend;
+mod call;
 mod depth;
 mod draw;
 mod frame;
@@ -45,13 +47,15 @@ mod geometry;
 mod pass;
 mod plan;
 mod resolve;
+mod sample_tests;
 mod shade;
 mod stats;
-mod tester;
 mod tile;
+mod transfer;
 mod visibility;
 
-pub use blend::{Blend, BlendEquation, BlendFactor};
+pub use attachment::{Attachment, Pixel};
+pub use blend::{Blend, BlendEquation, BlendFactor, ColorTarget};
 pub use draw::{Cull, Draw, PolygonMode, Rect, Topology, Winding};
 pub use frame::Pipeline;
 pub use pass::{Antialiasing, Pass};

@@ -18,12 +18,16 @@ pub enum Antialiasing {
 
 #[derive(Clone, Copy)]
 pub(super) enum Background<'a> {
-    Clear(glam::Vec4),
+    /// In `f64`, which holds any 32-bit integer too.
+    Clear(glam::DVec4),
     Keep,
     Backdrop(&'a dyn ScreenProgram),
 }
 
 /// The settings of one call of [`Pipeline::render`](super::Pipeline::render).
+///
+/// Among several [`Attachment`](super::Attachment)s, the clear colour, the backdrop, FXAA and
+/// straight alpha are for the first.
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Pass<'a> {
@@ -44,7 +48,7 @@ impl<'a> Pass<'a> {
     /// Clears the colour to transparent black and the depth to 1, with no anti-aliasing.
     pub fn new() -> Self {
         Self {
-            background: Background::Clear(glam::Vec4::ZERO),
+            background: Background::Clear(glam::DVec4::ZERO),
             clear_depth: Some(1.0),
             antialiasing: Antialiasing::None,
             straight_alpha: false,
@@ -53,7 +57,7 @@ impl<'a> Pass<'a> {
 
     /// Starts from this linear colour.
     pub fn clear_color(self, color: glam::Vec4) -> Self {
-        Self { background: Background::Clear(color), ..self }
+        Self { background: Background::Clear(color.as_dvec4()), ..self }
     }
 
     /// Starts from the colours that the target has.

@@ -1,135 +1,211 @@
 //! A draw's settings, checked and turned into what the stages need.
 
-use glam::{IVec2, UVec2};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-use super::depth::DepthTest;
-use super::{Compare, Cull, Draw, Pass, PolygonMode, Rect, Topology, Winding};
-use crate::raster::{PixelRect, Rules, SUBPIXELS, Shape, TILE, Viewport};
-use crate::shader::Projection;
+use super::attachment::Framebuffer;
+use super::{ColorTarget, Cull, Draw, PolygonMode, Topology, Winding};
+use crate::pool::Pool;
+use crate::raster::{PixelRect, Rules, SUBPIXELS, Shape, Viewport};
 use crate::simd::LANES;
-use crate::target::{Format, MAX_SIZE, Target};
+use crate::target::MAX_SIZE;
 use crate::{Error, Result};
 
-/// What a draw does to the colours under it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum ColorEffect {
-    None,
-    /// It hides them, so they need not be shaded.
-    Replace,
-    /// It reads them, by blending or by masking channels.
-    Combine,
-}
+/// How many draws one task plans.
+const DRAWS_PER_TASK: usize = 512;
+/// Counts up to here can be rounded up to whole groups within an `i32`.
+const MAX_COUNT: u64 = i32::MAX as u64 - LANES as u64;
 
-#[derive(Clone, Copy)]
+/// What is worth knowing of a draw beforehand. It is small, since each stage reads one per draw.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Plan {
-    pub rules: Rules,
     /// The primitives of one instance, and of all.
     pub per_instance: u32,
     pub primitives: u32,
     /// The number, in the whole pass, of the draw's first group of sixteen primitives.
     pub first_group: u32,
-    pub color: ColorEffect,
+    /// A bit for each attachment that the draw writes.
+    pub written: u16,
+    /// Those of them that it also reads, by blending or by masking channels.
+    pub combined: u16,
+    /// Whether it replaces every attachment, so that what lies under it need not be shaded.
+    pub hides: bool,
     pub discards: bool,
-    pub depth_test: DepthTest,
-    /// A test that is safe against depths which earlier fragments have yet to update.
-    pub early_depth_test: DepthTest,
 }
 
 impl Plan {
-    pub fn new(draw: &Draw, pass: &Pass, target: &Target, first_group: u32) -> Result<Self> {
-        let vertices = draw.indices.map_or(draw.vertex_count, <[u32]>::len);
-        let per_instance = draw.topology.primitives(vertices);
-        let primitives = per_instance.saturating_mul(draw.instances);
-        let groups = primitives.div_ceil(LANES).saturating_add(first_group as usize);
-        if primitives.max(vertices).max(draw.vertex_count).max(groups) > i32::MAX as usize - LANES {
-            return Err(Error::limit("more than 2³¹ vertices or primitives"));
+    fn new(draw: &Draw, framebuffer: &Framebuffer) -> Result<Self> {
+        let vertices = draw.indices.map_or(draw.vertex_count as usize, <[u32]>::len);
+        let per_instance = draw.topology.primitives(vertices) as u64;
+        let primitives = per_instance.saturating_mul(draw.instances.into());
+        if primitives.max(vertices as u64).max(draw.vertex_count.into()) > MAX_COUNT {
+            return Err(too_many());
         }
-        let color = match (draw.color_mask, draw.blend) {
-            _ if target.format() == Format::Depth => ColorEffect::None,
-            ([false, false, false, false], _) => ColorEffect::None,
-            ([true, true, true, true], None) => ColorEffect::Replace,
-            _ => ColorEffect::Combine,
-        };
-        let early =
-            if draw.depth_test == Compare::NotEqual { Compare::Always } else { draw.depth_test };
+        draw.check_coverage()?;
+        let (written, combined) = draw.color_effects(framebuffer)?;
         Ok(Self {
-            rules: rules(draw, pass, UVec2::new(target.width(), target.height()))?,
             per_instance: per_instance as u32,
             primitives: primitives as u32,
-            first_group,
-            color,
+            first_group: 0,
+            written,
+            combined,
+            hides: written == framebuffer.colors && written != 0 && combined == 0,
             discards: draw.program.has_keep_stage(),
-            depth_test: DepthTest::new(draw.depth_test),
-            early_depth_test: DepthTest::new(early),
         })
     }
 
     /// The number of the first group after this draw's.
     pub fn end_group(&self) -> u32 {
-        self.first_group + self.primitives.div_ceil(LANES as u32)
+        self.first_group.saturating_add(self.primitives.div_ceil(LANES as u32))
+    }
+}
+
+fn too_many() -> Error {
+    Error::limit("more than 2³¹ vertices or primitives")
+}
+
+/// The plans of a pass.
+#[derive(Default)]
+pub(super) struct Plans {
+    /// At least one for each draw. It never shrinks, so that no pass fills it on one thread.
+    plans: Vec<Plan>,
+    /// The first group of each task's draws.
+    starts: Vec<u32>,
+}
+
+impl Plans {
+    /// Plans every draw on the pool. Also returns how many primitives they have.
+    pub fn make(
+        &mut self,
+        draws: &[Draw],
+        framebuffer: &Framebuffer,
+        pool: &Pool,
+    ) -> Result<(&[Plan], u64)> {
+        self.plans.resize(draws.len().max(self.plans.len()), Plan::default());
+        let plans = &mut self.plans[..draws.len()];
+        let (first_bad, primitives) = (AtomicUsize::new(usize::MAX), AtomicU64::new(0));
+        pool.for_each_chunk(plans, DRAWS_PER_TASK, |task, plans| {
+            let (mut first_group, mut sum) = (0, 0);
+            for (number, plan) in (task * DRAWS_PER_TASK..).zip(plans) {
+                let Ok(new) = Plan::new(&draws[number], framebuffer) else {
+                    first_bad.fetch_min(number, Relaxed);
+                    return;
+                };
+                *plan = Plan { first_group, ..new };
+                (first_group, sum) = (plan.end_group(), sum + u64::from(plan.primitives));
+            }
+            primitives.fetch_add(sum, Relaxed);
+        });
+        let number = first_bad.into_inner();
+        if let Some(Err(error)) = draws.get(number).map(|draw| Plan::new(draw, framebuffer)) {
+            return Err(error.at(format_args!("draw {number}")));
+        }
+
+        // Each task numbered its groups from 0; a sum over the tasks moves them into place.
+        self.starts.clear();
+        let mut groups = 0u32;
+        for plans in plans.chunks(DRAWS_PER_TASK) {
+            self.starts.push(groups);
+            groups = groups.saturating_add(plans.last().map_or(0, Plan::end_group));
+        }
+        if u64::from(groups) > MAX_COUNT {
+            return Err(too_many());
+        }
+        pool.for_each_chunk(plans, DRAWS_PER_TASK, |task, plans| {
+            plans.iter_mut().for_each(|plan| plan.first_group += self.starts[task]);
+        });
+        Ok((plans, primitives.into_inner()))
+    }
+}
+
+impl Draw<'_> {
+    /// The attachments that it writes, and those of them that it also reads.
+    fn color_effects(&self, framebuffer: &Framebuffer) -> Result<(u16, u16)> {
+        if self.targets.is_some() && self.color != ColorTarget::REPLACE {
+            return Err(Error::misuse("`targets` cannot be used with `blend` or `color_mask`"));
+        }
+        let (targets, slots) = (self.color_targets(), &framebuffer.slots);
+        if targets.len() > slots.len() {
+            let (targets, slots) = (targets.len(), slots.len());
+            return Err(Error::misuse(format!("{targets} targets for {slots} attachments")));
+        }
+        let (mut written, mut combined) = (0, 0);
+        for (index, (target, slot)) in targets.iter().zip(slots).enumerate() {
+            let format = slot.format;
+            if target.blend.is_some() && format.is_integer() {
+                return Err(Error::misuse(format!(
+                    "attachment {index} is {format:?}, which cannot blend"
+                )));
+            }
+            let channels = if format.is_bytes() { 4 } else { format.color_words() };
+            let mask = &target.write_mask[..channels];
+            written |= u16::from(mask.contains(&true)) << index;
+            combined |= u16::from(mask.contains(&false) || target.blend.is_some()) << index;
+        }
+        Ok((written, combined & written))
     }
 
-    pub fn projection(&self, draw: &Draw, tile: PixelRect) -> Projection {
-        let Viewport { scale, centre, .. } = self.rules.viewport;
-        Projection {
-            scale: scale / SUBPIXELS as f32,
-            offset: (centre - tile.min * SUBPIXELS).as_vec2() / SUBPIXELS as f32,
-            tile_origin: tile.min.as_vec2(),
-            tile_size: TILE as f32,
-            corners: draw.topology.corners(),
-            front_winding: if draw.front_face == Winding::Clockwise { 1.0 } else { -1.0 },
+    fn check_coverage(&self) -> Result<()> {
+        if let Some(viewport) = self.viewport {
+            let pixels @ PixelRect { min, max } = viewport.pixels();
+            if pixels.is_empty() || min.abs().max(max - min + 1).max_element() > MAX_SIZE as i32 {
+                return Err(Error::misuse(format!(
+                    "the viewport is empty, or its corner or a side is over {MAX_SIZE}"
+                )));
+            }
+        }
+        let width = self.shape().1;
+        if !(0.0..=Self::MAX_WIDTH).contains(&width) {
+            return Err(Error::misuse(format!(
+                "a width of {width} is not in 0 to {}",
+                Self::MAX_WIDTH
+            )));
+        }
+        Ok(())
+    }
+
+    /// What is drawn for each primitive, and its width in pixels.
+    #[inline(always)]
+    fn shape(&self) -> (Shape, f32) {
+        match (self.topology.corners(), self.polygon_mode) {
+            (1, _) => (Shape::Point, self.point_size),
+            (2, _) => (Shape::Line, self.line_width),
+            (_, PolygonMode::Point) => (Shape::Corners, self.point_size),
+            (_, PolygonMode::Line) => (Shape::Edges, self.line_width),
+            (_, PolygonMode::Fill) => (Shape::Triangle, 0.0),
         }
     }
-}
 
-fn rules(draw: &Draw, pass: &Pass, size: UVec2) -> Result<Rules> {
-    let whole = Rect::new(0, 0, size.x, size.y);
-    let viewport = draw.viewport.unwrap_or(whole);
-    let Rect { corner, size } = viewport;
-    let extent = corner.as_i64vec2().abs().max(size.as_i64vec2()).max_element();
-    if size.min_element() == 0 || extent > MAX_SIZE.into() {
-        return Err(Error::misuse(format!(
-            "a viewport of {size} at {corner} is empty or too large"
-        )));
+    /// The rules of its coverage, given those of a draw over the `whole` target. They are quicker
+    /// to derive again than to fetch from memory.
+    #[inline(always)]
+    pub(super) fn rules(&self, whole: &Rules) -> Rules {
+        let culls = |winding| match self.cull {
+            Cull::None => false,
+            Cull::Front => winding == self.front_face,
+            Cull::Back => winding != self.front_face,
+        };
+        let (shape, width) = self.shape();
+        let mut rules = Rules {
+            shape,
+            radius: (width * (SUBPIXELS / 2) as f32 + 0.5) as i32,
+            cull_clockwise: culls(Winding::Clockwise),
+            cull_counterclockwise: culls(Winding::CounterClockwise),
+            ..*whole
+        };
+        if let Some(viewport) = self.viewport {
+            rules.viewport = Viewport::new(viewport.pixels());
+            rules.scissor = rules.scissor.intersect(viewport.pixels());
+        }
+        if let Some(scissor) = self.scissor {
+            rules.scissor = rules.scissor.intersect(scissor.pixels());
+        }
+        rules
     }
-    let (shape, width) = match (draw.topology.corners(), draw.polygon_mode) {
-        (1, _) => (Shape::Point, draw.point_size),
-        (2, _) => (Shape::Line, draw.line_width),
-        (_, PolygonMode::Point) => (Shape::Corners, draw.point_size),
-        (_, PolygonMode::Line) => (Shape::Edges, draw.line_width),
-        (_, PolygonMode::Fill) => (Shape::Triangle, 0.0),
-    };
-    if !(0.0..=Draw::MAX_WIDTH).contains(&width) {
-        return Err(Error::misuse(format!(
-            "a width of {width} is not in 0 to {}",
-            Draw::MAX_WIDTH
-        )));
-    }
-    let culls = |winding| match draw.cull {
-        Cull::None => false,
-        Cull::Front => winding == draw.front_face,
-        Cull::Back => winding != draw.front_face,
-    };
-    Ok(Rules {
-        viewport: Viewport::new(pixels(viewport)),
-        scissor: pixels(whole)
-            .intersect(pixels(viewport))
-            .intersect(pixels(draw.scissor.unwrap_or(whole))),
-        samples: pass.samples(),
-        shape,
-        radius: (width * (SUBPIXELS / 2) as f32).round() as i32,
-        cull_clockwise: culls(Winding::Clockwise),
-        cull_counterclockwise: culls(Winding::CounterClockwise),
-    })
-}
-
-fn pixels(rect: Rect) -> PixelRect {
-    let end = rect.corner.saturating_add_unsigned(rect.size);
-    PixelRect { min: rect.corner, max: end.saturating_sub(IVec2::ONE) }
 }
 
 impl Topology {
-    fn corners(self) -> usize {
+    pub(super) fn corners(self) -> usize {
         match self {
             Self::Points => 1,
             Self::Lines | Self::LineStrip => 2,
@@ -139,7 +215,9 @@ impl Topology {
 
     fn primitives(self, vertices: usize) -> usize {
         match self {
-            Self::Points | Self::Lines | Self::Triangles => vertices / self.corners(),
+            Self::Points => vertices,
+            Self::Lines => vertices / 2,
+            Self::Triangles => vertices / 3,
             _ => vertices.saturating_sub(self.corners() - 1),
         }
     }

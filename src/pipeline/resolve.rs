@@ -1,52 +1,77 @@
 //! A tile's colours: where they start from, and how they get to the target.
 
-use super::frame::Work;
-use super::pass::Background;
+use super::attachment::{Load, Slot};
+use super::transfer::{fill, load, prefetch_row, store};
 use super::visibility::Plane;
-use crate::math::{I32, Mask, Simd, Vec4};
+use crate::math::{I32, Mask, Simd};
 use crate::pool::Cell;
 use crate::raster::{BLOCK, BLOCKS, PixelRect, TILE_BLOCKS};
 use crate::shader::{BatchData, Column};
-use crate::simd::{LANES, outlined, prefetch, set_bits};
+use crate::simd::{Level, first_bits, outlined, set_bits};
 use crate::target::Format;
 
-/// The samples of a tile in the target's format, with a plane for each word of a colour.
+/// A tile's samples of one attachment, with a plane for each word of its format.
 #[derive(Default)]
 pub(super) struct Colors {
     pub format: Format,
     /// Whether the background is in place.
     pub started: bool,
+    /// Those past the format's words are kept for another pass.
     planes: Vec<Plane>,
+    words: usize,
 }
 
 impl Colors {
     pub fn begin_tile(&mut self, format: Format) {
-        (self.format, self.started) = (format, false);
-        self.planes.resize_with(format.color_words(), bytemuck::Zeroable::zeroed);
+        (self.format, self.words, self.started) = (format, format.color_words(), false);
     }
 
-    pub fn planes_mut(&mut self) -> &mut [Plane] {
-        &mut self.planes
-    }
-
+    /// Gives the cell what the slot starts from, if that needs no planes, and says whether it did.
     #[inline(always)]
-    pub fn get<S: Simd>(&self, at: usize) -> [I32<S>; 4] {
-        match &self.planes[..] {
-            [r, g, b, a] => {
-                [I32::load(&r[at]), I32::load(&g[at]), I32::load(&b[at]), I32::load(&a[at])]
+    pub fn bypass<S: Simd>(&self, slot: &Slot, cell: &mut Cell) -> bool {
+        match slot.load {
+            Load::Keep => !slot.straight_alpha,
+            Load::Clear(words) => {
+                let alpha = match self.format {
+                    Format::Float => f32::from_bits(words[3] as u32),
+                    _ => f32::from(words[0].to_le_bytes()[3]) / 255.0,
+                };
+                let is_final = !(slot.straight_alpha && alpha > 0.0 && alpha < 1.0);
+                if is_final {
+                    fill::<S>(cell, &words[..self.words]);
+                }
+                is_final
             }
-            planes => [I32::load(&planes[0][at]); 4],
+            Load::Backdrop(_) => false,
         }
     }
 
     #[inline(always)]
+    pub fn planes_mut(&mut self) -> &mut [Plane] {
+        &mut self.planes[..self.words]
+    }
+
+    /// The words of sixteen samples. Those that the format lacks hold anything.
+    #[inline(always)]
+    pub fn get<S: Simd>(&self, at: usize) -> [I32<S>; 4] {
+        let mut words = [I32::load(&self.planes[0][at]); 4];
+        if self.words > 1 {
+            for word in 1..4 {
+                words[word] = I32::load(&self.planes[word.min(self.words - 1)][at]);
+            }
+        }
+        words
+    }
+
+    #[inline(always)]
     pub fn set<S: Simd>(&mut self, at: usize, words: [I32<S>; 4], mask: Mask<S>) {
-        let [first, rest @ ..] = &mut self.planes[..] else { return };
-        words[0].store_where(mask, &mut first[at]);
-        if let [green, blue, alpha] = rest {
-            words[1].store_where(mask, &mut green[at]);
-            words[2].store_where(mask, &mut blue[at]);
-            words[3].store_where(mask, &mut alpha[at]);
+        words[0].store_where(mask, &mut self.planes[0][at]);
+        if self.words > 1 {
+            for word in 1..4 {
+                if word < self.words {
+                    words[word].store_where(mask, &mut self.planes[word][at]);
+                }
+            }
         }
     }
 
@@ -54,7 +79,7 @@ impl Colors {
     #[inline(always)]
     pub fn is_uniform<S: Simd, const SAMPLES: usize>(&self, block: usize) -> bool {
         let mut differences = I32::<S>::splat(0);
-        for plane in &self.planes {
+        for plane in &self.planes[..self.words] {
             let samples = &plane.as_chunks::<SAMPLES>().0[block];
             for sample in &samples[1..] {
                 differences |= I32::load(sample) ^ I32::load(&samples[0]);
@@ -66,7 +91,7 @@ impl Colors {
     /// Turns a shader's floats into the target's words, in place.
     #[inline(always)]
     pub fn encode<S: Simd>(&self, [red, green, blue, alpha]: &mut [Column; 4], count: usize) {
-        if self.format == Format::Float {
+        if !self.format.is_bytes() {
             return;
         }
         for at in 0..count.min(red.len()) {
@@ -80,61 +105,66 @@ impl Colors {
         }
     }
 
-    /// Puts the background into the `bare` blocks of each row.
+    /// Puts the background into the `bare` blocks of each row. The others will be drawn over.
     #[inline(always)]
     pub fn start<S: Simd, const SAMPLES: usize>(
         &mut self,
-        (work, tile): (&Work, PixelRect),
+        (level, slot, tile): (Level, &Slot, PixelRect),
         bare: &[u16; TILE_BLOCKS],
         cell: &mut Cell,
         scratch: &mut BatchData,
     ) {
         self.started = true;
-        outlined!(
-            S,
-            match work.pass.background {
-                Background::Keep => load::<SAMPLES>(cell, &mut self.planes),
-                Background::Clear(color) => {
-                    cell.rows().for_each(|row| prefetch_row(row));
-                    for (plane, word) in
-                        self.planes.iter_mut().zip(self.format.encode(Vec4::<S>::splat(color)))
-                    {
-                        for samples in &mut plane[..SAMPLES * BLOCKS] {
-                            word.store(samples);
+        outlined!(S, {
+            if self.planes.len() < self.words {
+                self.planes.resize_with(self.words, bytemuck::Zeroable::zeroed);
+            }
+            if let Load::Keep = slot.load {
+                return load(cell, self.planes_mut(), SAMPLES);
+            }
+            let mut pixel_rows = cell.rows();
+            for (row, &columns) in bare.iter().enumerate() {
+                pixel_rows.by_ref().take(BLOCK as usize).for_each(|row| prefetch_row(row));
+                match slot.load {
+                    Load::Clear(words) => {
+                        for (plane, word) in self.planes_mut().iter_mut().zip(words) {
+                            let blocks =
+                                &mut plane.as_chunks_mut::<SAMPLES>().0[row * TILE_BLOCKS..];
+                            for column in set_bits(columns) {
+                                for sample in &mut blocks[column] {
+                                    I32::<S>::splat(word).store(sample);
+                                }
+                            }
                         }
                     }
-                }
-                Background::Backdrop(shader) => {
-                    let mut pixel_rows = cell.rows();
-                    for (row, &columns) in bare.iter().enumerate() {
-                        pixel_rows.by_ref().take(BLOCK as usize).for_each(|row| prefetch_row(row));
-                        if columns == 0 {
-                            continue;
-                        }
+                    Load::Backdrop(shader) if columns != 0 => {
                         let (mut corners, count) =
                             ([glam::Vec2::ZERO; TILE_BLOCKS], columns.count_ones() as usize);
                         for (corner, column) in corners.iter_mut().zip(set_bits(columns)) {
                             *corner = (tile.min + glam::ivec2(column as i32, row as i32) * BLOCK)
                                 .as_vec2();
                         }
-                        shader.paint(work.level, &corners[..count], scratch);
-                        self.encode::<S>(&mut scratch.output, count);
-                        for (plane, words) in self.planes.iter_mut().zip(&scratch.output) {
+                        shader.paint(level, &corners[..count], scratch);
+                        scratch.output.complete(0, first_bits(count));
+                        let painted = &mut scratch.output.values[0];
+                        self.encode::<S>(painted, count);
+                        for (plane, words) in self.planes_mut().iter_mut().zip(painted) {
                             for (column, words) in set_bits(columns).zip(words) {
                                 plane.as_chunks_mut().0[row * TILE_BLOCKS + column] =
                                     [*words; SAMPLES];
                             }
                         }
                     }
+                    _ => {}
                 }
             }
-        );
+        });
     }
 
-    /// Leaves each pixel's final colour in its first sample.
+    /// Leaves each pixel's final colour in its first sample. Integers have no mean, and stay.
     #[inline(always)]
     pub fn resolve<S: Simd, const SAMPLES: usize>(&mut self, straight_alpha: bool) {
-        if SAMPLES == 1 && !straight_alpha {
+        if (SAMPLES == 1 && !straight_alpha) || self.format.is_integer() {
             return;
         }
         for block in 0..BLOCKS {
@@ -161,71 +191,7 @@ impl Colors {
 
     /// Writes each pixel's first sample to the target.
     #[inline(always)]
-    pub fn store<const SAMPLES: usize>(&self, cell: &mut Cell) {
-        store::<SAMPLES>(&self.planes, cell);
-    }
-}
-
-/// Without this, the tile's one write to the target would wait for each cache line in turn.
-#[inline(always)]
-fn prefetch_row(row: &[u32]) {
-    (0..row.len()).step_by(LANES).for_each(|word| prefetch(row, word));
-}
-
-pub(super) fn load_depths<const SAMPLES: usize>(cell: &mut Cell, depths: &mut Plane) {
-    load::<SAMPLES>(cell, std::slice::from_mut(depths));
-}
-
-#[inline(always)]
-pub(super) fn store_depths<const SAMPLES: usize>(depths: &Plane, cell: &mut Cell) {
-    store::<SAMPLES>(std::slice::from_ref(depths), cell);
-}
-
-/// Where a pixel is in a plane: its block, and its lane.
-#[inline(always)]
-fn place(x: usize, y: usize) -> (usize, usize) {
-    (y / 4 * TILE_BLOCKS + x / 4, y % 4 * 4 + x % 4)
-}
-
-/// Copies each pixel of the target to all of its samples.
-fn load<const SAMPLES: usize>(cell: &mut Cell, planes: &mut [Plane]) {
-    let words = planes.len();
-    for (y, row) in cell.rows().enumerate() {
-        let row: &[i32] = bytemuck::cast_slice(row);
-        let whole = if words == 1 { row.as_chunks::<4>().0 } else { &[] };
-        for (column, pixels) in whole.iter().enumerate() {
-            for sample in &mut planes[0].as_chunks_mut::<SAMPLES>().0[place(4 * column, y).0] {
-                sample.as_chunks_mut().0[y % 4] = *pixels;
-            }
-        }
-        for (x, pixel) in row.chunks_exact(words).enumerate().skip(4 * whole.len()) {
-            let (block, lane) = place(x, y);
-            for (plane, &word) in planes.iter_mut().zip(pixel) {
-                plane[block * SAMPLES..][..SAMPLES]
-                    .iter_mut()
-                    .for_each(|sample| sample[lane] = word);
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn store<const SAMPLES: usize>(planes: &[Plane], cell: &mut Cell) {
-    for (y, row) in cell.rows().enumerate() {
-        let row: &mut [i32] = bytemuck::cast_slice_mut(row);
-        let mut done = 0;
-        if let [plane] = planes {
-            let blocks = &plane.as_chunks::<SAMPLES>().0[place(0, y).0..];
-            for (pixels, block) in row.as_chunks_mut::<4>().0.iter_mut().zip(blocks) {
-                *pixels = block[0].as_chunks().0[y % 4];
-            }
-            done = row.len() / 4 * 4;
-        }
-        for (x, pixel) in (done..).zip(row[done..].chunks_exact_mut(planes.len())) {
-            let (block, lane) = place(x, y);
-            for (word, plane) in pixel.iter_mut().zip(planes) {
-                *word = plane[block * SAMPLES][lane];
-            }
-        }
+    pub fn store<S: Simd, const SAMPLES: usize>(&self, cell: &mut Cell) {
+        store::<S>(&self.planes[..self.words], SAMPLES, cell);
     }
 }

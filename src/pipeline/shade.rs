@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::ThreadStats;
 use super::assemble::assemble_list;
-use super::plan::ColorEffect;
+use super::call::Call;
 use super::resolve::Colors;
-use super::visibility::{Call, Plane, Span, Visibility};
-use crate::math::{I32, Mask, Simd, Vec4};
+use super::visibility::{Plane, Span, Visibility};
+use super::{ColorTarget, ThreadStats};
+use crate::math::{I32, Mask, Simd};
 use crate::raster::{BLOCK, SUBPIXELS, TILE_BLOCKS, sample_offsets};
 use crate::shader::{BATCH, BatchData, PRIMITIVES, PackedFragment, Stage};
-use crate::simd::{LANES, outlined};
+use crate::simd::{LANES, first_bits, outlined, set_bits};
 use crate::target::Format;
 
 /// For each set of covered samples, where in the pixel their middle is.
@@ -63,7 +63,7 @@ impl Shading {
         &mut self,
         call: &Call,
         (visibility, mut spans): (&Visibility, &[Span]),
-        colors: &mut Colors,
+        colors: &mut [Colors],
         stats: &mut ThreadStats,
     ) {
         outlined!(S, {
@@ -76,9 +76,15 @@ impl Shading {
                 spans = &spans[self.take::<S, SAMPLES>(call, (spans, primitives), owners)..];
                 while !self.waiting.is_empty() {
                     self.run_batch::<S, SAMPLES>(call, Stage::Color);
-                    match call.plan.color {
-                        ColorEffect::Replace => self.replace::<S, SAMPLES>(colors),
-                        _ => self.combine::<S, SAMPLES>(call, colors),
+                    let groups = self.batch.fragment_count.div_ceil(LANES);
+                    for index in set_bits(call.plan.written) {
+                        self.batch.output.complete(index, first_bits(groups));
+                        if call.plan.combined >> index & 1 == 0 {
+                            self.replace::<S, SAMPLES>(index, &mut colors[index]);
+                        } else {
+                            let target = &call.draw.color_targets()[index];
+                            self.combine::<S, SAMPLES>(index, target, &mut colors[index]);
+                        }
                     }
                     stats.shaded += self.batch.fragment_count as u64;
                     stats.lanes += self.batch.fragment_count.next_multiple_of(LANES) as u64;
@@ -100,7 +106,8 @@ impl Shading {
                 self.take::<S, SAMPLES>(call, (spans, primitives), None);
                 while !self.waiting.is_empty() {
                     self.run_batch::<S, SAMPLES>(call, Stage::Keep);
-                    let mut verdicts: &[i32] = bytemuck::cast_slice(&self.batch.output[0]);
+                    let mut verdicts: &[i32] =
+                        bytemuck::cast_slice(&self.batch.output.values[0][0]);
                     for span in spans.split_off_mut(..self.packed.len()).unwrap_or_default() {
                         let pixels = span.pixels::<SAMPLES>();
                         let kept = I32::<S>::expand(verdicts, pixels).lt(0).to_bits();
@@ -144,11 +151,14 @@ impl Shading {
             taken += 1;
         }
         self.waiting = 0..span_count;
+        if span_count == 0 {
+            return taken;
+        }
 
         let list = (&self.primitives[..], primitive_count);
         assemble_list::<S>((call.draw, call.plan), list, &mut self.batch.corners);
         self.batch.primitive_count = primitive_count;
-        self.batch.projection = call.plan.projection(call.draw, call.tile);
+        self.batch.projection = call.projection();
         call.draw.program.prepare(call.level, &mut self.batch);
         taken
     }
@@ -184,11 +194,12 @@ impl Shading {
         call.draw.program.shade(call.level, stage, &mut self.batch);
     }
 
-    /// Writes the batch's colours over their samples.
+    /// Writes the batch's values for one attachment over their samples.
     #[inline(always)]
-    fn replace<S: Simd, const SAMPLES: usize>(&mut self, colors: &mut Colors) {
-        colors.encode::<S>(&mut self.batch.output, self.batch.fragment_count.div_ceil(LANES));
-        for (column, plane) in self.batch.output.iter().zip(colors.planes_mut()) {
+    fn replace<S: Simd, const SAMPLES: usize>(&mut self, index: usize, colors: &mut Colors) {
+        let columns = &mut self.batch.output.values[index];
+        colors.encode::<S>(columns, self.batch.fragment_count.div_ceil(LANES));
+        for (column, plane) in columns.iter().zip(colors.planes_mut()) {
             let (words, mut next): (&[i32], usize) = (bytemuck::cast_slice(column), 0);
             for span in &self.spans[self.packed.clone()] {
                 let pixels = span.pixels::<SAMPLES>();
@@ -202,19 +213,24 @@ impl Shading {
         }
     }
 
-    /// Blends the batch's colours into their samples, span by span, which keeps their order.
+    /// Blends them into their samples, span by span, which keeps their order.
     #[inline(always)]
-    fn combine<S: Simd, const SAMPLES: usize>(&self, call: &Call, colors: &mut Colors) {
+    fn combine<S: Simd, const SAMPLES: usize>(
+        &self,
+        index: usize,
+        target: &ColorTarget,
+        colors: &mut Colors,
+    ) {
         let mut next = 0;
         for span in &self.spans[self.packed.clone()] {
             let pixels = span.pixels::<SAMPLES>();
             let mut channels = [I32::<S>::splat(0); 4];
-            for (channel, column) in channels.iter_mut().zip(&self.batch.output) {
+            for (channel, column) in channels.iter_mut().zip(&self.batch.output.values[index]) {
                 *channel = I32::expand(&bytemuck::cast_slice(column)[next..], pixels);
             }
             next += pixels.count_ones() as usize;
             let source = Format::Float.decode(channels);
-            let source = if colors.format == Format::Float { source } else { source.saturate() };
+            let source = if colors.format.is_bytes() { source.saturate() } else { source };
 
             let (block, mut new) = (usize::from(span.block), channels);
             let uniform = colors.is_uniform::<S, SAMPLES>(block);
@@ -222,26 +238,11 @@ impl Shading {
                 let at = block * SAMPLES + sample;
                 if sample == 0 || !uniform {
                     let old = colors.format.decode(colors.get(at));
-                    new = colors.format.encode(combined(call, source, old));
+                    new = colors.format.encode(target.apply(source, old));
                 }
                 colors.set(at, new, Mask::from_bits(span.sample(sample)));
             }
         }
-    }
-}
-
-#[inline(always)]
-fn combined<S: Simd>(call: &Call, source: Vec4<S>, old: Vec4<S>) -> Vec4<S> {
-    let new = match &call.draw.blend {
-        Some(blend) => blend.apply(source, old),
-        None => source,
-    };
-    let [red, green, blue, alpha] = call.draw.color_mask;
-    Vec4 {
-        x: if red { new.x } else { old.x },
-        y: if green { new.y } else { old.y },
-        z: if blue { new.z } else { old.z },
-        w: if alpha { new.w } else { old.w },
     }
 }
 

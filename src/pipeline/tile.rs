@@ -6,26 +6,22 @@
 
 use crossbeam_utils::CachePadded;
 
+use super::call::Call;
 use super::frame::Work;
 use super::geometry::Binner;
-use super::resolve::{Colors, load_depths, store_depths};
+use super::resolve::Colors;
 use super::shade::Shading;
 use super::stats::Stopwatch;
-use super::visibility::{Call, Visibility};
+use super::transfer::{Destination, fill, load, store};
+use super::visibility::Visibility;
 use super::{ThreadStats, TileStats};
 use crate::math::Simd;
-use crate::pool::Cell;
 use crate::raster::{BinEntry, PixelRect, TILE, TileGrid, merge_entries};
-use crate::simd::dispatch;
+use crate::shader::MAX_ATTACHMENTS;
+use crate::simd::{dispatch, set_bits};
 
 /// With more spans than this, what is known so far is shaded, to bound the memory.
 const MAX_SPANS: usize = 16_384;
-
-/// A tile's part of the target.
-pub(super) struct Destination<'a> {
-    pub color: Option<Cell<'a>>,
-    pub depth: Option<Cell<'a>>,
-}
 
 /// One thread's part of the stage.
 pub(super) struct Painter {
@@ -34,7 +30,7 @@ pub(super) struct Painter {
     entries: Vec<BinEntry>,
     visibility: Visibility,
     shading: Shading,
-    colors: Colors,
+    colors: [Colors; MAX_ATTACHMENTS],
     stopwatch: Stopwatch,
 }
 
@@ -46,7 +42,7 @@ impl Painter {
             entries: Vec::new(),
             visibility: Visibility::new(),
             shading: Shading::new(),
-            colors: Colors::default(),
+            colors: Default::default(),
             stopwatch: Stopwatch::start(),
         }
     }
@@ -88,14 +84,47 @@ impl Painter {
         tile: PixelRect,
         to: &mut Destination,
     ) {
-        self.visibility.begin_tile::<S, SAMPLES>(work.pass.clear_depth.unwrap_or(0.0));
-        if let (None, Some(depths)) = (work.pass.clear_depth, &mut to.depth) {
-            load_depths::<SAMPLES>(depths, &mut self.visibility.samples.depths);
+        self.shading.batch.output.integers = work.framebuffer.integers;
+        for (colors, slot) in self.colors.iter_mut().zip(&work.framebuffer.slots) {
+            colors.begin_tile(slot.format);
         }
-        self.colors.begin_tile(work.format);
+        if !self.entries.is_empty() {
+            self.draw_entries::<S, SAMPLES>(work, tile, to);
+        } else if let (Some(depth), Some(cell)) = (work.pass.clear_depth, &mut to.depth) {
+            fill::<S>(cell, &[depth.to_bits() as i32]);
+        }
 
+        for (index, cell) in to.colors.iter_mut().enumerate() {
+            let Some(cell) = cell else { continue };
+            let (colors, slot) = (&mut self.colors[index], &work.framebuffer.slots[index]);
+            if !colors.started {
+                if colors.bypass::<S>(slot, cell) {
+                    continue;
+                }
+                self.stats.output += self.stopwatch.lap();
+                let (place, scratch) = ((work.level, slot, tile), &mut self.shading.batch);
+                colors.start::<S, SAMPLES>(place, &[u16::MAX; _], cell, scratch);
+                self.stats.background += self.stopwatch.lap();
+            }
+            colors.resolve::<S, SAMPLES>(slot.straight_alpha);
+            colors.store::<S, SAMPLES>(cell);
+        }
+        self.stats.output += self.stopwatch.lap();
+    }
+
+    #[inline(always)]
+    fn draw_entries<S: Simd, const SAMPLES: usize>(
+        &mut self,
+        work: &Work,
+        tile: PixelRect,
+        to: &mut Destination,
+    ) {
+        self.visibility.begin_tile::<S, SAMPLES>(work.pass.clear_depth.unwrap_or(0.0));
+        if let (None, Some(cell)) = (work.pass.clear_depth, &mut to.depth) {
+            load(cell, std::slice::from_mut(&mut self.visibility.samples.depths), SAMPLES);
+        }
         let mut next = 0;
-        loop {
+        while next < self.entries.len() {
             while next < self.entries.len() && self.visibility.spans().len() < MAX_SPANS {
                 let call = Call::new(work, self.entries[next].draw as usize, tile);
                 next += self.visibility.add::<S, SAMPLES>(
@@ -105,23 +134,12 @@ impl Painter {
                 );
             }
             self.stats.visibility += self.stopwatch.lap();
-            if let Some(cell) = &mut to.color {
-                self.shade::<S, SAMPLES>(work, tile, cell);
-            }
+            self.shade::<S, SAMPLES>(work, tile, to);
             self.visibility.forget_spans();
-            if next == self.entries.len() {
-                break;
-            }
-        }
-
-        if let Some(cell) = &mut to.color {
-            self.colors.resolve::<S, SAMPLES>(work.pass.straight_alpha);
-            self.colors.store::<SAMPLES>(cell);
         }
         if let Some(cell) = &mut to.depth {
-            store_depths::<SAMPLES>(&self.visibility.samples.depths, cell);
+            store::<S>(std::slice::from_ref(&self.visibility.samples.depths), SAMPLES, cell);
         }
-        self.stats.output += self.stopwatch.lap();
     }
 
     #[inline(always)]
@@ -129,13 +147,24 @@ impl Painter {
         &mut self,
         work: &Work,
         tile: PixelRect,
-        cell: &mut Cell,
+        to: &mut Destination,
     ) {
-        if !self.colors.started {
-            let bare = self.visibility.bare_blocks::<S, SAMPLES>();
-            self.colors.start::<S, SAMPLES>((work, tile), &bare, cell, &mut self.shading.batch);
-            self.stats.background += self.stopwatch.lap();
+        let written =
+            self.visibility.runs().fold(0, |all, (draw, _)| all | work.plans[draw].written);
+        let mut bare = None;
+        for index in set_bits(written) {
+            if let (colors @ Colors { started: false, .. }, Some(cell)) =
+                (&mut self.colors[index], &mut to.colors[index])
+            {
+                let blocks = match bare {
+                    Some(blocks) => blocks,
+                    None => *bare.insert(self.visibility.bare_blocks::<S, SAMPLES>()),
+                };
+                let place = (work.level, &work.framebuffer.slots[index], tile);
+                colors.start::<S, SAMPLES>(place, &blocks, cell, &mut self.shading.batch);
+            }
         }
+        self.stats.background += self.stopwatch.lap();
         for (draw, spans) in self.visibility.runs() {
             let call = Call::new(work, draw, tile);
             let source = (&self.visibility, spans);

@@ -4,42 +4,18 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::Draw;
 use super::assemble::assemble_list;
-use super::frame::Work;
+use super::call::Call;
 use super::geometry::{GROUPS_PER_CALL, Placing};
-use super::plan::{ColorEffect, Plan};
+use super::sample_tests::{EarlyTests, Rule, Scissor};
 use super::shade::Shading;
-use super::tester::{Rule, Scissor, Tester};
 use crate::math::{F32, I32, Mask, Simd};
 use crate::raster::{
-    BLOCKS, BinEntry, PieceQueue, PixelRect, Setup, Shape, TILE_BLOCKS, Triangles, cover,
-    for_each_piece,
+    BLOCKS, BinEntry, PieceQueue, Setup, Shape, TILE_BLOCKS, Triangles, cover, for_each_piece,
 };
-use crate::simd::{LANES, Lanes, Level, first_bits, outlined};
+use crate::simd::{LANES, Lanes, first_bits, outlined};
 
 const NO_OWNER: i32 = -1;
-
-/// One draw in one tile.
-pub(super) struct Call<'a> {
-    pub level: Level,
-    pub number: usize,
-    pub draw: &'a Draw<'a>,
-    pub plan: &'a Plan,
-    pub tile: PixelRect,
-}
-
-impl<'a> Call<'a> {
-    pub fn new(work: &Work<'a>, number: usize, tile: PixelRect) -> Self {
-        Self {
-            level: work.level,
-            number,
-            draw: &work.draws[number],
-            plan: &work.plans[number],
-            tile,
-        }
-    }
-}
 
 /// The samples of one block that one primitive reached.
 #[derive(Clone, Copy, Default)]
@@ -158,9 +134,6 @@ impl Visibility {
     /// For each row of blocks, those in which the background can show.
     #[inline(always)]
     pub fn bare_blocks<S: Simd, const SAMPLES: usize>(&self) -> [u16; TILE_BLOCKS] {
-        if self.spans.len == 0 {
-            return [u16::MAX; TILE_BLOCKS];
-        }
         let mut rows = [0; TILE_BLOCKS];
         for (block, owners) in
             self.samples.owners.as_chunks::<SAMPLES>().0[..BLOCKS].iter().enumerate()
@@ -207,7 +180,7 @@ impl Visibility {
             }
         }
 
-        if call.plan.color == ColorEffect::None {
+        if call.plan.written == 0 {
             self.spans.len = first_span;
         } else if self.spans.len > first_span {
             self.runs.pop_if(|(draw, _)| *draw == call.number);
@@ -242,7 +215,7 @@ impl Visibility {
         group: usize,
         owners: Range<usize>,
     ) {
-        let (rules, positions) = (&call.plan.rules, &self.placing.positions[group]);
+        let (rules, positions) = (&call.rules, &self.placing.positions[group]);
         let (triangles, inside) = Triangles::<S>::project(&positions.wide(), &rules.viewport);
         let live = first_bits(owners.len());
         if rules.shape == Shape::Triangle && live & !inside.to_bits() == 0 {
@@ -267,18 +240,13 @@ impl Visibility {
         group: &(Triangles<S>, I32<S>, u16),
     ) {
         outlined!(S, {
-            let (Call { draw, plan, .. }, (triangles, owners, live)) = (call, group);
-            let limit = call.tile.intersect(plan.rules.scissor);
-            self.setup.prepare::<S, SAMPLES>(
-                (triangles, *live),
-                &plan.rules,
-                limit,
-                draw.depth_bias,
-            );
+            let (Call { draw, plan, rules, .. }, (triangles, owners, live)) = (call, group);
+            let limit = call.tile.intersect(rules.scissor);
+            self.setup.prepare::<S, SAMPLES>((triangles, *live), rules, limit, draw.depth_bias);
 
             let most = LANES * BLOCKS;
             let list = if plan.discards { &mut self.candidates } else { &mut self.spans };
-            let mut tester = Tester {
+            let mut tests = EarlyTests {
                 samples: &mut self.samples,
                 rule: if plan.discards { Rule::early(call) } else { Rule::of(call) },
                 scissor: (limit != call.tile).then(|| Scissor::new(limit, call.tile)),
@@ -287,8 +255,8 @@ impl Visibility {
                 count: 0,
                 depths: plan.discards.then(|| self.candidate_depths.spare((most + 1) * SAMPLES)),
             };
-            cover::<S, SAMPLES>(&self.setup, &mut tester);
-            list.len += tester.count;
+            cover::<S, SAMPLES>(&self.setup, &mut tests);
+            list.len += tests.count;
             self.candidate_depths.len = self.candidates.len * SAMPLES;
         });
     }

@@ -126,6 +126,20 @@ impl<S: Simd> Bounds<S> {
 }
 
 impl Rules {
+    /// Filled triangles of either winding, over a whole target.
+    pub fn new(size: glam::UVec2, samples: usize) -> Self {
+        let whole = PixelRect { min: IVec2::ZERO, max: size.as_ivec2() - 1 };
+        Self {
+            viewport: Viewport::new(whole),
+            scissor: whole,
+            samples,
+            shape: Shape::Triangle,
+            radius: 0,
+            cull_clockwise: false,
+            cull_counterclockwise: false,
+        }
+    }
+
     /// The lanes whose winding is drawn.
     #[inline(always)]
     pub fn faces_shown<S: Simd>(&self, area: F32<S>) -> Mask<S> {

@@ -3,10 +3,12 @@
 use std::marker::PhantomData;
 
 use super::interpolation::{
-    BATCH, BatchData, Column, Interpolant, Owners, PackedFragment, Planes, StoredWeights, Weights,
+    BATCH, BatchData, Column, Interpolant, Owners, PackedFragment, Planes, Projection,
+    StoredWeights, Weights,
 };
-use super::{Field, Shader, Varyings};
-use crate::math::{F32, I32, Mask, Simd, Vec2, Vec4, vec2, vec4};
+use super::outputs::OutputColumns;
+use super::{Field, Outputs, Shader, Varyings};
+use crate::math::{F32, I32, Mask, Simd, Vec2, Vec3, Vec4, vec2, vec3, vec4};
 use crate::simd::LANES;
 use crate::texture::Coords;
 
@@ -15,6 +17,7 @@ use crate::texture::Coords;
 /// Everything is computed on demand, so a shader pays only for what it uses. There are no 2×2
 /// quads: derivatives are exact, and exist for varyings only.
 pub struct Fragment<'a, S: Simd, P: Shader> {
+    projection: &'a Projection,
     planes: &'a Planes,
     varyings: &'a [Interpolant],
     pixel: Vec2<S>,
@@ -95,6 +98,25 @@ impl<S: Simd, P: Shader> Fragment<'_, S, P> {
         with_owners!(self, |owners| Owners::<S>::pick(owners, &self.planes.facing).ge(0.0))
     }
 
+    /// The primitive's number in its draw. As `gl_PrimitiveID`, it starts anew in each instance.
+    #[inline(always)]
+    pub fn primitive_index(&self) -> I32<S> {
+        with_owners!(self, |owners| Owners::<S>::pick(owners, &self.planes.index).to_bits())
+    }
+
+    /// The perspective-correct weights of the primitive's vertices, in the order in which the draw
+    /// lists them. They sum to 1. A line has no third, and a point has only the first.
+    #[inline(always)]
+    pub fn barycentrics(&self) -> Vec3<S> {
+        let Vec2 { x: second, y: third } = self.weights.value;
+        let first = (1.0 - second - third).max(0.0);
+        if !self.projection.strip {
+            return vec3(first, second, third);
+        }
+        let even = (self.primitive_index() & 1).eq(0);
+        vec3(first.if_else(even, second), second.if_else(even, first), third)
+    }
+
     #[inline(always)]
     fn value<V: Varyings<S>>(&self, owners: impl Owners<S>, first: usize) -> V {
         V::assemble(
@@ -134,8 +156,8 @@ pub struct Batch<'a, S: Simd, P: Shader> {
     varyings: &'a [Interpolant],
     fragments: &'a Column,
     weights: &'a [StoredWeights; BATCH / LANES],
-    output: &'a mut [Column; 4],
-    tile_origin: glam::Vec2,
+    output: &'a mut OutputColumns,
+    projection: &'a Projection,
     sole_primitive: Option<u8>,
     len: usize,
     types: PhantomData<(S, &'a P)>,
@@ -159,7 +181,7 @@ impl<'a, S: Simd, P: Shader> Batch<'a, S, P> {
             fragments: &data.fragments,
             weights: &data.weights,
             output: &mut data.output,
-            tile_origin: data.projection.tile_origin,
+            projection: &data.projection,
             sole_primitive: data.sole_primitive,
             len: data.fragment_count.div_ceil(LANES).min(Self::CAPACITY),
             types: PhantomData,
@@ -179,9 +201,10 @@ impl<'a, S: Simd, P: Shader> Batch<'a, S, P> {
         let word = I32::load(&self.fragments[index % Self::CAPACITY]);
         let (position, primitive) = PackedFragment::unpack(word);
         Fragment {
+            projection: self.projection,
             planes: self.planes,
             varyings: &self.varyings[..<P::Varyings<S>>::COUNT],
-            pixel: position + self.tile_origin,
+            pixel: position + self.projection.tile_origin,
             primitive,
             sole_primitive: self.sole_primitive,
             weights: Weights::load(&self.weights[index % Self::CAPACITY]),
@@ -189,15 +212,21 @@ impl<'a, S: Simd, P: Shader> Batch<'a, S, P> {
         }
     }
 
-    /// Gives the fragment at an index its colour.
+    /// Gives the fragment at an index its colour, for the first attachment.
     #[inline(always)]
     pub fn set_color(&mut self, index: usize, color: Vec4<S>) {
-        store_color(self.output, index, color);
+        self.outputs(index).set(0, color);
+    }
+
+    /// Takes the values of the fragment at an index, for any attachment.
+    #[inline(always)]
+    pub fn outputs(&mut self, index: usize) -> Outputs<'_> {
+        Outputs::new(self.output, index)
     }
 
     #[inline(always)]
     pub(super) fn set_kept(&mut self, index: usize, kept: Mask<S>) {
-        I32::splat(-1).if_else(kept, 0).store(&mut self.output[0][index]);
+        I32::splat(-1).if_else(kept, 0).store(&mut self.output.values[0][0][index]);
     }
 }
 
@@ -206,7 +235,7 @@ impl<'a, S: Simd, P: Shader> Batch<'a, S, P> {
 pub struct ScreenBatch<'a, S: Simd> {
     corners: &'a [glam::Vec2],
     centres: Vec2<S>,
-    output: &'a mut [Column; 4],
+    output: &'a mut OutputColumns,
 }
 
 impl<S: Simd> std::fmt::Debug for ScreenBatch<'_, S> {
@@ -217,7 +246,7 @@ impl<S: Simd> std::fmt::Debug for ScreenBatch<'_, S> {
 
 impl<'a, S: Simd> ScreenBatch<'a, S> {
     #[inline(always)]
-    pub(super) fn new(corners: &'a [glam::Vec2], output: &'a mut [Column; 4]) -> Self {
+    pub(super) fn new(corners: &'a [glam::Vec2], output: &'a mut OutputColumns) -> Self {
         let lane = I32::<S>::lane_index();
         Self { corners, centres: vec2((lane & 3).to_f32(), (lane >> 2).to_f32()) + 0.5, output }
     }
@@ -238,15 +267,6 @@ impl<'a, S: Simd> ScreenBatch<'a, S> {
     /// Gives the block at an index its colours.
     #[inline(always)]
     pub fn set_color(&mut self, index: usize, color: Vec4<S>) {
-        store_color(self.output, index, color);
+        Outputs::new(self.output, index).set(0, color);
     }
-}
-
-#[inline(always)]
-fn store_color<S: Simd>(output: &mut [Column; 4], index: usize, color: Vec4<S>) {
-    let ([red, green, blue, alpha], index) = (output, index % (BATCH / LANES));
-    color.x.to_bits().store(&mut red[index]);
-    color.y.to_bits().store(&mut green[index]);
-    color.z.to_bits().store(&mut blue[index]);
-    color.w.to_bits().store(&mut alpha[index]);
 }

@@ -6,6 +6,7 @@
 
 use bytemuck::Zeroable;
 
+use super::outputs::OutputColumns;
 use super::program::Corners;
 use crate::math::{F32, I32, Simd, Vec2, Vec3, Vec4, vec2, vec3};
 use crate::simd::{LANES, Lanes, SPREAD_LEN, SpreadTable, outlined};
@@ -75,6 +76,8 @@ pub struct Projection {
     pub tile_size: f32,
     /// 1 for points, 2 for lines and 3 for triangles.
     pub corners: usize,
+    /// Whether the triangles are a strip, of which every other has its first two corners swapped.
+    pub strip: bool,
     /// 1 if front faces are clockwise, else -1.
     pub front_winding: f32,
 }
@@ -87,8 +90,8 @@ pub struct BatchData {
     pub fragment_count: usize,
     /// The primitive of all the fragments, if they are of one.
     pub sole_primitive: Option<u8>,
-    /// The bits of red, green, blue and alpha; or in the first, -1 for each fragment to keep.
-    pub output: [Column; 4],
+    /// What the shader wrote; or in the first column, -1 for each fragment to keep.
+    pub output: OutputColumns,
     pub(super) planes: Planes,
     pub(super) weights: [StoredWeights; BATCH / LANES],
     pub(super) varyings: Vec<Interpolant>,
@@ -104,6 +107,8 @@ pub(super) struct Planes {
     pub clip_w: Interpolant,
     /// Positive for a front face.
     pub facing: SpreadTable,
+    /// The bits of the primitive's number in its instance.
+    pub index: SpreadTable,
 }
 
 /// The perspective-correct weights of the second and third corners, and their screen derivatives.
@@ -195,6 +200,7 @@ impl BatchData {
             store_plane(&mut planes.third, group, third, anchor);
             store_plane(&mut planes.sum, group, first + second + third, anchor);
             facing.store(&mut planes.facing.0[group]);
+            planes.index.0[group] = bytemuck::must_cast(self.corners[group].primitive);
             for (corner, position) in clip.iter().enumerate() {
                 store_corner(&mut planes.clip_z, group, corner, position.z);
                 store_corner(&mut planes.clip_w, group, corner, position.w);

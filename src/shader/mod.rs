@@ -39,12 +39,15 @@
 
 mod fragment;
 mod interpolation;
+mod outputs;
 mod program;
 mod varyings;
 mod vertex;
 
 pub use fragment::{Batch, Fragment, ScreenBatch};
 pub(crate) use interpolation::{BATCH, BatchData, Column, PRIMITIVES, PackedFragment, Projection};
+pub(crate) use outputs::MAX_ATTACHMENTS;
+pub use outputs::{Output, Outputs};
 pub(crate) use program::{ClipCorners, Corners, Program, ScreenProgram, Stage};
 pub use varyings::{Field, Varyings};
 pub use vertex::{Attribute, Vertex};
@@ -71,8 +74,14 @@ pub trait Shader: Sync + Sized {
         self.vertex(vertex).0
     }
 
-    /// The linear colour. It runs after all depth tests, and only for fragments that show.
+    /// The linear colour, for the first attachment. It runs after all depth tests, and only for
+    /// fragments that show.
     fn fragment<S: Simd>(&self, fragment: &Fragment<S, Self>) -> Vec4<S>;
+
+    /// The values for further attachments, which [`Draw::targets`](crate::pipeline::Draw::targets)
+    /// lets through. It may also replace the first, as with an integer.
+    #[inline(always)]
+    fn outputs<S: Simd>(&self, _fragment: &Fragment<S, Self>, _outputs: &mut Outputs) {}
 
     /// Whether to call [`keep`](Self::keep).
     fn discards(&self) -> bool {
@@ -86,12 +95,14 @@ pub trait Shader: Sync + Sized {
         Mask::splat(true)
     }
 
-    /// Shades a batch with [`fragment`](Self::fragment). A long shader runs faster if it overrides
-    /// this with several short loops over the batch.
+    /// Shades a batch with [`fragment`](Self::fragment) and [`outputs`](Self::outputs). A long
+    /// shader runs faster if it overrides this with several short loops over the batch.
     #[inline(always)]
     fn batch<S: Simd>(&self, batch: &mut Batch<S, Self>) {
         for index in 0..batch.len() {
-            batch.set_color(index, self.fragment(&batch.fragment(index)));
+            let fragment = batch.fragment(index);
+            batch.set_color(index, self.fragment(&fragment));
+            self.outputs(&fragment, &mut batch.outputs(index));
         }
     }
 }

@@ -12,6 +12,8 @@ use crate::simd::{LANES, Lanes, Level, dispatch};
 pub struct Corners {
     pub vertices: [Lanes<i32>; 3],
     pub instance: Lanes<i32>,
+    /// Each primitive's number in its instance.
+    pub primitive: Lanes<i32>,
 }
 
 /// The clip-space positions at the corners of sixteen primitives.
@@ -130,6 +132,7 @@ fn keep<S: Simd, P: Shader>(_: S, shader: &P, data: &mut BatchData) {
 
 #[inline(always)]
 fn color<S: Simd, P: Shader>(_: S, shader: &P, data: &mut BatchData) {
+    data.output.begin_batch();
     shader.batch(&mut Batch::<S, P>::new(data));
 }
 
@@ -146,5 +149,6 @@ impl<P: ScreenShader> ScreenProgram for P {
 
 #[inline(always)]
 fn paint<S: Simd>(_: S, shader: &impl ScreenShader, blocks: &[glam::Vec2], data: &mut BatchData) {
+    data.output.begin_batch();
     shader.batch(&mut ScreenBatch::<S>::new(blocks, &mut data.output));
 }

@@ -132,8 +132,12 @@ impl Texels {
         let encodings = match format {
             Format::Srgba8 => vec![Encoding::Color, Encoding::Bytes(1)],
             Format::Rgba8 => vec![Encoding::Bytes(4)],
-            Format::Float => vec![Encoding::Float; 4],
-            Format::Depth => vec![Encoding::Float],
+            Format::R32Uint | Format::R32Sint => {
+                return Err(Error::misuse(format!(
+                    "a texture cannot filter {format:?}; read the target with `fetch_integer`"
+                )));
+            }
+            _ => vec![Encoding::Float; format.color_words().max(1)],
         };
         Ok(Self { mipmap: Mipmap::new(size, encodings, faces)?, format })
     }
@@ -146,6 +150,8 @@ impl Texels {
             Format::Rgba8 => first,
             Format::Float => vec4(first.x, sums.word(1).x, sums.word(2).x, sums.word(3).x),
             Format::Depth => vec4(first.x, first.x, first.x, 1.0),
+            // The sums of words that a texel lacks stay 0.
+            _ => vec4(first.x, sums.word(1).x, sums.word(2).x, 1.0),
         }
     }
 
@@ -217,10 +223,8 @@ fn texel(format: Format, color: [f32; 4]) -> [u32; 4] {
         }
         Format::Rgba8 => [u32::from_le_bytes(to_bytes(color)), 0, 0, 0],
         // An infinity would spoil its neighbours even at weight 0.
-        Format::Float | Format::Depth => {
-            color.map(
-                |value| if value.is_nan() { 0 } else { value.clamp(f32::MIN, f32::MAX).to_bits() },
-            )
-        }
+        _ => color.map(
+            |value| if value.is_nan() { 0 } else { value.clamp(f32::MIN, f32::MAX).to_bits() },
+        ),
     }
 }

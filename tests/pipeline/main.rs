@@ -1,5 +1,6 @@
 //! The pipeline and its textures against independent answers, through the public API.
 
+mod attachments;
 mod cubes;
 mod frames;
 mod geometry;

@@ -1,8 +1,9 @@
-//! The scissor and depth tests of single blocks.
+//! The tests that each sample must pass, a block at a time: scissor and depth.
 
+use super::Compare;
+use super::call::Call;
 use super::depth::DepthTest;
-use super::plan::ColorEffect;
-use super::visibility::{Call, Samples, Span};
+use super::visibility::{Samples, Span};
 use crate::math::{F32, I32, Mask, Simd};
 use crate::raster::{BLOCK, BlockVisitor, PixelRect, TILE_BLOCKS};
 use crate::simd::{LANES, Lanes, first_bits};
@@ -17,12 +18,17 @@ pub(super) struct Rule {
 
 impl Rule {
     pub fn of(call: &Call) -> Self {
-        let write_owner = call.plan.color == ColorEffect::Replace;
-        Self { test: call.plan.depth_test, write_depth: call.draw.depth_write, write_owner }
+        let test = DepthTest::new(call.draw.depth_test);
+        Self { test, write_depth: call.draw.depth_write, write_owner: call.plan.hides }
     }
 
+    /// A test that is safe against depths which earlier fragments have yet to update.
     pub fn early(call: &Call) -> Self {
-        Self { test: call.plan.early_depth_test, write_depth: false, write_owner: false }
+        let compare = match call.draw.depth_test {
+            Compare::NotEqual => Compare::Always,
+            compare => compare,
+        };
+        Self { test: DepthTest::new(compare), write_depth: false, write_owner: false }
     }
 
     /// Returns `span` with the samples that passed.
@@ -70,8 +76,8 @@ impl Scissor {
     }
 }
 
-/// Tests each block of a triangle and lists the spans.
-pub(super) struct Tester<'a> {
+/// Tests each block of a triangle before any shader has run, and lists the spans that pass.
+pub(super) struct EarlyTests<'a> {
     pub samples: &'a mut Samples,
     pub rule: Rule,
     pub scissor: Option<Scissor>,
@@ -82,7 +88,7 @@ pub(super) struct Tester<'a> {
     pub depths: Option<&'a mut [Lanes<i32>]>,
 }
 
-impl<S: Simd, const SAMPLES: usize> BlockVisitor<S, SAMPLES> for Tester<'_> {
+impl<S: Simd, const SAMPLES: usize> BlockVisitor<S, SAMPLES> for EarlyTests<'_> {
     #[inline(always)]
     fn visit(
         &mut self,
