@@ -7,7 +7,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::queue::{MAX_THREADS, Priority, Task};
-use super::scheduler::Scheduler;
+use super::scheduler::{GUESTS, Scheduler};
 use super::sync::{self, Mutex, thread};
 use super::unwind::unpoisoned;
 use crate::{Error, ErrorKind, Result};
@@ -58,10 +58,10 @@ impl Pool {
     /// How many thread ids there are: the length for scratch that tasks index by their id.
     ///
     /// Tasks that run at the same moment have different ids. The pool's own threads have those
-    /// below [`threads`](Self::threads), and the last is lent to an outside thread while it helps
-    /// with its scope. A task that waits for a nested scope lends its id to that scope's tasks.
+    /// below [`threads`](Self::threads), and the rest are lent to outside threads while they help
+    /// with their scopes. A task that waits for a nested scope lends its id to that scope's tasks.
     pub fn thread_ids(&self) -> usize {
-        self.threads() + 1
+        self.threads() + GUESTS
     }
 
     /// Queues a background task, which receives its [thread id](Self::thread_ids).

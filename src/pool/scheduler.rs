@@ -12,6 +12,16 @@
 //!   the waiter reads it again under the lock before it waits.
 //! - *The pool closes while paused.* Closing also resumes, and a worker exits only on finding the
 //!   queue empty.
+//! - *Two outside threads need an id, and the one that has it waits for the other.* An outside
+//!   thread, a *guest*, borrows an id for each task of its scope that it runs. Say A has the first
+//!   guest id, its task waits for B, and B is in a scope too. If the workers are paused or busy,
+//!   only B can run that scope's tasks. It cannot wait for A's id. Nor can it share that id or a
+//!   busy worker's: the pool does not see what a task waits for, so the holder may be using its
+//!   scratch. Hence the spare guest ids, of which B takes one once its scope has stalled. A stall
+//!   is judged by that scope's own tasks alone, so other work cannot put it off. Judging too early
+//!   is harmless, since ids are taken and returned under the lock.
+//! - *A guest id comes free as another guest falls asleep.* The id is returned in the same hold of
+//!   the lock that ends its task and wakes all waiters.
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -24,6 +34,12 @@ use super::scope::Group;
 use super::sync::{self, AtomicUsize, Condvar, Mutex, MutexGuard, Ordering};
 use super::unwind::{self, unpoisoned};
 use crate::{Error, ErrorKind, Result};
+
+/// How many outside threads can run tasks at once. Their ids follow those of the workers.
+///
+/// The spare ids, all but the first, are a last resort: the workers and one guest already fill the
+/// cores, and scratch that is never used costs less.
+pub(super) const GUESTS: usize = 8;
 
 /// What the current thread is doing for a pool.
 #[derive(Clone, Copy, Default)]
@@ -50,8 +66,8 @@ struct State {
     sleepers: usize,
     /// Threads asleep on `Scheduler::finished`.
     waiters: usize,
-    /// Whether a thread from outside is using the extra thread id.
-    has_guest: bool,
+    /// Which guest ids are in use.
+    guests: [bool; GUESTS],
     paused: bool,
     closing: bool,
     /// The first panic of a spawned task that nobody has been told of.
@@ -85,7 +101,7 @@ impl Scheduler {
             spinners: 0,
             sleepers: 0,
             waiters: 0,
-            has_guest: false,
+            guests: [false; _],
             paused: false,
             closing: false,
             failure: None,
@@ -187,16 +203,23 @@ impl Scheduler {
     /// Runs a scope's tasks, and waits for those that other threads have taken.
     pub(super) fn finish_group(&self, group: &Arc<Group>) {
         let own_id = self.current_id();
-        let mut state = self.lock();
+        let (mut state, mut is_stalled) = (self.lock(), false);
         while !group.is_finished() {
-            let has_id = own_id.is_some() || !state.has_guest;
-            let Some(task) = has_id.then(|| state.queue.take_from(group)).flatten() else {
-                state = self.wait(state);
-                continue;
-            };
-            state.has_guest |= own_id.is_none();
-            state = self.run_task(state, task, own_id.unwrap_or(self.threads));
-            state.has_guest &= own_id.is_some();
+            let on_offer = &state.guests[..if is_stalled { GUESTS } else { 1 }];
+            let id =
+                own_id.or_else(|| Some(self.threads + on_offer.iter().position(|used| !used)?));
+            if let Some(id) = id
+                && let Some(task) = state.queue.take_from(group)
+            {
+                state = match own_id {
+                    Some(_) => self.run_task(state, task, id),
+                    None => self.run_as_guest(state, task, id),
+                };
+            } else if id.is_none() && !is_stalled {
+                (state, is_stalled) = self.wait_for_progress(state, group);
+            } else {
+                (state, is_stalled) = (self.wait(state), false);
+            }
         }
     }
 
@@ -252,6 +275,13 @@ impl Scheduler {
             group.finish_one();
         }
         self.wake_waiters(&state);
+        state
+    }
+
+    fn run_as_guest<'a>(&'a self, mut state: Locked<'a>, task: Task, id: usize) -> Locked<'a> {
+        state.guests[id - self.threads] = true;
+        let mut state = self.run_task(state, task, id);
+        state.guests[id - self.threads] = false;
         state
     }
 
@@ -332,6 +362,16 @@ impl Scheduler {
         state = unpoisoned(self.finished.wait(state));
         state.waiters -= 1;
         state
+    }
+
+    /// Waits for the first guest id, or for a scope to advance, and says whether it has stalled.
+    fn wait_for_progress<'a>(&self, mut state: Locked<'a>, group: &Group) -> (Locked<'a>, bool) {
+        let unfinished = group.unfinished();
+        let is_stuck = |state: &mut State| state.guests[0] && group.unfinished() == unfinished;
+        state.waiters += 1;
+        let (mut state, is_stalled) = sync::wait_briefly_while(&self.finished, state, is_stuck);
+        state.waiters -= 1;
+        (state, is_stalled)
     }
 
     fn wake_waiters(&self, state: &State) {

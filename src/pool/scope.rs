@@ -22,8 +22,12 @@ impl Group {
         self.priority
     }
 
+    pub(super) fn unfinished(&self) -> usize {
+        self.unfinished.load(Ordering::Acquire)
+    }
+
     pub(super) fn is_finished(&self) -> bool {
-        self.unfinished.load(Ordering::Acquire) == 0
+        self.unfinished() == 0
     }
 
     pub(super) fn finish_one(&self) {
@@ -62,7 +66,8 @@ impl Pool {
     /// Calls `body`, then waits for every task that was spawned in the scope.
     ///
     /// The caller runs the scope's tasks too, so a scope ends even when the pool is busy or paused.
-    /// Scopes may nest.
+    /// Scopes may nest. Up to eight threads from outside the pool run tasks at once, and a ninth
+    /// waits for one of those tasks to end.
     ///
     /// ```
     /// let pool = rastile::pool::Pool::new(2)?;

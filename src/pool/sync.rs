@@ -8,8 +8,12 @@ pub(super) use std::{thread, thread_local};
 
 use std::time::{Duration, Instant};
 
+use super::unwind::unpoisoned;
+
 /// Long enough to bridge the gap between two loops of a frame.
 const SPIN_TIME: Duration = Duration::from_micros(200);
+/// Longer than the tasks of a frame take.
+const STALL_TIME: Duration = Duration::from_millis(100);
 
 /// The logical cores that this process may use.
 pub(super) fn cores() -> usize {
@@ -30,4 +34,14 @@ pub(super) fn spin_until(done: impl Fn() -> bool) -> bool {
         thread::yield_now();
     }
     false
+}
+
+/// Sleeps while `is_stuck`, but not for long, and says whether the time ran out.
+pub(super) fn wait_briefly_while<'a, T>(
+    signal: &Condvar,
+    guard: MutexGuard<'a, T>,
+    is_stuck: impl FnMut(&mut T) -> bool,
+) -> (MutexGuard<'a, T>, bool) {
+    let (guard, wait) = unpoisoned(signal.wait_timeout_while(guard, STALL_TIME, is_stuck));
+    (guard, wait.timed_out())
 }

@@ -57,6 +57,67 @@ fn no_two_running_tasks_share_an_id() {
     assert_eq!(in_use.iter().map(|count| *count.lock().unwrap()).sum::<usize>(), 400);
 }
 
+/// Goes through `depth` outside threads, each in a task that waits for the next one's scope.
+fn ids_of_a_chain(pool: &Pool, depth: usize) -> Vec<usize> {
+    let mut ids = Vec::new();
+    if depth > 0 {
+        pool.scope(|scope| {
+            scope.spawn(|id| {
+                let rest = || ids_of_a_chain(pool, depth - 1);
+                ids = thread::scope(|outsiders| outsiders.spawn(rest).join().unwrap());
+                ids.insert(0, id);
+            });
+        });
+    }
+    ids
+}
+
+#[test]
+fn outside_threads_that_wait_for_each_others_scopes_all_end() {
+    let [paused, busy] = [2, 2].map(|threads| Arc::new(Pool::new(threads).unwrap()));
+    paused.pause();
+    let release = occupy(&busy);
+    for pool in [paused, busy] {
+        let (shared, (send, ids)) = (Arc::clone(&pool), mpsc::channel());
+        thread::spawn(move || send.send(ids_of_a_chain(&shared, 8)));
+        assert_eq!(ids.recv_timeout(PATIENCE / 2).unwrap(), Vec::from_iter(2..pool.thread_ids()));
+        assert_eq!(ids_of_a_chain(&pool, 1), [2], "the ids have been returned");
+        if !pool.is_paused() {
+            release.set();
+        }
+    }
+}
+
+#[test]
+fn other_work_does_not_hide_that_a_scope_has_stalled() {
+    let (pool, ran) = (Pool::new(1).unwrap(), Event::manual_reset());
+    pool.pause();
+    thread::scope(|outsiders| {
+        pool.scope(|scope| {
+            scope.spawn(|_| {
+                outsiders.spawn(|| pool.scope(|scope| scope.spawn(|_| ran.set())));
+                wait_until(|| {
+                    pool.scope(|nested| nested.spawn(|_| ()));
+                    ran.is_set()
+                });
+            });
+        });
+    });
+}
+
+#[test]
+fn a_thread_may_come_back_to_a_paused_pool_through_another() {
+    let (pools, mut ids) = ([1, 1].map(|threads| Pool::new(threads).unwrap()), Vec::new());
+    pools.iter().for_each(Pool::pause);
+    pools[0].scope(|outer| {
+        outer.spawn(|id| {
+            pools[1].scope(|middle| middle.spawn(|_| ids = ids_of_a_chain(&pools[0], 1)));
+            ids.push(id);
+        });
+    });
+    assert_eq!(ids, [2, 1]);
+}
+
 #[test]
 fn while_paused_running_tasks_finish_and_none_starts() {
     let pool = Pool::new(2).unwrap();

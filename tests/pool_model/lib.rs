@@ -192,6 +192,54 @@ fn a_scope_waits_for_tasks_spawned_by_its_tasks_even_when_paused() {
     });
 }
 
+/// Two outside threads each run a scope, and each task waits until the other has started.
+fn meet_in_two_scopes(pool: &Arc<Pool>) {
+    let scratch = Vec::from_iter((0..pool.thread_ids()).map(|_| Witness::default()));
+    let started = [Event::manual_reset(), Event::manual_reset()];
+    let [first, second] = [0, 1].map(|side| {
+        let (pool, scratch, started) = (Arc::clone(pool), scratch.clone(), started.clone());
+        move || {
+            pool.scope(|scope| {
+                scope.spawn(|id| {
+                    assert!(id >= pool.threads(), "the workers are paused or busy");
+                    scratch[id].add(1);
+                    started[side].set();
+                    started[1 - side].wait();
+                    assert_eq!(scratch[id].get(), 1);
+                });
+            });
+        }
+    });
+    let other = thread::spawn(second);
+    first();
+    other.join().unwrap();
+}
+
+#[test]
+fn outside_threads_that_need_each_other_both_get_an_id_while_paused() {
+    model(3, || {
+        let pool = Arc::new(Pool::new(1).unwrap());
+        pool.pause();
+        meet_in_two_scopes(&pool);
+    });
+}
+
+#[test]
+fn outside_threads_that_need_each_other_both_get_an_id_while_busy() {
+    model(2, || {
+        let pool = Arc::new(Pool::new(1).unwrap());
+        let (busy, release) = (Event::manual_reset(), Event::manual_reset());
+        let (signal, gate) = (busy.clone(), release.clone());
+        pool.spawn(move |_| {
+            signal.set();
+            gate.wait();
+        });
+        busy.wait();
+        meet_in_two_scopes(&pool);
+        release.set();
+    });
+}
+
 #[test]
 fn cancelling_interrupts_a_wait() {
     model(4, || {

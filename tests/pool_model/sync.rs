@@ -12,3 +12,13 @@ pub(crate) fn cores() -> usize {
 pub(crate) fn spin_until(done: impl Fn() -> bool) -> bool {
     done()
 }
+
+/// loom has no clock, so the time is always up. That puts spare ids to use as early as can be.
+pub(crate) fn wait_briefly_while<'a, T>(
+    _: &Condvar,
+    mut guard: MutexGuard<'a, T>,
+    mut is_stuck: impl FnMut(&mut T) -> bool,
+) -> (MutexGuard<'a, T>, bool) {
+    let is_stalled = is_stuck(&mut guard);
+    (guard, is_stalled)
+}
