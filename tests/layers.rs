@@ -1,4 +1,4 @@
-//! A module imports only from the layers before its own, and `unsafe` stays in two modules.
+//! A module imports only from the layers before its own, and `unsafe` stays in a few modules.
 
 use std::path::{Path, PathBuf};
 
@@ -68,10 +68,11 @@ fn imports_follow_the_layers() {
 }
 
 #[test]
-fn only_simd_and_pool_allow_unsafe_code() {
-    for (path, module, code) in sources() {
+fn only_simd_pool_and_x11_allow_unsafe_code() {
+    for (path, _, code) in sources() {
         assert!(
-            ["simd", "pool"].contains(&module.as_str()) || !code.contains("unsafe_code"),
+            ["simd", "pool", "viewer/x11"].iter().any(|allowed| path.starts_with(allowed))
+                || !code.contains("unsafe_code"),
             "{path:?}"
         );
     }

@@ -25,6 +25,8 @@ mod render;
 mod screen;
 mod watch;
 mod window;
+#[cfg(all(unix, not(target_os = "macos")))]
+mod x11;
 
 use std::path::PathBuf;
 
@@ -104,7 +106,8 @@ impl Viewer {
 
     /// Opens the window, and returns when it has been closed. On macOS, call it on the main thread.
     ///
-    /// A file that cannot be loaded is reported in the window, and logged as a warning.
+    /// A file that cannot be loaded is reported in the window, and logged as a warning. On X11, if
+    /// `XMODIFIERS` names an input method that does not answer, the variable is set to `@im=none`.
     ///
     /// # Errors
     /// There is no display, a folder cannot be listed or holds no model, or the size or the number

@@ -9,6 +9,8 @@ use egui::{
 use minifb::{InputCallback, Key, MouseButton, MouseMode, ScaleMode, WindowOptions};
 
 use super::screen::Picture;
+#[cfg(all(unix, not(target_os = "macos")))]
+use super::x11::open_window;
 use crate::{Error, ErrorKind, MAX_SIZE, Result};
 
 /// What minifb reports for one notch of the wheel. On X11 it counts the press and the release.
@@ -28,6 +30,8 @@ const BUTTONS: [(MouseButton, PointerButton); 3] = [
 
 pub(super) struct Window {
     native: minifb::Window,
+    /// Where the picture is made opaque, if the window takes the top byte of a pixel for alpha.
+    opaque: Option<Vec<u32>>,
     keys: Receiver<Event>,
     opened: Instant,
     title: String,
@@ -39,17 +43,20 @@ impl Window {
     pub(super) fn open([width, height]: [u32; 2]) -> Result<Self> {
         let options =
             WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..Default::default() };
-        let opened = minifb::Window::new("rastile", width as usize, height as usize, options);
-        let mut native = opened.map_err(|cause| {
+        let opened = open_window(options, |options| {
+            minifb::Window::new("rastile", width as usize, height as usize, options)
+                .map_err(|cause| format!("no display to open a window on ({cause})"))
+        });
+        let (mut native, has_alpha) = opened.map_err(|cause| {
             let advice = "`rastile render MODEL -o picture.png` needs no display";
-            Error::new(ErrorKind::Io, format!("no display to open a window on ({cause}); {advice}"))
+            Error::new(ErrorKind::Io, format!("{cause}; {advice}"))
         })?;
         // The main loop does its own waiting.
         native.set_target_fps(0);
         let (sender, keys) = mpsc::channel();
         native.set_input_callback(Box::new(Keyboard(sender)));
-        let (opened, title) = (Instant::now(), String::new());
-        Ok(Self { native, keys, opened, title, pointer: None, buttons_down: [false; _] })
+        let (opaque, opened, title) = (has_alpha.then(Vec::new), Instant::now(), String::new());
+        Ok(Self { native, opaque, keys, opened, title, pointer: None, buttons_down: [false; _] })
     }
 
     pub(super) fn is_open(&self) -> bool {
@@ -73,10 +80,7 @@ impl Window {
     /// These are one call because minifb forgets the wheel's movement whenever it presents.
     pub(super) fn exchange(&mut self, picture: Option<&Picture>, scale: f32) -> Result<RawInput> {
         match picture {
-            Some(Picture { pixels, size: [width, height] }) => self
-                .native
-                .update_with_buffer(pixels, *width as usize, *height as usize)
-                .map_err(|cause| Error::new(ErrorKind::Io, cause.to_string()))?,
+            Some(picture) => self.present(picture)?,
             None => self.native.update(),
         }
         let modifiers = self.modifiers();
@@ -97,6 +101,17 @@ impl Window {
             events,
             ..RawInput::default()
         })
+    }
+
+    fn present(&mut self, picture: &Picture) -> Result<()> {
+        let (mut pixels, [width, height]) = (&picture.pixels, picture.size);
+        if let Some(opaque) = &mut self.opaque {
+            opaque.clear();
+            opaque.extend(pixels.iter().map(|pixel| pixel | 0xff00_0000));
+            pixels = opaque;
+        }
+        let shown = self.native.update_with_buffer(pixels, width as usize, height as usize);
+        shown.map_err(|cause| Error::new(ErrorKind::Io, cause.to_string()))
     }
 
     fn modifiers(&self) -> Modifiers {
@@ -126,6 +141,15 @@ impl Window {
             events.push(Event::MouseWheel { unit, delta, modifiers });
         }
     }
+}
+
+/// Only X11 needs care.
+#[cfg(not(all(unix, not(target_os = "macos"))))]
+fn open_window(
+    options: WindowOptions,
+    open: impl FnOnce(WindowOptions) -> Result<minifb::Window, String>,
+) -> Result<(minifb::Window, bool), String> {
+    Ok((open(options)?, false))
 }
 
 /// Hears every key, where polling would miss one that is pressed and released between two polls.

@@ -37,43 +37,60 @@ impl Drop for Process {
     }
 }
 
+pub struct Server {
+    _process: Process,
+    display: String,
+}
+
+impl Server {
+    pub fn start(depth: u32, flags: &[&str]) -> Self {
+        let mut server = Command::new("Xvfb");
+        server.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"]).args(flags);
+        server.args(["-screen", "0", &format!("1200x800x{depth}")]);
+        let server = server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut server = Process(server.expect("Xvfb should be installed"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next();
+        let display = format!(":{}", number.expect("Xvfb should start").unwrap());
+        Self { _process: server, display }
+    }
+
+    /// `rastile view` in an 800 × 600 window on this server.
+    pub fn viewer(&self) -> Command {
+        let mut viewer = Command::new(env!("CARGO_BIN_EXE_rastile"));
+        viewer.args(["view", "--size", "800x600"]).env("DISPLAY", &self.display);
+        viewer
+    }
+}
+
 pub struct Desktop {
     viewer: Process,
-    _server: Process,
-    display: String,
+    server: Server,
     window: String,
     folder: TempDir,
 }
 
 impl Desktop {
-    /// Writes `files` into a new folder, and runs `rastile view` there in an 800 × 600 window.
+    /// Writes `files` into a new folder, and runs `rastile view` there.
     pub fn open(files: &[(&str, &str)], arguments: &[&str]) -> Self {
+        Self::open_on(Server::start(24, &[]), &[], files, arguments)
+    }
+
+    pub fn open_on(
+        server: Server,
+        variables: &[(&str, &str)],
+        files: &[(&str, &str)],
+        arguments: &[&str],
+    ) -> Self {
         let folder = tempfile::tempdir().unwrap();
         files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
 
-        let mut server = Command::new("Xvfb");
-        server.args([
-            "-displayfd",
-            "1",
-            "-nolisten",
-            "tcp",
-            "-noreset",
-            "-screen",
-            "0",
-            "1200x800x24",
-        ]);
-        let server = server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        let mut server = Process(server.expect("Xvfb should be installed"));
-        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next();
-        let display = format!(":{}", number.expect("Xvfb should start").unwrap());
-
         let log = |name| File::create(folder.path().join(name)).unwrap();
-        let mut viewer = Command::new(env!("CARGO_BIN_EXE_rastile"));
-        viewer.args(["view", "--size", "800x600"]).args(arguments).current_dir(&folder);
-        viewer.env("DISPLAY", &display).stdout(log("stdout")).stderr(log("stderr"));
+        let mut viewer = server.viewer();
+        viewer.args(arguments).envs(variables.to_vec()).current_dir(&folder);
+        viewer.stdout(log("stdout")).stderr(log("stderr"));
         let viewer = Process(viewer.spawn().unwrap());
 
-        let mut desktop = Self { viewer, _server: server, display, window: String::new(), folder };
+        let mut desktop = Self { viewer, server, window: String::new(), folder };
         desktop.window = wait_for("the window", || {
             Some(desktop.xdotool("search --onlyvisible --name rastile")).filter(|id| !id.is_empty())
         });
@@ -124,7 +141,16 @@ impl Desktop {
 
     /// What the window shows.
     pub fn look(&self) -> RgbImage {
-        let png = self.run("import", &format!("-silent -window {} png24:-", self.window));
+        self.capture(&self.window)
+    }
+
+    /// What the whole screen shows.
+    pub fn look_at_screen(&self) -> RgbImage {
+        self.capture("root")
+    }
+
+    fn capture(&self, window: &str) -> RgbImage {
+        let png = self.run("import", &format!("-silent -window {window} png24:-"));
         image::load_from_memory(&png).expect("a picture of the window").into_rgb8()
     }
 
@@ -152,7 +178,8 @@ impl Desktop {
 
     fn run(&self, program: &str, arguments: &str) -> Vec<u8> {
         let mut command = Command::new(program);
-        let output = command.args(arguments.split(' ')).env("DISPLAY", &self.display).output();
+        let output =
+            command.args(arguments.split(' ')).env("DISPLAY", &self.server.display).output();
         output.unwrap_or_else(|cause| panic!("{program} should be installed: {cause}")).stdout
     }
 }

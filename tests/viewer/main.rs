@@ -5,6 +5,7 @@
 #![cfg(target_os = "linux")]
 
 mod desktop;
+mod displays;
 
 use std::fs;
 use std::process::Command;
