@@ -4,13 +4,13 @@ mod bench;
 mod camera_flags;
 mod console;
 mod info;
-mod light_flags;
 mod load_flags;
 mod look_flags;
 mod output_flags;
 mod parse;
 mod path_list;
 mod render;
+mod setting_flags;
 mod tally;
 mod timings;
 #[cfg(feature = "viewer")]

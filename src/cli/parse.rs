@@ -1,14 +1,10 @@
 //! The values that flags take.
 
-use std::ops::RangeInclusive;
-
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use glam::DVec3;
 
 use crate::MAX_SIZE;
 use crate::pool::Pool;
-
-pub(super) type Parsed<T> = Result<T, String>;
+pub(super) use crate::renderer::text::{Parsed, number, point};
 
 /// One of a table's names, which help and completions then list.
 pub(super) fn one_of<T: Clone + Send + Sync + 'static>(
@@ -20,20 +16,8 @@ pub(super) fn one_of<T: Clone + Send + Sync + 'static>(
     })
 }
 
-pub(super) fn number(text: &str) -> Parsed<f64> {
-    let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
-    number.ok_or_else(|| format!("{text:?} is not a number"))
-}
-
 pub(super) fn positive(text: &str) -> Parsed<f64> {
     Some(number(text)?).filter(|&number| number > 0.0).ok_or_else(|| "it must be above 0".into())
-}
-
-pub(super) fn within(range: RangeInclusive<f32>) -> impl Fn(&str) -> Parsed<f32> + Clone {
-    move |text| {
-        let number = Some(number(text)? as f32).filter(|number| range.contains(number));
-        number.ok_or_else(|| format!("it must be from {:?} to {:?}", range.start(), range.end()))
-    }
 }
 
 pub(super) fn count(text: &str) -> Parsed<usize> {
@@ -56,11 +40,6 @@ pub(super) fn field_of_view(text: &str) -> Parsed<f64> {
     degrees.map(f64::to_radians).ok_or_else(|| "it must be below 180 degrees".into())
 }
 
-pub(super) fn point(text: &str) -> Parsed<DVec3> {
-    let numbers = text.split(',').map(number).collect::<Parsed<Vec<_>>>()?;
-    <[f64; 3]>::try_from(numbers).map(DVec3::from).map_err(|_| "it must be X,Y,Z".into())
-}
-
 /// `WxH`, or one number for a square.
 pub(super) fn size(text: &str) -> Parsed<(u32, u32)> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
@@ -68,20 +47,12 @@ pub(super) fn size(text: &str) -> Parsed<(u32, u32)> {
     side(width).zip(side(height)).ok_or(format!("it must be WxH, each from 1 to {MAX_SIZE}"))
 }
 
-/// `#rrggbb` or `#rgb`. The `#`, which starts a comment in a shell, may be left out.
-pub(super) fn colour(text: &str) -> Parsed<[u8; 3]> {
-    let digits =
-        text.strip_prefix('#').unwrap_or(text).chars().map(|c| Some(c.to_digit(16)? as u8));
-    match digits.collect::<Option<Vec<_>>>().as_deref() {
-        Some(&[red, green, blue]) => Ok([red, green, blue].map(|digit| 17 * digit)),
-        Some(&[r, rr, g, gg, b, bb]) => Ok([16 * r + rr, 16 * g + gg, 16 * b + bb]),
-        _ => Err(format!("{text:?} is not a colour such as #ff8800")),
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use glam::DVec3;
+
     use super::*;
+    use crate::renderer::text::colour;
 
     #[test]
     fn values_are_read_as_people_type_them() {

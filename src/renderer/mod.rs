@@ -38,7 +38,9 @@ mod truth;
 pub use frame::Renderer;
 pub use light::Light;
 pub use model::Model;
-pub use settings::{Background, Settings, Shading};
+#[cfg(any(feature = "cli", feature = "viewer"))]
+pub(crate) use settings::text;
+pub use settings::{Background, Setting, SettingGroup, SettingKind, Settings, Shading};
 pub use truth::GroundTruth;
 
 pub use crate::color::ToneMap;

@@ -1,10 +1,19 @@
 //! Everything about a picture other than its model, sky, camera and size.
 
+mod lights;
+mod setting;
+mod syntax;
+pub(crate) mod text;
+
+use lights::{Lights, Power};
+use setting::settings;
+pub use setting::{Setting, SettingGroup, SettingKind};
+use syntax::{ANY, Angle, Backdrop, Number, OneOf, OrAuto, Switch};
+
 use super::{Antialiasing, Light, ToneMap};
 use crate::color::linear_from_srgb8;
 use crate::pipeline::Pass;
 use crate::shader::ScreenShader;
-use crate::{Error, Result};
 
 /// How surfaces are coloured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -45,101 +54,111 @@ impl Background {
     }
 }
 
-/// How to draw. Start from the [`Default`] and change fields.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Settings {
-    /// How surfaces are coloured.
-    pub shading: Shading,
-    /// What is behind the model.
-    pub background: Background,
-    /// Use [`ToneMap::None`] with a float target to get the scene's own light.
-    pub tone_map: ToneMap,
-    /// A factor on all light, before tone mapping. Default 1.
-    pub exposure: f32,
-    /// Default 4× MSAA.
-    pub antialiasing: Antialiasing,
-    /// Whether the environment lights the model. Default on.
-    pub image_light: bool,
-    /// Turns the environment about +Y, in radians.
-    pub sky_rotation: f32,
-    /// Blurs the environment as a background, from 0 to 1.
-    pub sky_blur: f32,
-    /// Linear light that arrives equally from everywhere. Default none.
-    pub ambient: glam::Vec3,
-    /// Lights besides the model's own.
-    pub lights: Vec<Light>,
-    /// Draws a dot at each point or spot light in [`lights`](Self::lights).
-    pub light_markers: bool,
-    /// Shadows of the environment's brightest part, and of the first eight lights.
-    pub shadows: bool,
-    /// Darkens the environment's light and the ambient light where the model blocks them. These
-    /// soft shadows take the place of the one that [`shadows`](Self::shadows) gives the environment.
-    pub ambient_occlusion: bool,
-    /// A ground plane under the model, which catches shadows.
-    pub floor: bool,
-    /// Draws the edges of triangles instead of their insides.
-    pub wireframe: bool,
-    /// Draws the world's X, Y and Z axes in red, green and blue.
-    pub axes: bool,
-    /// The side of points in pixels. By default it follows from how dense they are.
-    pub point_size: Option<f32>,
-    /// Whether textures use their mipmaps. Default on.
-    pub mipmaps: bool,
-    /// The most samples along a slanted texture, from 1, the default, to 16.
-    pub anisotropy: u8,
-    /// Whether the backs of one-sided materials are left out. Default on.
-    pub culling: bool,
-    /// Whether nearer surfaces hide further ones. Default on.
-    pub depth_test: bool,
-    /// Whether depth runs from 1 at the eye to 0 far away, which is far more precise. Default on.
-    pub reverse_z: bool,
-}
+const SHADINGS: OneOf<Shading> = OneOf(&[
+    ("pbr", "PBR", Shading::Pbr),
+    ("phong", "Phong", Shading::Phong),
+    ("unlit", "Unlit", Shading::Unlit),
+    ("normals", "Normals", Shading::Normals),
+]);
+const TONE_MAPS: OneOf<ToneMap> = OneOf(&[
+    ("neutral", "Neutral", ToneMap::Neutral),
+    ("aces", "ACES", ToneMap::Aces),
+    ("none", "None", ToneMap::None),
+]);
+const ANTIALIASING: OneOf<Antialiasing> = OneOf(&[
+    ("none", "None", Antialiasing::None),
+    ("msaa4", "MSAA", Antialiasing::Msaa4),
+    ("fxaa", "FXAA", Antialiasing::Fxaa),
+]);
 
-impl Settings {
-    pub(super) fn check(&self) -> Result<()> {
-        let is_amount = |value: f32| (0.0..f32::INFINITY).contains(&value);
-        let rules = [
-            (is_amount(self.exposure), "exposure must be finite and not negative"),
-            (
-                self.ambient.to_array().into_iter().all(is_amount),
-                "ambient must be finite and not negative",
-            ),
-            (self.sky_rotation.is_finite(), "sky_rotation must be finite"),
-            ((0.0..=1.0).contains(&self.sky_blur), "sky_blur must be from 0 to 1"),
-            ((1..=16).contains(&self.anisotropy), "anisotropy must be from 1 to 16"),
-        ];
-        rules
-            .into_iter()
-            .try_for_each(|(holds, rule)| holds.then_some(()).ok_or_else(|| Error::misuse(rule)))
+// The range checks, the flags, the viewer's controls and Python's keywords all follow from this.
+settings! {
+    Background {
+        /// What is behind the model.
+        background: Background = Background::Sky
+            => "background", "Show", Backdrop,
+            "What is behind the model: skybox, transparent or #rrggbb";
+        /// Blurs the environment as a background, from 0 to 1.
+        sky_blur: f32 = 0.0
+            => "sky-blur", "Blur", Number::new("X", 0.0, 1.0),
+            "Blur the sky as a background, from 0 to 1";
+        /// A ground plane under the model, which catches shadows.
+        floor: bool = false
+            => "floor", "Floor", Switch(true), "Add a ground plane that catches shadows";
+        /// Draws the world's X, Y and Z axes in red, green and blue.
+        axes: bool = false
+            => "axes", "Axes", Switch(true), "Draw the X, Y and Z axes in red, green and blue";
     }
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            shading: Shading::default(),
-            background: Background::default(),
-            tone_map: ToneMap::default(),
-            exposure: 1.0,
-            antialiasing: Antialiasing::Msaa4,
-            image_light: true,
-            sky_rotation: 0.0,
-            sky_blur: 0.0,
-            ambient: glam::Vec3::ZERO,
-            lights: Vec::new(),
-            light_markers: false,
-            shadows: false,
-            ambient_occlusion: false,
-            floor: false,
-            wireframe: false,
-            axes: false,
-            point_size: None,
-            mipmaps: true,
-            anisotropy: 1,
-            culling: true,
-            depth_test: true,
-            reverse_z: true,
-        }
+    Light {
+        /// Whether the environment lights the model. Default on.
+        image_light: bool = true
+            => "no-sky-light", "Skybox light", Switch(false), "Take no light from the sky";
+        /// Shadows of the environment's brightest part, and of the first eight lights.
+        shadows: bool = false
+            => "shadows", "Shadows", Switch(true), "Cast shadows";
+        /// Darkens the environment's light and the ambient light where the model blocks them. These
+        /// soft shadows take the place of the one that [`shadows`](Self::shadows) gives the
+        /// environment.
+        ambient_occlusion: bool = false
+            => "ao", "Occlusion", Switch(true), "Darken the sky's light where the model blocks it";
+        /// Draws a dot at each point or spot light in [`lights`](Self::lights).
+        light_markers: bool = false
+            => "light-markers", "Light markers", Switch(true),
+            "Draw a dot at each point and spot light";
+        /// Turns the environment about +Y, in radians.
+        sky_rotation: f32 = 0.0
+            => "sky-rotation", "Rotation", Angle, "Turn the sky about +Y";
+        /// Linear light that arrives equally from everywhere. Default none.
+        ambient: glam::Vec3 = glam::Vec3::ZERO
+            => "ambient", "Ambient", Power, "Light from everywhere: 1 lights white fully";
+        /// Lights besides the model's own.
+        lights: Vec<Light> = Vec::new()
+            => "directional-light", "Directional light", Lights::Directional,
+            "A distant light that shines along X,Y,Z. POWER is in lux: 3.14 lights white fully"
+            => "point-light", "Point light", Lights::Point,
+            "A light at a point. POWER is in candela: lux times the square of the distance"
+            => "spot-light", "Spot light", Lights::Spot,
+            "A light at a point, aimed at another, that reaches DEG from its axis";
+    }
+    Look {
+        /// How surfaces are coloured.
+        shading: Shading = Shading::Pbr
+            => "shading", "Shading", SHADINGS, "How surfaces are coloured";
+        /// Use [`ToneMap::None`] with a float target to get the scene's own light.
+        tone_map: ToneMap = ToneMap::Neutral
+            => "tonemap", "Tone map", TONE_MAPS,
+            "The curve from scene light to the display; EXR and NPY pictures have none";
+        /// A factor on all light, before tone mapping. Default 1.
+        exposure: f32 = 1.0
+            => "exposure", "Exposure", Number::new("X", 0.0, ANY).usually(0.0625, 16.0).logarithmic(),
+            "A factor on all light";
+        /// The side of points in pixels. By default it follows from how dense they are.
+        point_size: Option<f32> = None
+            => "point-size", "Point size", OrAuto(Number::new("PIXELS", 0.0, 512.0).usually(1.0, 15.0)),
+            "The side of points; auto follows their density";
+        /// Draws the edges of triangles instead of their insides.
+        wireframe: bool = false
+            => "wireframe", "Wireframe", Switch(true), "Draw the edges of triangles";
+    }
+    Pipeline {
+        /// Default 4× MSAA.
+        antialiasing: Antialiasing = Antialiasing::Msaa4
+            => "aa", "Anti-alias", ANTIALIASING, "Anti-aliasing";
+        /// The most samples along a slanted texture, from 1, the default, to 16.
+        anisotropy: u8 = 1
+            => "anisotropy", "Anisotropy", Number::new("N", 1.0, 16.0),
+            "The most samples along a slanted texture, from 1 to 16";
+        /// Whether textures use their mipmaps. Default on.
+        mipmaps: bool = true
+            => "no-mipmaps", "Mipmaps", Switch(false), "Sample textures at full size only";
+        /// Whether the backs of one-sided materials are left out. Default on.
+        culling: bool = true
+            => "no-culling", "Cull backs", Switch(false), "Draw the backs of one-sided surfaces too";
+        /// Whether nearer surfaces hide further ones. Default on.
+        depth_test: bool = true
+            => "no-depth-test", "Depth test", Switch(false), "Let later surfaces cover nearer ones";
+        /// Whether depth runs from 1 at the eye to 0 far away, which is far more precise. Default on.
+        reverse_z: bool = true
+            => "no-reverse-z", "Reverse-Z", Switch(false), "Use the classic, less precise depth range";
     }
 }

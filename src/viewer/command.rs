@@ -3,14 +3,15 @@
 use std::fmt::{Display, Write};
 use std::path::Path;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use super::navigation::Eye;
 use super::render::Request;
 use crate::batch::Sky;
 use crate::camera::{Lens, Orbit};
 use crate::load::Up;
-use crate::renderer::{Background, Light, Settings};
+use crate::renderer::text::{degrees, rounded};
+use crate::renderer::{SettingKind, Settings};
 
 /// Where the things in a request came from.
 pub(super) struct Origins<'a> {
@@ -44,7 +45,6 @@ pub(super) fn render_command(request: &Request, origins: &Origins) -> String {
     }
     command.option("variant", request.posing.variant);
     command.settings(&request.settings);
-    request.settings.lights.iter().for_each(|light| command.light(light));
     command.0
 }
 
@@ -82,76 +82,27 @@ impl Command {
 
     /// Leaves out whatever has its default value.
     fn settings(&mut self, settings: &Settings) {
-        let values = |settings: &Settings| {
-            let background = match settings.background {
-                Background::Color([r, g, b]) => format!("'#{r:02x}{g:02x}{b:02x}'"),
-                other => name(other),
-            };
-            [
-                ("shading", name(settings.shading)),
-                ("background", background),
-                ("tonemap", name(settings.tone_map)),
-                ("exposure", settings.exposure.to_string()),
-                ("aa", name(settings.antialiasing)),
-                ("sky-rotation", degrees(settings.sky_rotation.into())),
-                ("sky-blur", settings.sky_blur.to_string()),
-                ("ambient", power(settings.ambient)),
-                ("anisotropy", settings.anisotropy.to_string()),
-            ]
-        };
-        for ((flag, value), (_, default)) in
-            values(settings).into_iter().zip(values(&Settings::default()))
-        {
-            self.option(flag, (value != default).then_some(value));
-        }
-        self.option("point-size", settings.point_size);
-        let switches = [
-            ("--shadows", settings.shadows),
-            ("--floor", settings.floor),
-            ("--ao", settings.ambient_occlusion),
-            ("--wireframe", settings.wireframe),
-            ("--axes", settings.axes),
-            ("--light-markers", settings.light_markers),
-            ("--no-sky-light", !settings.image_light),
-            ("--no-mipmaps", !settings.mipmaps),
-            ("--no-culling", !settings.culling),
-            ("--no-depth-test", !settings.depth_test),
-            ("--no-reverse-z", !settings.reverse_z),
-        ];
-        switches.into_iter().filter(|(_, is_on)| *is_on).for_each(|(flag, _)| self.word(flag));
-    }
-
-    fn light(&mut self, light: &Light) {
-        let point = |point: DVec3| format!("{},{},{}", point.x, point.y, point.z);
-        let along = light.direction().unwrap_or_default();
-        let (flag, place) = match (light.position(), light.cone()) {
-            (Some(position), Some([_, outer])) => {
-                let parts = [point(position), point(position + along), degrees(outer.into())];
-                ("spot-light", parts.join(":"))
+        let defaults = Settings::default();
+        for setting in Settings::all() {
+            let values = setting.values(settings);
+            if values == setting.values(&defaults) {
+                continue;
             }
-            (Some(position), None) => ("point-light", point(position)),
-            (None, _) => ("directional-light", point(along)),
-        };
-        self.value(flag, format_args!("{place}:{}", power(light.intensity())));
+            for value in values {
+                match setting.kind() {
+                    SettingKind::Switch => self.word(format_args!("--{}", setting.flag())),
+                    // In a shell, `#` starts a comment.
+                    _ if value.starts_with('#') => self.value(setting.flag(), format!("'{value}'")),
+                    _ => self.value(setting.flag(), value),
+                }
+            }
+        }
     }
 }
 
 /// The flags' words are the variants' names in lower case.
 fn name(variant: impl std::fmt::Debug) -> String {
     format!("{variant:?}").to_lowercase()
-}
-
-fn power(light: Vec3) -> String {
-    format!("{},{},{}", light.x, light.y, light.z)
-}
-
-fn degrees(radians: f64) -> String {
-    rounded(radians.to_degrees(), 4)
-}
-
-fn rounded(number: f64, decimals: usize) -> String {
-    let text = format!("{number:.decimals$}");
-    if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').into() }
 }
 
 /// An absolute path works from any folder, and cannot be taken for a flag or an embedded sky.

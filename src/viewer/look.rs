@@ -5,10 +5,11 @@ use std::f32::consts::PI;
 use glam::Vec3;
 
 use crate::camera::Direction;
-use crate::renderer::{Background, Light, Settings};
+use crate::renderer::{Light, Settings};
 use crate::scene::Bounds;
 
 /// A light's colour and strength, which the panel changes separately.
+#[derive(Clone, Copy)]
 pub(super) struct Glow {
     /// Linear.
     pub color: [f32; 3],
@@ -17,7 +18,12 @@ pub(super) struct Glow {
 }
 
 impl Glow {
-    fn light(&self) -> Vec3 {
+    pub fn of(light: Vec3) -> Self {
+        let strength = light.max_element();
+        Self { color: if strength > 0.0 { light / strength } else { Vec3::ONE }.into(), strength }
+    }
+
+    pub fn light(&self) -> Vec3 {
         Vec3::from(self.color) * self.strength
     }
 }
@@ -30,33 +36,24 @@ pub(super) struct Lamp {
 }
 
 pub(super) struct Look {
-    /// Without the ambient light and the lamp.
+    /// Without the lamp.
     pub settings: Settings,
-    pub ambient: Glow,
     pub lamp: Lamp,
-    /// Remembered while the background is something else.
-    pub clear_color: [u8; 3],
 }
 
 impl Look {
     pub fn new(settings: Settings) -> Self {
-        let strength = settings.ambient.max_element();
-        let color = if strength > 0.0 { settings.ambient / strength } else { Vec3::ONE };
         let lamp = Lamp {
             is_on: false,
             glow: Glow { color: [1.0, 0.8, 0.6], strength: 1.0 },
             direction: Direction::new((-30f64).to_radians(), 35f64.to_radians()),
         };
-        let clear_color = match settings.background {
-            Background::Color(color) => color,
-            _ => [38, 42, 52],
-        };
-        Self { settings, ambient: Glow { color: color.into(), strength }, lamp, clear_color }
+        Self { settings, lamp }
     }
 
     /// The settings for a model that fills `bounds`.
     pub fn settings_for(&self, bounds: Bounds) -> Settings {
-        let mut settings = Settings { ambient: self.ambient.light(), ..self.settings.clone() };
+        let mut settings = self.settings.clone();
         if self.lamp.is_on && !bounds.is_empty() {
             let distance = 0.75 * bounds.size().length();
             let position = bounds.center() + self.lamp.direction.to_eye() * distance;

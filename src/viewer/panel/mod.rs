@@ -1,6 +1,7 @@
 //! Everything that egui shows: the side panel, and what floats over the picture.
 
 mod cards;
+mod controls;
 mod header;
 mod keys;
 mod pool;

@@ -2,37 +2,17 @@
 
 use egui::{RichText, Ui};
 
-use super::theme;
-use super::widgets::{self, Scale, heading, row, segments, slider, switches};
-use crate::renderer::{Antialiasing, Background, Settings, Shading, ToneMap};
+use super::widgets::{self, heading, row};
+use super::{controls, theme};
+use crate::renderer::{SettingGroup, Settings};
 use crate::scene::Scene;
 use crate::viewer::app::App;
-use crate::viewer::look::{Glow, Look};
+use crate::viewer::look::Look;
 use crate::viewer::navigation::Eye;
 
 pub(super) fn scene(ui: &mut Ui, app: &mut App) {
-    let Look { settings, clear_color, .. } = &mut app.look;
     heading(ui, "Background");
-    row(ui, "Show", |ui| {
-        let color = Background::Color(*clear_color);
-        let options =
-            [(Background::Sky, "Skybox"), (color, "Colour"), (Background::Transparent, "None")];
-        segments(ui, &mut settings.background, &options);
-    });
-    match &mut settings.background {
-        Background::Color(color) => {
-            row(ui, "Colour", |ui| ui.color_edit_button_srgb(clear_color));
-            *color = *clear_color;
-        }
-        other => {
-            ui.add_enabled_ui(*other == Background::Sky, |ui| {
-                row(ui, "Blur", |ui| {
-                    slider(ui, &mut settings.sky_blur, Scale::linear(0.0..=1.0, 2))
-                });
-            });
-        }
-    }
-    switches(ui, [(&mut settings.floor, "Floor"), (&mut settings.axes, "Axes")]);
+    controls::group(ui, &mut app.look.settings, SettingGroup::Background);
 
     if let Some(subject) = app.subject().cloned() {
         heading(ui, "Model");
@@ -76,67 +56,22 @@ fn facts(ui: &mut Ui, scene: &Scene) {
     }
 }
 
-pub(super) fn light(ui: &mut Ui, Look { settings, ambient, lamp, .. }: &mut Look) {
+pub(super) fn light(ui: &mut Ui, Look { settings, lamp }: &mut Look) {
     heading(ui, "Environment");
-    switches(
-        ui,
-        [
-            (&mut settings.image_light, "Skybox light"),
-            (&mut settings.shadows, "Shadows"),
-            (&mut settings.ambient_occlusion, "Occlusion"),
-        ],
-    );
-    row(ui, "Rotation", |ui| widgets::angle(ui, &mut settings.sky_rotation, 180.0));
-    glow(ui, "Ambient", ambient, 1.0);
+    controls::group(ui, settings, SettingGroup::Light);
 
     heading(ui, "Point light");
     ui.checkbox(&mut lamp.is_on, "On");
     ui.add_enabled_ui(lamp.is_on, |ui| {
-        glow(ui, "Strength", &mut lamp.glow, 5.0);
+        row(ui, "Strength", |ui| controls::glow(ui, &mut lamp.glow, 5.0));
         row(ui, "Angle", |ui| widgets::angle(ui, &mut lamp.direction.azimuth, 180.0));
         row(ui, "Height", |ui| widgets::angle(ui, &mut lamp.direction.elevation, 90.0));
     });
 }
 
-fn glow(ui: &mut Ui, label: &str, glow: &mut Glow, strongest: f64) {
-    row(ui, label, |ui| {
-        ui.spacing_mut().interact_size.x = theme::ROW_HEIGHT;
-        // egui rewrites the colour through HSV even when it is not edited.
-        let mut color = glow.color;
-        if ui.color_edit_button_rgb(&mut color).changed() {
-            glow.color = color;
-        }
-        slider(ui, &mut glow.strength, Scale::linear(0.0..=strongest, 2));
-    });
-}
-
 pub(super) fn render(ui: &mut Ui, settings: &mut Settings) {
-    heading(ui, "Shading");
-    let shadings = [
-        (Shading::Pbr, "PBR"),
-        (Shading::Phong, "Phong"),
-        (Shading::Unlit, "Unlit"),
-        (Shading::Normals, "Normals"),
-    ];
-    ui.horizontal(|ui| segments(ui, &mut settings.shading, &shadings));
-    let curves = [(ToneMap::Neutral, "Neutral"), (ToneMap::Aces, "ACES"), (ToneMap::None, "None")];
-    row(ui, "Tone map", |ui| segments(ui, &mut settings.tone_map, &curves));
-    let stops = Scale { is_logarithmic: true, ..Scale::linear(0.06..=16.0, 2) };
-    row(ui, "Exposure", |ui| slider(ui, &mut settings.exposure, stops));
-
+    heading(ui, "Look");
+    controls::group(ui, settings, SettingGroup::Look);
     heading(ui, "Pipeline");
-    let methods =
-        [(Antialiasing::Msaa4, "MSAA"), (Antialiasing::Fxaa, "FXAA"), (Antialiasing::None, "None")];
-    row(ui, "Anti-alias", |ui| segments(ui, &mut settings.antialiasing, &methods));
-    row(ui, "Anisotropy", |ui| slider(ui, &mut settings.anisotropy, Scale::linear(1.0..=16.0, 0)));
-    switches(
-        ui,
-        [
-            (&mut settings.wireframe, "Wireframe"),
-            (&mut settings.mipmaps, "Mipmaps"),
-            (&mut settings.culling, "Cull backs"),
-            (&mut settings.depth_test, "Depth test"),
-            (&mut settings.reverse_z, "Reverse-Z"),
-        ],
-    );
+    controls::group(ui, settings, SettingGroup::Pipeline);
 }

@@ -124,7 +124,7 @@ pub(super) fn tab_bar<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, tabs: &[(
 }
 
 /// Check boxes in two columns.
-pub(super) fn switches<const N: usize>(ui: &mut Ui, mut switches: [(&mut bool, &str); N]) {
+pub(super) fn switches(ui: &mut Ui, switches: &mut [(bool, &str)]) {
     for pair in switches.chunks_mut(2) {
         ui.columns(2, |columns| {
             for (ui, (value, label)) in columns.iter_mut().zip(pair) {
