@@ -218,6 +218,16 @@ impl Target {
         self.words_at(x, y)[0]
     }
 
+    /// The depths of four pixels in a row from each `x` on, which cost as much as one: the taps of
+    /// a shadow filter. A row that would reach outside the picture is moved into it. Without
+    /// depths, or in a picture under four pixels wide, the result is unspecified.
+    #[inline(always)]
+    pub fn fetch_depths<S: Simd>(&self, x: I32<S>, y: I32<S>) -> Vec4<S> {
+        let (width, height) = (self.width as i32, self.height as i32);
+        let first = y.clamp(0, height - 1) * width + x.min(width - 4).max(0);
+        Format::Depth.decode(first.gather(&self.depth))
+    }
+
     /// The words of sixteen pixels as they are held.
     #[inline(always)]
     pub(crate) fn words_at<S: Simd>(&self, x: I32<S>, y: I32<S>) -> [I32<S>; 4] {
