@@ -3,6 +3,7 @@
 //! | To | Start at |
 //! |---|---|
 //! | Draw a model file | [`renderer`], with [`load`], [`camera`], [`environment`] and [`export`] |
+//! | Draw a scene that changes | [`world`], and then [`renderer`] |
 //! | Make thumbnails or a data set | [`batch`] |
 //! | Draw with your own shaders | [`pipeline`] and [`shader`], with [`math`] and [`texture`] |
 //! | Run your own work on the same threads | [`pool`] and [`simd`] |
@@ -37,6 +38,7 @@ mod target;
 pub mod texture;
 #[cfg(feature = "viewer")]
 pub mod viewer;
+pub mod world;
 
 pub use error::{Error, ErrorKind, Result};
 pub use target::{Format, MAX_SIZE, Target};

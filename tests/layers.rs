@@ -15,6 +15,7 @@ const LAYERS: &[&[&str]] = &[
     &["scene", "environment"],
     &["camera", "load"],
     &["assets", "shading"],
+    &["world"],
     &["renderer"],
     &["export"],
     &["batch"],

@@ -75,7 +75,7 @@ impl Framing {
     /// Leaves this share of the picture free on each side, from −0.45, which crops, to 0.45.
     #[must_use]
     pub fn margin(self, margin: f64) -> Self {
-        Self { fill: 1.0 - 2.0 * margin.max(-0.45).min(0.45), ..self }
+        Self { fill: 1.0 - 2.0 * margin.clamp(-0.45, 0.45), ..self }
     }
 
     /// Keeps the model in the picture as the orbit turns.

@@ -23,7 +23,7 @@ mod repair;
 mod sky;
 mod soup;
 mod stl;
-mod tangents;
+pub(crate) mod tangents;
 mod threemf;
 
 use std::path::{Path, PathBuf};
@@ -169,7 +169,7 @@ fn prepare_primitives(scene: &mut Scene, context: &Context) -> Result<()> {
 
 /// The steps that follow every format's reader.
 fn finish(scene: &mut Scene, context: &Context) -> Result<()> {
-    scene.bounds = scene.pose(None, context.pool)?.bounds;
+    scene.bounds = scene.pose(None, context.pool)?.bounds();
     if scene.bounds.is_empty() {
         context.warn("there is nothing to draw: the model has no triangles, lines or points");
     }

@@ -14,14 +14,23 @@ use crate::scene::{Map, Material, Primitive, TextureRef, Topology};
 /// Adds tangents unless they are there already, or are of no use.
 pub(super) fn add_missing(primitive: &mut Primitive, materials: &[Material<usize>]) {
     let variants = primitive.variant_materials.iter().map(|&(_, material)| material);
-    let mut used = std::iter::once(primitive.material).chain(variants);
-    let Some(texture) = used.find_map(|material| directed_texture(&materials[material])) else {
+    for material in std::iter::once(primitive.material).chain(Vec::from_iter(variants)) {
+        add_for(primitive, &materials[material]);
+    }
+}
+
+/// Whether a material needs tangents that a primitive lacks, and could be given.
+pub(crate) fn are_missing<I>(primitive: &Primitive, material: &Material<I>) -> bool {
+    primitive.topology == Topology::Triangles
+        && primitive.tangents.is_empty()
+        && directed_texture(material).is_some_and(|map| !primitive.uvs(map.uv_set).is_empty())
+}
+
+pub(crate) fn add_for<I>(primitive: &mut Primitive, material: &Material<I>) {
+    let Some(texture) = directed_texture(material).filter(|_| are_missing(primitive, material))
+    else {
         return;
     };
-    let has_uvs = !primitive.uvs[texture.uv_set].is_empty();
-    if primitive.topology != Topology::Triangles || !primitive.tangents.is_empty() || !has_uvs {
-        return;
-    }
     let flat = primitive.normals.is_empty();
     if flat {
         add_face_normals(primitive);
@@ -37,10 +46,10 @@ pub(super) fn add_missing(primitive: &mut Primitive, materials: &[Material<usize
 }
 
 /// The texture whose coordinates the tangents must follow.
-fn directed_texture(material: &Material<usize>) -> Option<TextureRef<usize>> {
+fn directed_texture<I>(material: &Material<I>) -> Option<TextureRef<()>> {
     let maps = [Map::Normal, Map::ClearcoatNormal, Map::Anisotropy];
-    let mapped = maps.into_iter().find_map(|map| material.texture(map).copied());
-    mapped.or((material.anisotropy > 0.0).then(|| TextureRef::new(0)))
+    let mapped = maps.into_iter().find_map(|map| Some(material.texture(map)?.with_image(())));
+    mapped.or((material.anisotropy > 0.0).then(|| TextureRef::new(())))
 }
 
 fn add_face_normals(primitive: &mut Primitive) {

@@ -14,7 +14,7 @@ use super::tile::Painter;
 use super::transfer::{Ledgers, Surfaces};
 use super::{Antialiasing, Attachment, Draw, Pass, Stats};
 use crate::Result;
-use crate::pool::Pool;
+use crate::pool::{Pool, Progress};
 use crate::raster::{Rules, TileGrid};
 use crate::shader::MAX_ATTACHMENTS;
 use crate::simd::Level;
@@ -31,6 +31,7 @@ pub struct Pipeline {
     /// The picture before FXAA.
     jagged: Option<Target>,
     stats: Stats,
+    progress: Option<Progress>,
 }
 
 impl std::fmt::Debug for Pipeline {
@@ -66,6 +67,7 @@ impl Pipeline {
             painters: (0..threads).map(|_| Painter::new().into()).collect(),
             ledgers: Ledgers::default(),
             jagged: None,
+            progress: None,
             stats: Stats { threads: vec![Default::default(); threads], ..Stats::default() },
         }
     }
@@ -89,6 +91,19 @@ impl Pipeline {
     /// Measurements of the passes since [`clear_stats`](Self::clear_stats).
     pub fn stats(&self) -> &Stats {
         &self.stats
+    }
+
+    pub(crate) fn stats_mut(&mut self) -> &mut Stats {
+        &mut self.stats
+    }
+
+    /// Makes later passes stop early, with an error, once `progress` is cancelled.
+    pub(crate) fn watch(&mut self, progress: Option<&Progress>) {
+        self.progress = progress.cloned();
+    }
+
+    pub(crate) fn watched(&self) -> Option<&Progress> {
+        self.progress.as_ref()
     }
 
     /// Starts the measurements anew.
@@ -163,12 +178,15 @@ impl Pipeline {
             (TileGrid::new(framebuffer.size), Rules::new(framebuffer.size, pass.samples()));
         let work = Work { level: self.level, pass, draws, plans, grid, framebuffer, rules };
 
+        let go_on = || self.progress.as_ref().is_none_or(|progress| !progress.is_cancelled());
         binners.iter_mut().for_each(|binner| binner.begin_pass());
         let groups = plans.last().map_or(0, Plan::end_group);
         let per_task = (groups / (8 * pool.threads() as u32)).clamp(8, 128);
         pool.for_each_with(binners, groups.div_ceil(per_task) as usize, |binner, task| {
             let (first, mut stopwatch) = (task as u32 * per_task, Stopwatch::start());
-            binner.bin(&work, first..groups.min(first + per_task));
+            if go_on() {
+                binner.bin(&work, first..groups.min(first + per_task));
+            }
             binner.stats.geometry += stopwatch.lap();
         });
         stats.parallel_time += stopwatch.lap();
@@ -180,14 +198,16 @@ impl Pipeline {
         painters.iter_mut().for_each(|painter| painter.begin_pass(grid));
         stopwatch.lap();
         pool.for_each_with(painters, grid.len(), |painter, tile| {
-            painter.draw_tile(&work, binners, tile, surfaces.take(tile));
+            if go_on() {
+                painter.draw_tile(&work, binners, tile, surfaces.take(tile));
+            }
         });
         stats.parallel_time += stopwatch.lap();
         stats.primitives += primitives;
         drop(surfaces);
 
         self.gather_stats();
-        Ok(())
+        self.progress.as_ref().map_or(Ok(()), Progress::check)
     }
 
     fn gather_stats(&mut self) {

@@ -159,6 +159,29 @@ impl Pool {
         results.into_iter().flatten().collect()
     }
 
+    /// Appends `count` items to `list`, in parallel. `items_from` gives those from a number on.
+    ///
+    /// # Panics
+    ///
+    /// If it gives too few.
+    pub(crate) fn extend<T: Copy + Send, I: Iterator<Item = T>>(
+        &self,
+        list: &mut Vec<T>,
+        count: usize,
+        chunk_len: usize,
+        items_from: impl Fn(usize) -> I + Sync,
+    ) {
+        list.reserve(count);
+        self.for_each_chunk(&mut list.spare_capacity_mut()[..count], chunk_len, |chunk, slots| {
+            let mut items = items_from(chunk * chunk_len.max(1));
+            for slot in slots {
+                slot.write(items.next().expect("there is an item for each slot"));
+            }
+        });
+        // SAFETY: the loop has written `count` items after the end, or it would have panicked.
+        unsafe { list.set_len(list.len() + count) };
+    }
+
     fn run_loop(&self, count: usize, body: Body<'_>) {
         if count <= 1 || self.threads() == 1 {
             return (0..count).for_each(|index| body(0, index));

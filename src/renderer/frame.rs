@@ -1,73 +1,180 @@
-//! The passes that make a picture: shadows, occlusion, what is behind glass, and the picture itself.
+//! The renderer's calls, and how their work is spread over the pool.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use glam::UVec2;
+use glam::{DAffine3, DMat4, UVec2};
 
-use super::behind::BehindGlass;
-use super::canvas::Canvas;
-use super::content::Content;
-use super::occlusion::OcclusionMaps;
-use super::props::Props;
-use super::shadows::{MAX_CASTERS, Shadows};
-use super::stage::View;
-use super::{GroundTruth, Model, Settings, Shading};
+use super::backdrop::FittedImage;
+use super::lighting::LightCache;
+use super::picture::{CameraRenderer, Shared};
+use super::summary::Summary;
+use super::{Buffers, Frame, GroundTruth, ObjectMasks, Output, Request, Settings};
 use crate::Result;
 use crate::camera::Camera;
 use crate::environment::Environment;
-use crate::pipeline::{Pass, Pipeline, Stats};
+use crate::pipeline::{Compare, Pipeline, Stats};
 use crate::pool::Pool;
-use crate::shading::{Frame, Look, SkyLight, StageLight};
 use crate::simd::Level;
-use crate::target::{Format, Target};
+use crate::target::{Target, checked_area};
+use crate::world::{Model, World};
 
-/// Draws models. It keeps its working memory and its shadow maps from frame to frame.
+/// With fewer pixels than this for each thread, each thread is better off with a picture of its own.
+const SMALL_PIXELS: usize = 512 * 256;
+
+/// Draws worlds and models. It keeps its working memory and its shadow maps from frame to frame.
 pub struct Renderer {
-    canvas: Canvas,
-    props: Props,
-    lights: Vec<StageLight>,
-    shadows: Shadows,
-    occlusion: OcclusionMaps,
-    behind: BehindGlass,
+    /// Uses the whole pool.
+    main: CameraRenderer,
+    /// One for each of the pool's threads, which uses no other.
+    lanes: Vec<CameraRenderer>,
+    summary: Summary,
+    light_cache: LightCache,
+    image: FittedImage,
+    /// Holds a lone model while it is drawn.
+    lone: World,
+}
+
+/// How to place draws of your own among a world's objects.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ClipSpace {
+    /// From the world's coordinates to the clip space of the colour pass. Multiply it by your own
+    /// transform before you round it to `f32`.
+    pub world_to_clip: DMat4,
+    /// The test that lets the nearer surface win.
+    pub depth_test: Compare,
 }
 
 impl std::fmt::Debug for Renderer {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Renderer").field("pipeline", &self.canvas.pipeline).finish_non_exhaustive()
+        let pipeline = &self.main.list.pipeline;
+        f.debug_struct("Renderer").field("pipeline", pipeline).finish_non_exhaustive()
     }
 }
 
 impl Renderer {
     /// A renderer that uses every thread of `pool`, and the best SIMD level.
     pub fn new(pool: Arc<Pool>) -> Self {
-        Self {
-            canvas: Canvas::new(Pipeline::new(pool)),
-            props: Props::new(),
-            lights: Vec::new(),
-            shadows: Shadows::default(),
-            occlusion: OcclusionMaps::default(),
-            behind: BehindGlass::default(),
-        }
+        let (lanes, summary, light_cache, image, lone) = Default::default();
+        let main = CameraRenderer::new(Pipeline::new(pool));
+        Self { main, lanes, summary, light_cache, image, lone }
     }
 
     /// Uses another SIMD level. The pixels stay the same.
     #[must_use]
     pub fn with_simd(mut self, level: Level) -> Self {
-        self.canvas.pipeline = self.canvas.pipeline.with_simd(level);
+        self.main.list.pipeline = self.main.list.pipeline.with_simd(level);
+        self.lanes.clear();
         self
     }
 
     /// The pipeline that it draws with, for passes of your own.
     pub fn pipeline(&mut self) -> &mut Pipeline {
-        &mut self.canvas.pipeline
+        self.main.list.pipeline.watch(None);
+        &mut self.main.list.pipeline
     }
 
-    /// Where the time of the last picture went.
+    /// Where the time of the last call went. Pictures that were drawn side by side are left out.
     pub fn stats(&self) -> &Stats {
-        self.canvas.pipeline.stats()
+        self.main.list.pipeline.stats()
     }
 
-    /// Draws a picture of the size of `target`. Near and far planes follow from the model.
+    /// Draws a world from one camera, into a [`Frame`], a [`Target`] or [`Buffers`].
+    ///
+    /// # Errors
+    /// As for [`render_many`](Self::render_many).
+    pub fn render_world<'a>(
+        &mut self,
+        request: &Request,
+        camera: &Camera,
+        buffers: impl Into<Buffers<'a>>,
+    ) -> Result<()> {
+        self.render_many(request, std::slice::from_ref(camera), buffers.into())
+    }
+
+    /// Draws a world from each camera. Small pictures are drawn side by side, a thread each, with
+    /// the same pixels.
+    ///
+    /// # Errors
+    /// If a setting is out of its range, a buffer is of the wrong length, colour is wanted with no
+    /// sky, or the request is cancelled.
+    pub fn render_many(
+        &mut self,
+        request: &Request,
+        cameras: &[Camera],
+        mut buffers: Buffers,
+    ) -> Result<()> {
+        request.check(cameras.len())?;
+        buffers.check(cameras.len())?;
+        self.begin(request);
+        let Self { main, lanes, summary, light_cache, image, .. } = self;
+        let mut lighting = None;
+        if buffers.has(Output::Color) {
+            lighting = Some(light_cache.update(request, summary, &mut main.list)?);
+            image.update(request.settings.background_image.as_ref(), buffers.size)?;
+        }
+        let shared = Shared { request, summary, lighting, image };
+        let pixels = buffers.size.element_product() as usize;
+        let pairs = cameras.iter().zip(request.previous_cameras.unwrap_or(cameras));
+        let pictures = pairs.map(|(now, before)| ([now, before], buffers.take_picture()));
+        let is_small = pixels <= SMALL_PIXELS * main.list.pipeline.pool().threads();
+        spread((main, lanes), is_small, pictures, |renderer, (cameras, mut buffers)| {
+            renderer.render(&shared, cameras, &mut buffers)
+        })
+    }
+
+    /// Finds the box and the masks of each visible object that has a model, in the order of
+    /// [`World::objects`].
+    ///
+    /// # Errors
+    /// If the size or a setting is out of its range, or the request is cancelled.
+    pub fn masks(
+        &mut self,
+        request: &Request,
+        camera: &Camera,
+        (width, height): (u32, u32),
+    ) -> Result<Vec<ObjectMasks>> {
+        request.settings.check()?;
+        self.begin(request);
+        let Self { main, lanes, summary, image, .. } = self;
+        let shared = Shared { request, summary, lighting: None, image };
+        let view = shared.view(camera, UVec2::new(width, height), true);
+        let owners = main.draw_owners(&shared, &view)?;
+        let objects = Vec::from_iter(request.world.placed(0, usize::MAX).filter(|o| o.shown));
+        let mut all = vec![None; objects.len()];
+        spread(
+            (main, lanes),
+            true,
+            objects.into_iter().zip(&mut all),
+            |renderer, (object, masks)| {
+                renderer
+                    .masks_of(object, (&shared, &view), &owners)
+                    .map(|found| *masks = Some(found))
+            },
+        )?;
+        Ok(all.into_iter().flatten().collect())
+    }
+
+    /// The clip space of a picture, for the [draws](Request::draws) that you add to it. Unless the
+    /// camera has [planes of its own](Camera::with_clip), they follow from the world's objects.
+    ///
+    /// # Errors
+    /// If the size is out of its range.
+    pub fn clip_space(
+        &mut self,
+        request: &Request,
+        camera: &Camera,
+        (width, height): (u32, u32),
+    ) -> Result<ClipSpace> {
+        checked_area(width, height)?;
+        self.summary.update(request.world, self.main.list.pipeline.pool());
+        let shared = Shared { request, summary: &self.summary, lighting: None, image: &self.image };
+        let view = shared.view(camera, UVec2::new(width, height), request.settings.reverse_z);
+        let world_to_clip = view.stage_to_clip * view.stage.hold(&DAffine3::IDENTITY);
+        Ok(ClipSpace { world_to_clip, depth_test: view.depth_test() })
+    }
+
+    /// Draws a picture of one model, of the size of `target`.
     ///
     /// # Errors
     /// If a setting is out of its range.
@@ -79,52 +186,12 @@ impl Renderer {
         settings: &Settings,
         target: &mut Target,
     ) -> Result<()> {
-        settings.check()?;
-        let Self { canvas, props, lights, shadows, occlusion, behind } = self;
-        canvas.pipeline.clear_stats();
-        let (stage, size) = (model.stage(), UVec2::new(target.width(), target.height()));
-        let view = View::new(camera, &stage, size, settings.reverse_z);
-        props.arrange(settings, model, &view);
-        lights.clear();
-        let all_lights = settings.lights.iter().map(|light| &light.0).chain(&model.pose().lights);
-        lights.extend(all_lights.map(|light| StageLight::new(light, stage.centre, stage.radius)));
-        lights.retain(StageLight::reaches_stage);
-
-        let rotation = glam::Vec2::from_angle(settings.sky_rotation);
-        let sky = SkyLight { environment, rotation, shadow: None };
-        let mut frame = Frame {
-            sky: settings.image_light.then_some(sky),
-            lights,
-            ..base_frame(settings, &view)
-        };
-        let is_lit = matches!(settings.shading, Shading::Pbr | Shading::Phong);
-        if is_lit && settings.ambient_occlusion {
-            frame.occlusion = Some(occlusion.update(model, &frame, canvas)?);
-        }
-        if is_lit && settings.shadows {
-            // Ambient occlusion already holds all of the sky's shadows.
-            let key = frame.sky.as_mut().filter(|_| !settings.ambient_occlusion);
-            let casters = lights.iter().take(MAX_CASTERS).map(|light| light.place);
-            let casters =
-                key.as_ref().map(|sky| sky.key().toward.extend(0.0)).into_iter().chain(casters);
-            frame.shadows = shadows.update(model, casters, canvas)?;
-            if let Some(sky) = key {
-                sky.shadow = frame.shadows.split_off_first();
-            }
-        }
-
-        let content =
-            Content { props: Some(props), ..Content::new(model, &view, &frame, settings) };
-        let has_glass = settings.shading == Shading::Pbr && model.is_transmissive();
-        let behind = if has_glass { Some(behind.update(&content, &sky, canvas)?) } else { None };
-        let frame = Frame { behind, ..frame };
-        let content = Content { frame: &frame, ..content };
-        let backdrop = content.backdrop(&sky);
-        let pass = settings.background.pass(&backdrop).antialiasing(settings.antialiasing);
-        canvas.draw(&content, pass, target)
+        self.with_lone(model, |this, world| {
+            this.render_world(&Request::new(world, settings).sky(environment), camera, target)
+        })
     }
 
-    /// Finds the depth, the normal and the object at each pixel of the picture that
+    /// Finds the depth, the normal and the node at each pixel of the picture that
     /// [`render`](Self::render) draws at this width and height.
     ///
     /// # Errors
@@ -136,35 +203,57 @@ impl Renderer {
         settings: &Settings,
         (width, height): (u32, u32),
     ) -> Result<GroundTruth> {
-        settings.check()?;
-        let mut target = Target::with_format(width, height, Format::Float)?.with_depth();
-        let stage = model.stage();
-        let view = View::new(camera, &stage, UVec2::new(width, height), true);
-        let frame = Frame { look: Look::Truth, ..base_frame(settings, &view) };
-        self.canvas.draw(
-            &Content::new(model, &view, &frame, settings),
-            Pass::new(),
-            &mut target,
-        )?;
-        Ok(GroundTruth::read(&target, &view, stage.radius))
+        let mut frame = Frame::new(width, height, &GroundTruth::OUTPUTS)?;
+        self.with_lone(model, |this, world| {
+            this.render_world(&Request::new(world, settings), camera, &mut frame)
+        })?;
+        Ok(GroundTruth(frame))
+    }
+
+    fn with_lone<R>(&mut self, model: &Model, work: impl FnOnce(&mut Self, &World) -> R) -> R {
+        let mut world = std::mem::take(&mut self.lone);
+        let result = world.with_lone(model, |world| work(self, world));
+        self.lone = world;
+        result
+    }
+
+    fn begin(&mut self, request: &Request) {
+        let pipeline = &mut self.main.list.pipeline;
+        pipeline.clear_stats();
+        pipeline.watch(request.progress);
+        let start = std::time::Instant::now();
+        if self.summary.update(request.world, pipeline.pool()) {
+            pipeline.stats_mut().parallel_time += start.elapsed();
+        }
     }
 }
 
-/// A frame with no light but the ambient one.
-fn base_frame(settings: &Settings, view: &View) -> Frame<'static> {
-    Frame {
-        look: match settings.shading {
-            Shading::Pbr => Look::Pbr,
-            Shading::Phong => Look::Phong,
-            Shading::Unlit => Look::Unlit,
-            Shading::Normals => Look::Normals,
-        },
-        eye: view.eye.as_vec4(),
-        ambient: settings.ambient,
-        tone_map: settings.tone_map,
-        exposure: settings.exposure,
-        mipmaps: settings.mipmaps,
-        anisotropy: settings.anisotropy,
-        ..Frame::UNLIT
+/// Does each job with the whole pool. Or, if they are small and there are enough to go round, gives
+/// each to one thread.
+fn spread<J: Send>(
+    (main, lanes): (&mut CameraRenderer, &mut Vec<CameraRenderer>),
+    are_small: bool,
+    mut jobs: impl ExactSizeIterator<Item = J> + Send,
+    work: impl Fn(&mut CameraRenderer, J) -> Result<()> + Sync,
+) -> Result<()> {
+    let (pipeline, count) = (&main.list.pipeline, jobs.len());
+    let pool = pipeline.pool();
+    if !are_small || pool.threads() == 1 || count < pool.threads() {
+        return jobs.try_for_each(|job| work(main, job));
     }
+    while lanes.len() < pool.threads() {
+        let alone = Pipeline::new(Pool::new(1)?.into()).with_simd(pipeline.simd());
+        lanes.push(CameraRenderer::new(alone));
+    }
+    lanes.iter_mut().for_each(|lane| lane.list.pipeline.watch(pipeline.watched()));
+    // The first error takes the place of the jobs that are left.
+    let queue = Mutex::new(Ok(jobs));
+    let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+    pool.for_each_with(lanes, count, |lane, _| {
+        let job = lock().as_mut().ok().and_then(Iterator::next);
+        if let Some(Err(error)) = job.map(|job| work(lane, job)) {
+            *lock() = Err(error);
+        }
+    });
+    queue.into_inner().unwrap_or_else(PoisonError::into_inner).map(drop)
 }

@@ -1,4 +1,5 @@
-//! Pictures of loaded models, with no shader to write.
+//! Pictures and ground truth of a [`World`](crate::world::World) or of one model, with no shader to
+//! write.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -19,30 +20,34 @@
 //! # Ok::<(), rastile::Error>(())
 //! ```
 
-mod behind;
-mod canvas;
-mod content;
+mod backdrop;
+mod buffers;
+mod draw_list;
 mod frame;
-mod item;
-mod light;
-mod model;
+mod lighting;
+mod masks;
 mod occlusion;
-mod props;
+mod overlays;
+mod pass;
+mod picture;
+mod request;
 mod settings;
 mod shadows;
 mod sky_patches;
-mod sorting;
-mod stage;
+mod summary;
+mod transmission;
 mod truth;
+mod view;
 
-pub use frame::Renderer;
-pub use light::Light;
-pub use model::Model;
-#[cfg(any(feature = "cli", feature = "viewer"))]
+pub use buffers::{Buffers, Frame};
+pub use frame::{ClipSpace, Renderer};
+pub use masks::{Mask, ObjectMasks, PixelBox};
+pub use request::Request;
 pub(crate) use settings::text;
 pub use settings::{Background, Setting, SettingGroup, SettingKind, Settings, Shading};
 pub use truth::GroundTruth;
 
 pub use crate::color::ToneMap;
-pub use crate::load::mesh::{Mesh, Per};
 pub use crate::pipeline::Antialiasing;
+pub use crate::shading::{Element, Output};
+pub use crate::world::{Light, Model};

@@ -2,12 +2,15 @@
 
 use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
 
-use super::Model;
-use super::canvas::Canvas;
+use super::draw_list::DrawList;
 use super::sky_patches::{Sample, divide_sky};
+use super::summary::Summary;
+use super::view::Stage;
 use crate::Result;
 use crate::camera::{Camera, Lens};
-use crate::shading::{DepthMap, Frame, Occlusion, PatchMap};
+use crate::scene::Bounds;
+use crate::shading::{DepthMap, Occlusion, PatchMap, Uniforms};
+use crate::world::World;
 
 /// Large models get fewer maps, so that all together draw about this many triangles at most.
 const TRIANGLE_BUDGET: u64 = 48_000_000;
@@ -31,37 +34,32 @@ impl OcclusionMaps {
     /// Brings the maps up to date for the sky and the ambient light of `frame`.
     pub fn update(
         &mut self,
-        model: &Model,
-        frame: &Frame,
-        canvas: &mut Canvas,
+        objects @ (_, summary): (&World, &Summary),
+        frame: &Uniforms,
+        list: &mut DrawList,
     ) -> Result<&Occlusion> {
         let Occlusion { patches, maps, texel } = &mut self.occlusion;
-        let affordable = TRIANGLE_BUDGET / triangles(model).max(1);
+        let affordable = TRIANGLE_BUDGET / summary.sums.totals.triangles.max(1);
         let count = 1 << affordable.clamp(*MAP_COUNTS.start(), *MAP_COUNTS.end()).ilog2();
         divide_sky(frame, count, &mut self.samples, patches);
         maps.resize_with(count, PatchMap::default);
         self.drawn.resize(count, (0, Vec3::ZERO));
 
-        let grid = Grid::around(model);
+        let grid = Grid::around(summary.sums.bounds);
         *texel = grid.texel as f32;
         let scratch = self.scratch.take().map_or_else(DepthMap::empty, Ok)?;
         let scratch = self.scratch.insert(scratch);
         for ((patch, map), drawn) in patches.iter().zip(maps).zip(&mut self.drawn) {
-            if *drawn != (model.revision(), patch.toward) {
+            if *drawn != (summary.revision, patch.toward) {
                 let (camera, size) = grid.view_from(patch.toward)?;
                 scratch.depths.resize(size.x, size.y)?;
-                canvas.draw_depths(model, &camera, 0.0, scratch)?;
+                list.draw_depths(objects, &camera, 0.0, scratch)?;
                 map.pack(scratch);
-                *drawn = (model.revision(), patch.toward);
+                *drawn = (summary.revision, patch.toward);
             }
         }
         Ok(&self.occlusion)
     }
-}
-
-fn triangles(model: &Model) -> u64 {
-    let (primitives, instances) = (&model.scene().primitives, model.pose().instances());
-    instances.iter().map(|instance| primitives[instance.primitive].indices.len() as u64 / 3).sum()
 }
 
 /// The model's box in stage space, and the side of the texels that are laid over it.
@@ -71,8 +69,8 @@ struct Grid {
 }
 
 impl Grid {
-    fn around(model: &Model) -> Self {
-        let half_size = model.pose().bounds().size() / (2.0 * model.stage().radius);
+    fn around(bounds: Bounds) -> Self {
+        let half_size = bounds.size() / (2.0 * Stage::around(bounds).radius);
         let half_size = half_size.max(DVec3::ZERO).min(DVec3::ONE);
         // The mean outline of a box is a quarter of its surface. A needle has next to none.
         let outline = (2.0 * half_size.dot(half_size.yzx())).max(0.1);

@@ -11,9 +11,7 @@ pub use setting::{Setting, SettingGroup, SettingKind};
 use syntax::{ANY, Angle, Backdrop, Number, OneOf, OrAuto, Switch};
 
 use super::{Antialiasing, Light, ToneMap};
-use crate::color::linear_from_srgb8;
-use crate::pipeline::Pass;
-use crate::shader::ScreenShader;
+use crate::scene::Image;
 
 /// How surfaces are coloured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -43,17 +41,6 @@ pub enum Background {
     Color([u8; 3]),
 }
 
-impl Background {
-    /// A pass that starts from this background.
-    pub(super) fn pass(self, sky: &impl ScreenShader) -> Pass<'_> {
-        match self {
-            Self::Sky => Pass::new().backdrop(sky),
-            Self::Transparent => Pass::new().straight_alpha(true),
-            Self::Color(color) => Pass::new().clear_color(linear_from_srgb8(color).extend(1.0)),
-        }
-    }
-}
-
 const SHADINGS: OneOf<Shading> = OneOf(&[
     ("pbr", "PBR", Shading::Pbr),
     ("phong", "Phong", Shading::Phong),
@@ -78,6 +65,9 @@ settings! {
         background: Background = Background::Sky
             => "background", "Show", Backdrop,
             "What is behind the model: skybox, transparent or #rrggbb";
+        /// Takes the place of [`background`](Self::background), as a photograph to lay objects over.
+        /// It is scaled and cropped to cover the picture, and is not tone mapped.
+        background_image: Option<Image> = None;
         /// Blurs the environment as a background, from 0 to 1.
         sky_blur: f32 = 0.0
             => "sky-blur", "Blur", Number::new("X", 0.0, 1.0),

@@ -2,11 +2,12 @@
 
 use glam::{DVec3, Vec4};
 
-use super::Model;
-use super::canvas::Canvas;
+use super::draw_list::DrawList;
+use super::summary::Summary;
 use crate::Result;
 use crate::camera::{Camera, Lens};
 use crate::shading::{DepthMap, ShadowMap};
+use crate::world::World;
 
 /// How many lights cast shadows, besides the sky.
 pub(super) const MAX_CASTERS: usize = 8;
@@ -23,7 +24,7 @@ const ALL_AROUND: [DVec3; 6] =
 #[derive(Default)]
 pub(super) struct Shadows {
     maps: Vec<ShadowMap>,
-    /// Of the model that each map shows, once it is complete.
+    /// The revision of the world that each map shows, once it is complete.
     revisions: Vec<Option<u64>>,
 }
 
@@ -31,25 +32,25 @@ impl Shadows {
     /// Gives one map for each light, given as [`ShadowMap::light`].
     pub fn update(
         &mut self,
-        model: &Model,
+        objects: (&World, &Summary),
         lights: impl Iterator<Item = Vec4> + Clone,
-        canvas: &mut Canvas,
+        list: &mut DrawList,
     ) -> Result<&[ShadowMap]> {
         let count = lights.clone().count();
         self.maps.resize_with(count, ShadowMap::default);
         self.revisions.resize(count, None);
         for ((map, revision), light) in self.maps.iter_mut().zip(&mut self.revisions).zip(lights) {
-            if (map.light, *revision) != (light, Some(model.revision())) {
+            if (map.light, *revision) != (light, Some(objects.1.revision)) {
                 (map.light, *revision) = (light, None);
-                draw_map(model, map, canvas)?;
-                *revision = Some(model.revision());
+                draw_map(objects, map, list)?;
+                *revision = Some(objects.1.revision);
             }
         }
         Ok(&self.maps)
     }
 }
 
-fn draw_map(model: &Model, map: &mut ShadowMap, canvas: &mut Canvas) -> Result<()> {
+fn draw_map(objects: (&World, &Summary), map: &mut ShadowMap, list: &mut DrawList) -> Result<()> {
     let (place, is_distant) = (map.light.truncate().as_dvec3(), map.light.w == 0.0);
     let is_outside = is_distant || place.length() > 1.2;
     let (directions, size) =
@@ -69,12 +70,7 @@ fn draw_map(model: &Model, map: &mut ShadowMap, canvas: &mut Canvas) -> Result<(
     }
     for (&direction, face) in directions.iter().zip(&mut map.faces) {
         face.depths.resize(size, size)?;
-        canvas.draw_depths(
-            model,
-            &Camera::look_at(eye, eye + direction, lens)?,
-            SLOPE_BIAS,
-            face,
-        )?;
+        list.draw_depths(objects, &Camera::look_at(eye, eye + direction, lens)?, SLOPE_BIAS, face)?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 
 use crate::color::LUMINANCE;
 use crate::math::{F32, Simd, vec3};
-use crate::shading::{Frame, SkyPatch};
+use crate::shading::{SkyPatch, Uniforms};
 use crate::simd::{LANES, Level, dispatch};
 
 const SAMPLES: usize = 4096;
@@ -24,7 +24,7 @@ pub(super) struct Sample {
 
 /// Replaces `patches` with `count` new ones, which must be a power of two. `samples` is scratch.
 pub(super) fn divide_sky(
-    frame: &Frame,
+    frame: &Uniforms,
     count: usize,
     samples: &mut Vec<Sample>,
     patches: &mut Vec<SkyPatch>,
@@ -41,7 +41,7 @@ pub(super) fn divide_sky(
 }
 
 #[inline(always)]
-fn sample_sky<S: Simd>(_: S, frame: &Frame, samples: &mut Vec<Sample>) {
+fn sample_sky<S: Simd>(_: S, frame: &Uniforms, samples: &mut Vec<Sample>) {
     for first in (0..SAMPLES).step_by(LANES) {
         let directions: [Vec3; LANES] = std::array::from_fn(|lane| spiral(first + lane));
         let [x, y, z] = [0, 1, 2].map(|axis| directions.map(|direction| direction[axis]));

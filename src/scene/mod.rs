@@ -33,7 +33,10 @@ pub(crate) use mesh::{Influences, Mesh, MorphTarget};
 pub use mesh::{Primitive, Topology};
 pub use node::Viewpoint;
 pub(crate) use node::{Lens, Light, LightKind, Node, Skin, Transform};
+pub(crate) use pose::Overrides;
 pub use pose::{Instance, Pose};
+
+use crate::{Error, Result};
 
 /// A loaded model: geometry, materials, images, nodes and animations.
 #[derive(Clone, Debug, Default)]
@@ -88,6 +91,39 @@ impl Scene {
         self.objects().map(|(_, node)| node.name.as_str())
     }
 
+    /// The name of every node, in the order of their numbers. Parents come before their children.
+    pub fn node_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.nodes.iter().map(|node| node.name.as_str())
+    }
+
+    /// The number of the first node with this name.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn find_node(&self, name: &str) -> Result<usize> {
+        let missing = || Error::misuse(format!("the model has no node named {name:?}"));
+        self.node_names().position(|own| own == name).ok_or_else(missing)
+    }
+
+    /// The number of a node's parent, if it has one.
+    ///
+    /// # Errors
+    /// If there is no such node, as for the next two.
+    pub fn node_parent(&self, node: usize) -> Result<Option<usize>> {
+        Ok(self.check_node(node)?.parent)
+    }
+
+    /// The transform from a node's coordinates to its parent's, as the file has it.
+    pub fn node_rest_pose(&self, node: usize) -> Result<DAffine3> {
+        Ok(self.check_node(node)?.transform.matrix())
+    }
+
+    /// How many morph targets a node's geometry has.
+    pub fn morph_target_count(&self, node: usize) -> Result<usize> {
+        let primitives = &self.primitives[self.check_node(node)?.mesh.clone()];
+        Ok(primitives.iter().map(|primitive| primitive.morph_targets.len()).max().unwrap_or(0))
+    }
+
     /// The name of each material, stand-ins included.
     pub fn material_names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.materials.iter().map(|material| material.name.as_str())
@@ -137,6 +173,12 @@ impl Scene {
     /// Every file that was read, the model's own first.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
+    }
+
+    pub(crate) fn check_node(&self, node: usize) -> Result<&Node> {
+        let count = self.nodes.len();
+        let missing = || Error::misuse(format!("there is no node {node}: the model has {count}"));
+        self.nodes.get(node).ok_or_else(missing)
     }
 
     /// Sums a count over every instance.

@@ -62,6 +62,16 @@ pub(crate) struct Light {
     pub direction: DVec3,
 }
 
+impl Light {
+    pub fn transformed(&self, transform: &DAffine3) -> Self {
+        Self {
+            position: transform.transform_point3(self.position),
+            direction: transform.transform_vector3(self.direction).normalize_or(self.direction),
+            ..*self
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum LightKind {
     Directional,

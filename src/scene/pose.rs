@@ -1,12 +1,13 @@
 //! A scene at one moment, flattened into a list of things to draw.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::deform::{Deformed, deform};
 use super::skin::Joint;
-use super::{Bounds, Light, Moment, Node, Scene, Topology, Viewpoint};
+use super::{Bounds, Light, Moment, Node, Scene, Topology, Transform, Viewpoint};
 use crate::pool::Pool;
 use crate::{Error, Result};
 
@@ -20,7 +21,25 @@ pub struct Pose {
     pub(crate) instances: Vec<Instance>,
     pub(crate) lights: Vec<Light>,
     pub(crate) cameras: Vec<Viewpoint>,
-    pub(crate) bounds: Bounds,
+    /// From each node's coordinates to the world's.
+    nodes: Vec<DAffine3>,
+    /// Around the boxes of the instances, which takes no look at their vertices.
+    pub(crate) loose_bounds: Bounds,
+    /// Filled in before a pose leaves the crate.
+    bounds: OnceLock<Bounds>,
+}
+
+/// What a program has set on nodes, by their numbers. It wins over the file and its animations.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Overrides {
+    pub transforms: BTreeMap<usize, DAffine3>,
+    pub weights: BTreeMap<usize, Vec<f32>>,
+}
+
+impl Overrides {
+    pub fn is_empty(&self) -> bool {
+        self.transforms.is_empty() && self.weights.is_empty()
+    }
 }
 
 /// One primitive, placed in the world.
@@ -31,7 +50,7 @@ pub struct Instance {
     pub(crate) object: usize,
     /// Replaces the primitive's own vertices, before `transform`.
     pub(crate) deformed: Option<Arc<Deformed>>,
-    /// Tight, in world coordinates.
+    /// Around its positions, before `transform`. Empty if it has no finite place.
     pub(crate) bounds: Bounds,
 }
 
@@ -72,33 +91,18 @@ impl Instance {
         self.deformed.as_ref().map_or(&scene.primitives[self.primitive].tangents, |d| &d.tangents)
     }
 
-    /// Fills in the bounds. What has no finite place shrinks to a point, and has none.
-    fn measure(&mut self, scene: &Scene, pool: &Pool) {
-        self.bounds = self.tight_bounds(scene, pool);
-        if !(self.bounds.min.is_finite()
-            && self.bounds.max.is_finite()
-            && self.transform.is_finite())
-        {
-            (self.transform, self.bounds) = (DAffine3::ZERO, Bounds::EMPTY);
-        }
-    }
-
-    fn tight_bounds(&self, scene: &Scene, pool: &Pool) -> Bounds {
+    /// The smallest box around it in the world. `around` finds that of some of its positions.
+    fn tight_bounds(&self, scene: &Scene, around: impl Fn(&Self, &[Vec3]) -> Bounds) -> Bounds {
         let axes = self.transform.matrix3.transpose().to_cols_array_2d();
         let keeps_axes = axes.iter().all(|row| row.iter().filter(|&&m| m != 0.0).count() <= 1);
-        if keeps_axes && self.deformed.is_none() {
-            return scene.primitives[self.primitive].bounds.transformed(&self.transform);
+        if keeps_axes || self.bounds.is_empty() {
+            self.bounds.transformed(&self.transform)
+        } else {
+            around(self, self.positions(scene))
         }
-        let around = |positions: &&[Vec3]| Bounds::around(self.in_world(positions));
-        let positions = self.positions(scene);
-        if positions.len() <= VERTICES_PER_TASK {
-            return around(&positions);
-        }
-        let chunks: Vec<_> = positions.chunks(VERTICES_PER_TASK).collect();
-        pool.map(&chunks, around).into_iter().fold(Bounds::EMPTY, Bounds::union)
     }
 
-    fn in_world(&self, positions: &[Vec3]) -> impl Iterator<Item = DVec3> {
+    fn in_world(&self, positions: &[Vec3]) -> impl Iterator<Item = DVec3> + Clone {
         positions.iter().map(|position| self.transform.transform_point3(position.as_dvec3()))
     }
 }
@@ -116,12 +120,25 @@ impl Pose {
 
     /// The smallest box around every vertex.
     pub fn bounds(&self) -> Bounds {
-        self.bounds
+        self.bounds.get().copied().unwrap_or(self.loose_bounds)
+    }
+
+    /// The transform from a [node](Scene::find_node)'s coordinates to the world's.
+    pub fn node_transform(&self, node: usize) -> Option<DAffine3> {
+        self.nodes.get(node).copied()
+    }
+
+    /// Finds the [`bounds`](Self::bounds), once. `scene` is the one that was posed.
+    pub(crate) fn measure(&self, scene: &Scene) {
+        let around = |one: &Instance, positions: &[Vec3]| Bounds::around(one.in_world(positions));
+        let boxes = self.instances.iter().map(|instance| instance.tight_bounds(scene, around));
+        self.bounds.get_or_init(|| boxes.fold(Bounds::EMPTY, Bounds::union));
     }
 
     /// Every vertex in world coordinates. `scene` is the one that was posed.
-    pub(crate) fn vertices<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = DVec3> {
-        self.instances.iter().flat_map(|instance| instance.in_world(instance.positions(scene)))
+    pub(crate) fn vertices<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = DVec3> + Clone {
+        let placed = self.instances.iter().filter(|instance| !instance.bounds.is_empty());
+        placed.flat_map(|instance| instance.in_world(instance.positions(scene)))
     }
 
     /// The mean front direction of the one-sided triangles, weighted by area: of length 1 for a
@@ -156,6 +173,27 @@ impl Scene {
     /// # Errors
     /// If there is no such animation, or the time is not finite.
     pub fn pose(&self, moment: Option<Moment>, pool: &Pool) -> Result<Pose> {
+        let pose = self.pose_with(moment, &Overrides::default(), pool)?;
+        let around = |instance: &Instance, positions: &[Vec3]| {
+            union_over(positions, VERTICES_PER_TASK, pool, |run| {
+                Bounds::around(instance.in_world(run))
+            })
+        };
+        let per_task = pose.instances.len().div_ceil(16 * pool.threads());
+        let bounds = union_over(&pose.instances, per_task, pool, |instances| {
+            let boxes = instances.iter().map(|instance| instance.tight_bounds(self, around));
+            boxes.fold(Bounds::EMPTY, Bounds::union)
+        });
+        Ok(Pose { bounds: bounds.into(), ..pose })
+    }
+
+    /// A pose that has yet to be [measured](Pose::measure).
+    pub(crate) fn pose_with(
+        &self,
+        moment: Option<Moment>,
+        overrides: &Overrides,
+        pool: &Pool,
+    ) -> Result<Pose> {
         let mut local: Vec<_> = self.nodes.iter().map(|node| node.transform).collect();
         let mut weights: Vec<_> = self.nodes.iter().map(|n| n.morph_weights.clone()).collect();
         if let Some(Moment { animation: index, seconds }) = moment {
@@ -169,6 +207,8 @@ impl Scene {
                 channel.apply(seconds, &mut local[channel.node], &mut weights[channel.node]);
             }
         }
+        overrides.transforms.iter().for_each(|(&node, &to)| local[node] = Transform::Matrix(to));
+        overrides.weights.iter().for_each(|(&node, to)| weights[node].clone_from(to));
         let mut world: Vec<DAffine3> = Vec::with_capacity(self.nodes.len());
         for (node, local) in self.nodes.iter().zip(local) {
             world.push(node.parent.map_or(self.root, |parent| world[parent]) * local.matrix());
@@ -179,19 +219,34 @@ impl Scene {
             let placement = Placement { object, node, weights: &weights[node], world: &world };
             placement.instances(self, pool)
         };
-        let mut instances: Vec<_> = pool.map(&objects, place).into_iter().flatten().collect();
-        let batch = instances.len() / (16 * pool.threads());
-        pool.for_each_chunk(&mut instances, batch, |_, instances| {
-            instances.iter_mut().for_each(|instance| instance.measure(self, pool));
-        });
+        let instances: Vec<_> = pool.map(&objects, place).into_iter().flatten().collect();
+        let boxes = instances.iter().map(|one| one.bounds.transformed(&one.transform));
         let placed = || self.nodes.iter().zip(&world);
         Ok(Pose {
-            bounds: instances.iter().map(|i| i.bounds).fold(Bounds::EMPTY, Bounds::union),
+            loose_bounds: boxes.fold(Bounds::EMPTY, Bounds::union),
+            bounds: OnceLock::new(),
             instances,
-            lights: placed().filter_map(|(node, world)| place_light(node, world)).collect(),
+            lights: placed()
+                .filter_map(|(node, world)| Some(node.light?.transformed(world)))
+                .collect(),
             cameras: placed().filter_map(|(node, world)| place_camera(node, world)).collect(),
+            nodes: world,
         })
     }
+}
+
+/// The box around those that `measure` finds for each run of `per_task` items.
+fn union_over<T: Sync>(
+    items: &[T],
+    per_task: usize,
+    pool: &Pool,
+    measure: impl Fn(&[T]) -> Bounds + Sync,
+) -> Bounds {
+    if items.len() <= per_task {
+        return measure(items);
+    }
+    let runs = Vec::from_iter(items.chunks(per_task));
+    pool.map(&runs, |run| measure(run)).into_iter().fold(Bounds::EMPTY, Bounds::union)
 }
 
 /// A node with a mesh, at the moment being posed.
@@ -213,13 +268,22 @@ impl Placement<'_> {
             let skinned = !joints.is_empty() && !primitive.influences.is_empty();
             let (frame, joints) =
                 if skinned { (skin_frame, &joints[..]) } else { (self.world[self.node], &[][..]) };
-            let deformed = deform(primitive, self.weights, joints, pool).map(Into::into);
-            instances.extend(copies.iter().map(|&copy| Instance {
-                primitive: index,
-                transform: frame * copy,
-                object: self.object,
-                deformed: deformed.clone(),
-                bounds: Bounds::EMPTY,
+            let deformed = deform(primitive, self.weights, joints, pool).map(Arc::new);
+            let bounds = deformed.as_ref().map_or(primitive.bounds, |deformed| {
+                union_over(&deformed.positions, VERTICES_PER_TASK, pool, Bounds::of_positions)
+            });
+            instances.extend(copies.iter().map(|&copy| {
+                let transform = frame * copy;
+                let Bounds { min, max } = bounds.transformed(&transform);
+                // What has no finite place shrinks to a point.
+                let is_finite = min.is_finite() && max.is_finite() && transform.is_finite();
+                Instance {
+                    primitive: index,
+                    transform: if is_finite { transform } else { DAffine3::ZERO },
+                    object: self.object,
+                    deformed: deformed.clone(),
+                    bounds: if is_finite { bounds } else { Bounds::EMPTY },
+                }
             }));
         }
         instances
@@ -238,15 +302,6 @@ impl Placement<'_> {
         let matrix = |&(node, bind): &(usize, DAffine3)| into_frame * self.world[node] * bind;
         (frame, joints.iter().map(|joint| Joint::new(matrix(joint))).collect())
     }
-}
-
-fn place_light(node: &Node, world: &DAffine3) -> Option<Light> {
-    let light = node.light?;
-    Some(Light {
-        position: world.transform_point3(light.position),
-        direction: world.transform_vector3(light.direction).normalize_or(light.direction),
-        ..light
-    })
 }
 
 fn place_camera(node: &Node, world: &DAffine3) -> Option<Viewpoint> {

@@ -6,7 +6,7 @@ use super::material::{MaterialShader, Pixels};
 use super::occlusion::Surroundings;
 use super::surface::{Surface, TangentFrame};
 use super::transmission::Transmission;
-use super::{Frame, PreparedMaterial};
+use super::{PreparedMaterial, Uniforms};
 use crate::math::{F32, Simd, Vec2, Vec3, vec2};
 use crate::scene::Map;
 
@@ -64,9 +64,9 @@ impl<S: Simd> Layers<S> {
         }
     }
 
-    /// [`Frame::glossy_light`], less what the model hides of it.
+    /// [`Uniforms::glossy_light`], less what the model hides of it.
     #[inline(always)]
-    pub fn glossy_light(&self, frame: &Frame, direction: Vec3<S>, roughness: F32<S>) -> Vec3<S> {
+    pub fn glossy_light(&self, frame: &Uniforms, direction: Vec3<S>, roughness: F32<S>) -> Vec3<S> {
         let open = frame.glossy_light(direction, roughness);
         match &self.surroundings {
             Some(surroundings) => surroundings.glossy_light(open),

@@ -1,6 +1,6 @@
 //! Directional, point and spot lights, as `KHR_lights_punctual` defines them.
 
-use super::Frame;
+use super::Uniforms;
 use super::surface::Surface;
 use crate::math::{Simd, Vec3};
 use crate::scene::{Light, LightKind};
@@ -54,7 +54,7 @@ impl StageLight {
     }
 }
 
-impl Frame<'_> {
+impl Uniforms<'_> {
     /// The direction to one of the lights, and its irradiance on a surface that faces it, less its
     /// shadow. `None` if it reaches no lane.
     #[inline(always)]
@@ -74,7 +74,7 @@ impl Frame<'_> {
             return None;
         }
         if let Some(shadow) = self.shadows.get(number) {
-            strength *= shadow.visibility(surface.position, surface.normal);
+            strength *= shadow.visibility(self.in_bounds(surface.position), surface.normal);
         }
         Some((toward, Vec3::splat(light.intensity) * strength))
     }

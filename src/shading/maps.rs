@@ -28,6 +28,50 @@ pub const fn place(map: Map) -> usize {
     PLACES[map as usize]
 }
 
+pub type CoreValues<S> = [F32<S>; CORE_VALUES];
+
+/// Some maps, as a bit for each of their places in [`MapValues`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct MapSet(u64);
+
+impl MapSet {
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self((1 << ALL_VALUES) - 1);
+
+    pub const fn of(maps: &[Map]) -> Self {
+        match maps {
+            [] => Self::NONE,
+            [map, rest @ ..] => {
+                Self(((1 << map.channels().count()) - 1) << place(*map) | Self::of(rest).0)
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn has(self, map: Map) -> bool {
+        self.0 >> place(map) & 1 == 1
+    }
+
+    /// A group's places with those of other maps struck out, unless none is left.
+    #[inline(always)]
+    pub fn keep(self, places: [u8; 16]) -> Option<[u8; 16]> {
+        if self == Self::ALL {
+            return Some(places);
+        }
+        let kept = places.map(|at| if self.0 >> at.min(63) & 1 == 1 { at } else { u8::MAX });
+        (kept != [u8::MAX; 16]).then_some(kept)
+    }
+}
+
+impl std::ops::BitOr for MapSet {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
 /// What the first maps give at a fragment. A missing one gives 1.
 #[derive(Clone, Copy)]
 pub struct MapValues<'a, S: Simd>(pub &'a [F32<S>]);
@@ -65,8 +109,8 @@ pub struct PreparedMaterial {
     pub layered: bool,
     /// Whether it is blended, yet may reach [`SOLID_ALPHA`].
     pub has_solid_parts: bool,
-    /// A bit for each map that has a texture.
-    mapped: u32,
+    /// The maps that have textures.
+    mapped: MapSet,
 }
 
 impl PreparedMaterial {
@@ -82,7 +126,7 @@ impl PreparedMaterial {
             || factors.textures.keys().any(|&map| place(map) >= CORE_VALUES);
         let is_sampled = |place| groups.iter().any(|group| group.places.contains(&(place as u8)));
         let unsampled = std::array::from_fn(|place| if is_sampled(place) { 0.0 } else { 1.0 });
-        let mapped = factors.textures.keys().fold(0, |bits, &map| bits | 1 << map as u32);
+        let mapped = MapSet::of(&Vec::from_iter(factors.textures.keys().copied()));
         let has_solid_parts = has_solid_parts(&factors);
         Self { factors, groups, unsampled, alpha, layered, has_solid_parts, mapped }
     }
@@ -90,7 +134,7 @@ impl PreparedMaterial {
     /// Whether the map has a texture.
     #[inline(always)]
     pub fn has(&self, map: Map) -> bool {
-        self.mapped >> map as u32 & 1 == 1
+        self.mapped.has(map)
     }
 
     /// The first of the [`unsampled`](Self::unsampled) values, in every lane.

@@ -1,11 +1,10 @@
 //! The shader that draws a scene's primitives.
 
-use super::maps::{ALL_VALUES, MapValues};
+use super::maps::{ALL_VALUES, MapSet, MapValues};
 use super::mesh::Attributes;
-use super::{Frame, Look, Mesh, PreparedMaterial, pbr, phong};
-use crate::color::decode_srgb;
+use super::{Labels, Look, Mesh, PreparedMaterial, Uniforms, pbr, phong};
 use crate::math::{F32, Mask, Simd, Transform, Vec3, Vec4};
-use crate::scene::AlphaMode;
+use crate::scene::{AlphaMode, Map};
 use crate::shader::{Batch, Fragment, Shader, Vertex};
 use crate::simd::outlined;
 
@@ -16,13 +15,12 @@ pub(super) type Pixels<'a, 'b, S> = Fragment<'a, S, MaterialShader<'b>>;
 pub struct MaterialShader<'a> {
     pub mesh: Mesh<'a>,
     pub material: &'a PreparedMaterial,
-    pub frame: &'a Frame<'a>,
+    pub frame: &'a Uniforms<'a>,
     /// The frame's, unless this primitive cannot be lit.
     pub look: Look,
     /// The material's, unless this pass cannot blend.
     pub alpha_mode: AlphaMode,
-    /// What [`Look::Truth`] writes.
-    pub id: f32,
+    pub labels: Labels<'a>,
 }
 
 impl Shader for MaterialShader<'_> {
@@ -58,11 +56,13 @@ impl Shader for MaterialShader<'_> {
         (alpha + 1e-6).ge(self.cutoff().unwrap_or(0.0))
     }
 
+    /// Any material under any light, in one long loop's turn.
     #[inline(always)]
     fn fragment<S: Simd>(&self, pixels: &Pixels<S>) -> Vec4<S> {
         outlined!(S, {
             let mut values = [self.material.before_sampling::<S, ALL_VALUES>()];
             self.sample_maps(
+                MapSet::ALL,
                 #[inline(always)]
                 |group, _| group.coords(pixels),
                 &mut values,
@@ -70,18 +70,12 @@ impl Shader for MaterialShader<'_> {
             let maps = MapValues(&values[0]);
             let normal = self.mapped_normal(pixels, maps).normalize();
             let mut surface = self.surface(pixels, maps, (normal, self.roughness(pixels, maps)));
-            let light = match self.look {
-                Look::Pbr => {
-                    let layers = self.layers(pixels, maps, &mut surface);
-                    pbr::shade(self.frame, &surface, &layers)
-                }
-                Look::Phong => {
-                    let surroundings = self.surroundings(pixels, &mut surface);
-                    phong::shade(self.frame, &surface, surroundings)
-                }
-                Look::Unlit => surface.color,
-                Look::Normals => return decode_srgb(surface.normal.mul_add(0.5, 0.5)).extend(1.0),
-                Look::Truth => return surface.normal.extend(self.id),
+            let light = if self.look == Look::Phong {
+                let surroundings = self.surroundings(pixels, &mut surface);
+                phong::shade(self.frame, &surface, surroundings)
+            } else {
+                let layers = self.layers(pixels, maps, &mut surface);
+                pbr::shade(self.frame, &surface, &layers)
             };
             self.finish(light, surface.alpha)
         })
@@ -89,16 +83,26 @@ impl Shader for MaterialShader<'_> {
 
     #[inline(always)]
     fn batch<S: Simd>(&self, batch: &mut Batch<S, Self>) {
-        if self.look == Look::Pbr && !self.material.layered && self.frame.occlusion.is_none() {
-            return self.shade_in_stages(batch);
+        let is_layered = self.material.layered || self.frame.occlusion.is_some();
+        let is_general = self.look == Look::Phong || (self.look == Look::Pbr && is_layered);
+        if is_general {
+            for index in 0..batch.len() {
+                batch.set_color(index, self.fragment(&batch.fragment(index)));
+            }
         }
-        for index in 0..batch.len() {
-            batch.set_color(index, self.fragment(&batch.fragment(index)));
-        }
+        self.shade_in_stages(if is_general { Look::None } else { self.look }, batch);
     }
 }
 
 impl MaterialShader<'_> {
+    /// Spares the vertex stage the arrays that neither the look nor the outputs read.
+    pub fn without_unread_arrays(mut self) -> Self {
+        if !(self.look.maps() | self.frame.truth_maps()).has(Map::Normal) {
+            (self.mesh.normals, self.mesh.tangents) = (&[], &[]);
+        }
+        self
+    }
+
     /// Whether its colours are to be blended.
     pub fn blends(&self) -> bool {
         self.alpha_mode == AlphaMode::Blend

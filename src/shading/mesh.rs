@@ -1,27 +1,33 @@
 //! The vertex stage of every built-in material.
 
 use crate::math::{Simd, Transform, Vec2, Vec3, Vec4};
+use crate::scene::Topology;
 use crate::shader::Vertex;
 
 /// One placed primitive. Attributes other than positions may be empty.
 #[derive(Clone, Copy)]
 pub struct Mesh<'a> {
+    pub topology: Topology,
+    pub indices: &'a [u32],
     pub positions: &'a [glam::Vec3],
     pub normals: &'a [glam::Vec3],
     pub tangents: &'a [[f32; 4]],
     pub uvs: [&'a [glam::Vec2]; 2],
     pub colors: &'a [[f32; 4]],
     pub to_clip: glam::Mat4,
-    pub to_stage: glam::Affine3,
-    /// For normals: the inverse transpose of `to_stage`, at about unit scale.
+    /// To stage space, less the mesh's `middle` there. Offsets keep the detail of small triangles
+    /// however far from the eye they are.
+    pub to_offset: glam::Affine3,
+    pub middle: glam::Vec3,
+    /// For normals: the inverse transpose of `to_offset`, at about unit scale.
     pub normals_to_stage: glam::Mat3,
-    /// Whether `to_stage` turns the mesh inside out.
+    /// Whether `to_offset` turns the mesh inside out.
     pub mirrored: bool,
 }
 
 crate::varyings! {
     pub struct Attributes<S> {
-        pub position: Vec3<S>,
+        pub offset: Vec3<S>,
         pub normal: Vec3<S>,
         /// With the sign of the bitangent in w.
         pub tangent: Vec4<S>,
@@ -36,7 +42,7 @@ impl Mesh<'_> {
     pub fn vertex<S: Simd>(&self, vertex: Vertex<S>) -> (Vec4<S>, Attributes<S>) {
         let position = vertex.read(self.positions);
         let mut attributes = Attributes {
-            position: self.to_stage.apply(position),
+            offset: self.to_offset.apply(position),
             normal: Vec3::splat(0.0),
             tangent: Vec4::splat(0.0),
             uv0: Vec2::splat(0.0),
@@ -49,7 +55,7 @@ impl Mesh<'_> {
         if !self.tangents.is_empty() {
             let tangent = vertex.read(self.tangents);
             let sign = if self.mirrored { -tangent.w } else { tangent.w };
-            attributes.tangent = (self.to_stage.matrix3 * tangent.xyz()).normalize().extend(sign);
+            attributes.tangent = (self.to_offset.matrix3 * tangent.xyz()).normalize().extend(sign);
         }
         for (uv, values) in [(&mut attributes.uv0, self.uvs[0]), (&mut attributes.uv1, self.uvs[1])]
         {

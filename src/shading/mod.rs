@@ -1,12 +1,12 @@
 //! The built-in materials, lights and sky. They are ordinary users of the public shader traits.
 //!
-//! Lighting happens in *stage space*: world space, moved and scaled so that the model fits the unit
-//! sphere. Single precision is then enough for any model's size and place.
+//! Lighting happens in *stage space*: world space, with its origin at the eye and scaled to about
+//! the size of the objects. Single precision is then enough for any model's size and place.
 
 mod brdf;
 mod depth_map;
 mod dfg;
-mod frame;
+
 mod iridescence;
 mod layers;
 mod light;
@@ -14,6 +14,7 @@ mod maps;
 mod material;
 mod mesh;
 mod occlusion;
+mod output;
 mod packing;
 mod patch_map;
 mod pbr;
@@ -25,19 +26,23 @@ mod surface;
 #[cfg(test)]
 mod tests;
 mod transmission;
+mod truth;
+mod uniforms;
 
 pub use depth_map::DepthMap;
-pub use frame::{Frame, Look, SkyLight};
 pub use light::StageLight;
 pub use maps::{PreparedMaterial, SOLID_ALPHA};
 pub use material::MaterialShader;
 pub use mesh::Mesh;
 pub use occlusion::{Occlusion, SkyPatch};
+pub use output::{Element, Output};
 pub use packing::prepare_materials;
 pub use patch_map::PatchMap;
 pub use shadow::ShadowMap;
 pub use sky::SkyShader;
-pub use transmission::Behind;
+pub use transmission::TransmissionMap;
+pub use truth::{Labels, Placement};
+pub use uniforms::{Look, SkyLight, Uniforms};
 
 /// Collects one step's results for a whole batch. The CPU overlaps the turns of a short loop, but in
 /// a long one it waits for each division and each load in turn.

@@ -4,7 +4,7 @@
 //! hidden, so there are no halos around silhouettes.
 
 use super::surface::Surface;
-use super::{Frame, PatchMap};
+use super::{PatchMap, Uniforms};
 use crate::math::{F32, Simd, Vec3, vec2};
 use crate::simd::outlined;
 
@@ -46,13 +46,13 @@ pub struct Surroundings<S: Simd> {
 }
 
 impl<S: Simd> Surroundings<S> {
-    /// What becomes of [`Frame::diffuse_light`].
+    /// What becomes of [`Uniforms::diffuse_light`].
     #[inline(always)]
     pub fn diffuse_light(&self, open: Vec3<S>) -> Vec3<S> {
         open.mul_add(self.matte, self.bounced * self.blocked)
     }
 
-    /// What becomes of [`Frame::glossy_light`].
+    /// What becomes of [`Uniforms::glossy_light`].
     #[inline(always)]
     pub fn glossy_light(&self, open: Vec3<S>) -> Vec3<S> {
         self.bounced.mix(open, self.glossy)
@@ -65,12 +65,13 @@ impl Occlusion {
     #[inline(always)]
     pub(super) fn surroundings<S: Simd>(
         &self,
-        frame: &Frame,
+        frame: &Uniforms,
         surface: &mut Surface<S>,
         normal: Vec3<S>,
     ) -> Surroundings<S> {
         outlined!(S, {
-            let position = normal.mul_add(self.texel * NORMAL_OFFSET, surface.position);
+            let position =
+                normal.mul_add(self.texel * NORMAL_OFFSET, frame.in_bounds(surface.position));
             let alpha = surface.roughness * surface.roughness;
             let mirror = (-frame.view(surface.position)).reflect(surface.normal);
             let mirror = mirror.mix(normal, alpha).normalize();
@@ -108,7 +109,7 @@ impl Occlusion {
 /// The light of the surfaces around a point: the sum of all bounces between them. They are taken to
 /// have its colour, to be somewhat less hidden, and partly to face it.
 #[inline(always)]
-fn bounced<S: Simd>(frame: &Frame, surface: &Surface<S>, blocked: F32<S>) -> Vec3<S> {
+fn bounced<S: Simd>(frame: &Uniforms, surface: &Surface<S>, blocked: F32<S>) -> Vec3<S> {
     let sky = frame.diffuse_light(surface.normal).mix(frame.diffuse_light(-surface.normal), FACING);
     let (albedo, blocked) = (surface.color.saturate(), (blocked * blocked).min(0.9999));
     sky * albedo * (1.0 - blocked) / albedo.mul_add(-blocked, 1.0)

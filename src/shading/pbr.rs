@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use super::Frame;
+use super::Uniforms;
 use super::brdf::*;
 use super::dfg::{ggx_albedo, sheen_albedo};
 use super::iridescence::iridescent_f0;
@@ -102,7 +102,7 @@ struct Reflected<S: Simd> {
 
 /// The light that leaves a surface toward the eye.
 #[inline(always)]
-pub fn shade<S: Simd>(frame: &Frame, surface: &Surface<S>, layers: &Layers<S>) -> Vec3<S> {
+pub fn shade<S: Simd>(frame: &Uniforms, surface: &Surface<S>, layers: &Layers<S>) -> Vec3<S> {
     let mut lobes = Lobes::new(frame.view(surface.position), surface, layers);
     let mut transmitted = Vec3::splat(0.0);
     if let Some(transmission) = &layers.transmission {
@@ -130,7 +130,7 @@ pub fn shade<S: Simd>(frame: &Frame, surface: &Surface<S>, layers: &Layers<S>) -
 
 #[inline(always)]
 fn from_sky<S: Simd>(
-    frame: &Frame,
+    frame: &Uniforms,
     surface: &Surface<S>,
     layers: &Layers<S>,
     lobes: &Lobes<S>,
@@ -142,7 +142,7 @@ fn from_sky<S: Simd>(
     }
     let mut open = surface.occlusion;
     if let Some(sky) = &frame.sky {
-        open *= sky.unshadowed(position, normal, irradiance);
+        open *= sky.unshadowed(frame.in_bounds(position), normal, irradiance);
     }
     let mirror_normal = match &layers.anisotropy {
         Some(anisotropy) => stretched_normal(anisotropy, lobes.view, roughness),
@@ -191,7 +191,7 @@ fn stretched_normal<S: Simd>(
 #[inline(always)]
 fn add_punctual<S: Simd>(
     reflected: &mut Reflected<S>,
-    frame: &Frame,
+    frame: &Uniforms,
     (surface, layers, lobes): (&Surface<S>, &Layers<S>, &Lobes<S>),
 ) {
     outlined!(

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use super::Frame;
+use super::Uniforms;
 use super::brdf::highlight_blinn_phong;
 use super::occlusion::Surroundings;
 use super::surface::Surface;
@@ -11,7 +11,7 @@ use crate::math::{Simd, Vec3};
 /// The light that leaves a surface toward the eye. The sky gives ambient light and one highlight.
 #[inline(always)]
 pub fn shade<S: Simd>(
-    frame: &Frame,
+    frame: &Uniforms,
     surface: &Surface<S>,
     surroundings: Option<Surroundings<S>>,
 ) -> Vec3<S> {
@@ -21,7 +21,7 @@ pub fn shade<S: Simd>(
         let (key, toward) = (sky.key(), Vec3::splat(sky.key().toward));
         gloss =
             highlight(surface, view, toward) * key.irradiance * surface.normal.dot(toward).max(0.0);
-        open *= sky.unshadowed(surface.position, surface.normal, ambient);
+        open *= sky.unshadowed(frame.in_bounds(surface.position), surface.normal, ambient);
     }
     if let Some(surroundings) = surroundings {
         (ambient, gloss) = (surroundings.diffuse_light(ambient), gloss * surroundings.matte);

@@ -1,6 +1,6 @@
 //! The sky as a backdrop.
 
-use super::{Frame, SkyLight, stage};
+use super::{SkyLight, Uniforms, stage};
 use crate::environment::{Environment, fold};
 use crate::math::{Simd, Vec2, Vec3, Vec4};
 use crate::shader::{ScreenBatch, ScreenShader};
@@ -10,12 +10,12 @@ pub struct SkyShader<'a> {
     /// From a pixel, extended by 1, to a direction of the environment.
     rays: glam::Mat3,
     blur: f32,
-    frame: &'a Frame<'a>,
+    frame: &'a Uniforms<'a>,
 }
 
 impl<'a> SkyShader<'a> {
     /// `rays` takes a pixel, extended by 1, to a direction of the world. `blur` is a roughness.
-    pub fn new(sky: &SkyLight<'a>, rays: glam::Mat3, blur: f32, frame: &'a Frame<'a>) -> Self {
+    pub fn new(sky: &SkyLight<'a>, rays: glam::Mat3, blur: f32, frame: &'a Uniforms<'a>) -> Self {
         let glam::Vec2 { x: cos, y: sin } = sky.rotation;
         let turn = glam::Mat3::from_cols_array(&[cos, 0.0, sin, 0.0, 1.0, 0.0, -sin, 0.0, cos]);
         Self { environment: sky.environment, rays: turn * rays, blur, frame }

@@ -1,34 +1,75 @@
-//! The core material, which most pixels have, in short loops and with no code for layers.
+//! Shading in short loops over a batch. Which stages run follows from the look and the outputs.
 //!
-//! The results are those of [`Shader::fragment`](crate::shader::Shader::fragment).
+//! For the core material, which most pixels have, the results are those of
+//! [`Shader::fragment`](crate::shader::Shader::fragment), with no code for layers.
 
 use super::brdf::f0_of_ior;
 use super::dfg::{TableCell, ggx_table};
 use super::layers::Layers;
-use super::maps::{CORE_VALUES, MapValues};
-use super::mesh::Attributes;
+use super::maps::{CORE_VALUES, CoreValues, MapSet, MapValues};
 use super::pbr::{self, Lobes, Reflectance, lobe_direction, view_cosine};
-use super::{MaterialShader, stage};
+use super::{Look, MaterialShader, stage};
+use crate::color::decode_srgb;
 use crate::math::{Simd, Vec3};
+use crate::scene::Map;
 use crate::shader::Batch;
 use crate::simd::outlined;
 
 impl MaterialShader<'_> {
+    /// Writes the ground truth, and the colour of a `look` that needs no layers.
     #[inline(always)]
-    pub(super) fn shade_in_stages<S: Simd>(&self, batch: &mut Batch<S, Self>) {
-        let (frame, all) = (self.frame, 0..batch.len());
-        stage!(maps = for _ in all.clone() => self.material.before_sampling::<S, CORE_VALUES>());
+    pub(super) fn shade_in_stages<S: Simd>(&self, look: Look, batch: &mut Batch<S, Self>) {
+        let wanted = look.maps() | self.frame.truth_maps();
+        let count = if wanted == MapSet::NONE { 0 } else { batch.len() };
+        stage!(maps = for _ in 0..count => self.material.before_sampling::<S, CORE_VALUES>());
         self.sample_maps(
+            wanted,
             #[inline(always)]
             |group, index| group.coords(&batch.fragment(index)),
             &mut maps,
         );
-        stage!(directions = for (index, maps) in maps.iter().enumerate() => {
+        let count = if wanted.has(Map::Normal) { count } else { 0 };
+        stage!(directions = for (index, maps) in maps[..count].iter().enumerate() => {
             self.mapped_normal(&batch.fragment(index), MapValues(maps))
         });
         // On a flat face, whatever follows from the normal alone is found once.
-        let last_normal = if all_alike(&directions) { 0 } else { batch.len() - 1 };
-        stage!(normals = for direction in &directions[..=last_normal] => direction.normalize());
+        let count = if all_alike(&directions) { count.min(1) } else { count };
+        stage!(normals = for direction in &directions[..count] => direction.normalize());
+
+        if self.frame.has_truth() {
+            self.write_truth(batch, &maps, &normals);
+        }
+        match look {
+            Look::Pbr => self.light_core_material(batch, &maps, &normals),
+            Look::Unlit | Look::Glowing => {
+                for (index, maps) in maps.iter().enumerate() {
+                    let (maps, tint) = (MapValues(maps), self.tint(&batch.fragment(index)));
+                    let mut light = maps.vector(Map::BaseColor) * tint.xyz();
+                    if look == Look::Glowing {
+                        light += maps.vector(Map::Emissive) * self.material.factors.emissive;
+                    }
+                    batch.set_color(index, self.finish(light, maps.number(Map::Alpha) * tint.w));
+                }
+            }
+            Look::Normals => {
+                for index in 0..batch.len() {
+                    let color = decode_srgb(normals[index.min(count - 1)].mul_add(0.5, 0.5));
+                    batch.set_color(index, color.extend(1.0));
+                }
+            }
+            Look::Phong | Look::None => {}
+        }
+    }
+
+    /// There is a unit normal for each of the batch's fragments, or one for all.
+    #[inline(always)]
+    fn light_core_material<S: Simd>(
+        &self,
+        batch: &mut Batch<S, Self>,
+        maps: &[CoreValues<S>],
+        normals: &[Vec3<S>],
+    ) {
+        let (frame, all, last_normal) = (self.frame, 0..batch.len(), normals.len() - 1);
         let normal = |index: usize| &normals[index.min(last_normal)];
         stage!(roughnesses = for (index, maps) in maps.iter().enumerate() => {
             self.roughness(&batch.fragment(index), MapValues(maps))
@@ -53,7 +94,7 @@ impl MaterialShader<'_> {
         };
         let (glossy, table) = (&sky.environment.glossy, ggx_table());
         stage!(views = for index in all.clone() => {
-            frame.view(batch.fragment(index).field(Attributes::position))
+            frame.view(self.stage_position(&batch.fragment(index)))
         });
         stage!(lookups = for index in all.clone() => {
             let direction = lobe_direction(views[index], *normal(index), roughnesses[index]);
@@ -65,7 +106,7 @@ impl MaterialShader<'_> {
         });
         stage!(albedos = for cell in &cells => cell.read(table));
         stage!(reflections = for lookup in &lookups => glossy.read(lookup));
-        stage!(irradiances = for &normal in &normals => sky.environment.diffuse(sky.turned(normal)));
+        stage!(irradiances = for &normal in normals => sky.environment.diffuse(sky.turned(normal)));
         let f0 = f0_of_ior(self.material.factors.ior);
         stage!(lights = for index in all.clone() => {
             let surface = surface!(index);

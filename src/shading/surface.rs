@@ -1,10 +1,10 @@
 //! From a fragment and its maps to the properties of the surface there.
 
-use super::maps::{MapGroup, MapValues};
+use super::maps::{MapGroup, MapSet, MapValues};
 use super::material::{MaterialShader, Pixels};
 use super::mesh::Attributes;
 use crate::math::{F32, Simd, Transform, Vec3, Vec4, vec3};
-use crate::scene::Map;
+use crate::scene::{Map, Topology};
 use crate::texture::Coords;
 
 /// Below this, a highlight is too small to be sampled once per pixel.
@@ -42,12 +42,6 @@ impl<S: Simd> TangentFrame<S> {
     }
 }
 
-/// A direction of the front as one of the side that is seen.
-#[inline(always)]
-fn on_seen_side<S: Simd>(pixels: &Pixels<S>, direction: Vec3<S>) -> Vec3<S> {
-    direction * F32::splat(1.0).if_else(pixels.front_facing(), -1.0)
-}
-
 impl MapGroup {
     #[inline(always)]
     pub fn coords<S: Simd>(&self, pixels: &Pixels<S>) -> Coords<S> {
@@ -63,22 +57,41 @@ impl MapGroup {
 }
 
 impl MaterialShader<'_> {
-    /// Adds the samples of the material's maps at each of some fragments to its values.
+    /// Adds the samples of the `wanted` maps at each of some fragments to its values.
     #[inline(always)]
     pub(super) fn sample_maps<S: Simd, const N: usize>(
         &self,
+        wanted: MapSet,
         coords: impl Fn(&MapGroup, usize) -> Coords<S>,
         values: &mut [[F32<S>; N]],
     ) {
         for group in &self.material.groups {
+            let Some(places) = wanted.keep(group.places) else { continue };
             group.stack.add_samples(
                 &self.frame.sampler(group.sampler),
                 #[inline(always)]
                 |index| coords(group, index),
-                &group.places,
+                &places,
                 values,
             );
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn stage_position<S: Simd>(&self, pixels: &Pixels<S>) -> Vec3<S> {
+        pixels.field(Attributes::offset) + self.mesh.middle
+    }
+
+    /// A direction of the front as one of the side that is seen. Points have no winding, so their
+    /// normals themselves say which side that is.
+    #[inline(always)]
+    fn on_seen_side<S: Simd>(&self, pixels: &Pixels<S>, direction: Vec3<S>) -> Vec3<S> {
+        let is_front = if self.mesh.topology == Topology::Points {
+            self.frame.toward_eye(self.stage_position(pixels)).dot(direction).ge(0.0)
+        } else {
+            pixels.front_facing()
+        };
+        direction * F32::splat(1.0).if_else(is_front, -1.0)
     }
 
     /// The base colour and alpha, before their maps.
@@ -97,7 +110,7 @@ impl MaterialShader<'_> {
     ) -> Surface<S> {
         let (factors, tint) = (&self.material.factors, self.tint(pixels));
         Surface {
-            position: pixels.field(Attributes::position),
+            position: self.stage_position(pixels),
             normal,
             color: maps.vector(Map::BaseColor) * tint.xyz(),
             alpha: maps.number(Map::Alpha) * tint.w,
@@ -126,13 +139,13 @@ impl MaterialShader<'_> {
             let axes = self.front_axes(pixels, normal);
             normal = axes.bent(maps.vector(Map::Normal), factors.normal_scale);
         }
-        on_seen_side(pixels, normal)
+        self.on_seen_side(pixels, normal)
     }
 
     /// The unit normal of the side that is seen, before any normal map.
     #[inline(always)]
     pub(super) fn geometric_normal<S: Simd>(&self, pixels: &Pixels<S>) -> Vec3<S> {
-        on_seen_side(pixels, self.front_normal(pixels)).normalize()
+        self.on_seen_side(pixels, self.front_normal(pixels)).normalize()
     }
 
     /// The axes of the side that is seen, with a unit normal.
@@ -153,9 +166,9 @@ impl MaterialShader<'_> {
         if !self.mesh.normals.is_empty() {
             return pixels.field(Attributes::normal);
         }
-        let [across, down] = pixels.gradients(Attributes::position);
+        let [across, down] = pixels.gradients(Attributes::offset);
         // That is the seen side's normal, and turning it over a second time undoes the first.
-        on_seen_side(pixels, down.cross(across)).normalize()
+        self.on_seen_side(pixels, down.cross(across) * self.frame.handedness).normalize()
     }
 
     /// MikkTSpace wants the interpolated axes as they are, neither normalised nor squared up.

@@ -9,7 +9,7 @@ use crate::texture::{Coords, Sampler, Texture, Wrap};
 
 /// The scene without its transmissive surfaces, in scene light.
 #[derive(Clone, Copy)]
-pub struct Behind<'a> {
+pub struct TransmissionMap<'a> {
     pub picture: &'a Texture,
     pub stage_to_clip: glam::Mat4,
     /// World units per unit of stage space.
@@ -33,7 +33,7 @@ impl MaterialShader<'_> {
         thickness: F32<S>,
     ) -> Transmission<S> {
         let factors = &self.material.factors;
-        let axes = self.mesh.to_stage.matrix3;
+        let axes = self.mesh.to_offset.matrix3;
         let scale = (axes.x_axis.length() + axes.y_axis.length() + axes.z_axis.length()) / 3.0;
         let distance = thickness * (factors.thickness * scale);
 
@@ -64,7 +64,7 @@ impl MaterialShader<'_> {
             let ray = (-self.frame.view(surface.position)).refract(surface.normal, 1.0 / ior);
             // A surface that does not bend light cannot blur it either.
             let roughness = surface.roughness * (2.0 * ior - 2.0).clamp(0.0, 1.0);
-            let Some(Behind { picture, stage_to_clip, .. }) = &self.frame.behind else {
+            let Some(TransmissionMap { picture, stage_to_clip, .. }) = &self.frame.behind else {
                 return self.frame.glossy_light(ray, roughness);
             };
             let exit = stage_to_clip.apply(ray.mul_add(distance, surface.position));

@@ -99,7 +99,10 @@ fn morph_weights_come_from_the_animation_or_the_node_or_the_mesh() {
         [-2.0, 0.0, 0.0],
     );
     let scene = file.animate("weights", "LINEAR", &[0.0, 0.0, 2.0, 4.0]).load();
-    assert_near(scene.pose(Some(Moment::new(0, 2.0)), &POOL).unwrap().bounds.min, [2.0, 0.0, 1.0]);
+    assert_near(
+        scene.pose(Some(Moment::new(0, 2.0)), &POOL).unwrap().bounds().min,
+        [2.0, 0.0, 1.0],
+    );
 }
 
 #[test]

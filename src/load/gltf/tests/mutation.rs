@@ -59,7 +59,7 @@ fn check(bytes: &[u8]) {
     assert!(textures.all(|texture| texture.image < scene.images.len() && texture.uv_set < 2));
     for animation in 0..scene.animations.len() {
         let pose = scene.pose(Some(Moment::new(animation, 1.5)), &POOL).unwrap();
-        assert!(pose.bounds.center().is_finite() && pose.facing(&scene).is_finite());
+        assert!(pose.bounds().center().is_finite() && pose.facing(&scene).is_finite());
     }
 }
 

@@ -1,13 +1,13 @@
 //! Lights that a caller adds to a scene.
 
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use crate::scene::{self, LightKind};
 
 /// A punctual light in the model's world, in the units of glTF: lux for a directional light and
 /// candela for the others. A white surface that faces π lux gives off a light of 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Light(pub(super) scene::Light);
+pub struct Light(pub(crate) scene::Light);
 
 impl Light {
     /// A distant light that shines along `direction`. `lux` is its linear colour times its strength.
@@ -39,6 +39,23 @@ impl Light {
     ) -> Self {
         let kind = LightKind::Spot { inner, outer };
         Self(scene::Light { kind, position, ..Self::directional(direction, candela).0 })
+    }
+
+    /// Makes it fade out toward this distance, and light nothing beyond.
+    #[must_use]
+    pub fn with_range(self, range: f32) -> Self {
+        Self(scene::Light { range: if range > 0.0 { range } else { f32::INFINITY }, ..self.0 })
+    }
+
+    /// The same light, moved and turned.
+    #[must_use]
+    pub fn transformed(self, transform: &DAffine3) -> Self {
+        Self(self.0.transformed(transform))
+    }
+
+    /// How far it reaches, which may be without end.
+    pub fn range(&self) -> f32 {
+        self.0.range
     }
 
     /// Where it is, unless it is directional.

@@ -1,11 +1,12 @@
-//! Things that are drawn beside the model: the floor, the axes and the markers of lights.
+//! Things that are drawn beside the objects: the floor, the axes and the markers of lights.
 
 use std::f32::consts::TAU;
 
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 
-use super::stage::{PROP_REACH, View};
-use super::{Model, Settings};
+use super::Request;
+use super::summary::Summary;
+use super::view::{REACH, Stage, View};
 use crate::scene::{AlphaMode, Material, Primitive, Topology};
 use crate::shading::PreparedMaterial;
 
@@ -13,25 +14,25 @@ use crate::shading::PreparedMaterial;
 const MARKER_RADIUS: f64 = 6.0;
 const MARKER_CORNERS: u32 = 16;
 
-pub(super) struct Prop {
+pub(super) struct Overlay {
     pub primitive: Primitive,
     pub material: PreparedMaterial,
-    pub to_stage: DAffine3,
-    pub shown: bool,
+    pub to_world: DAffine3,
+    shown: bool,
 }
 
-pub(super) struct Props {
-    pub floor: Prop,
-    pub axes: Prop,
-    pub markers: Prop,
+pub(super) struct Overlays {
+    floor: Overlay,
+    axes: Overlay,
+    markers: Overlay,
 }
 
-impl Props {
+impl Overlays {
     pub fn new() -> Self {
-        let prop = |primitive, factors| Prop {
+        let overlay = |primitive, factors| Overlay {
             primitive,
             material: PreparedMaterial::new(factors, Vec::new()),
-            to_stage: DAffine3::IDENTITY,
+            to_world: DAffine3::IDENTITY,
             shown: false,
         };
         let unlit = Material { unlit: true, ..Material::default() };
@@ -42,27 +43,36 @@ impl Props {
             ..Material::default()
         };
         Self {
-            floor: prop(fading_disc(), matte),
-            axes: prop(axes(), unlit.clone()),
-            markers: prop(Primitive::default(), unlit),
+            floor: overlay(fading_disc(), matte),
+            axes: overlay(axes(), unlit.clone()),
+            markers: overlay(Primitive::default(), unlit),
         }
     }
 
-    pub fn arrange(&mut self, settings: &Settings, model: &Model, view: &View) {
-        let (stage, bounds) = (model.stage(), model.pose().bounds());
-        let Self { floor, axes, markers } = self;
+    /// In the order of drawing. The floor would cover any of the others that lie below it.
+    pub fn shown(&self) -> impl Iterator<Item = &Overlay> {
+        [&self.floor, &self.axes, &self.markers].into_iter().filter(|overlay| overlay.shown)
+    }
+
+    pub fn arrange(&mut self, request: &Request, summary: &Summary, view: &View) {
+        let (Request { world, settings, .. }, Self { floor, axes, markers }) = (request, self);
+        let (stage, bounds) = (view.stage, summary.sums.rest_bounds);
+        let sphere = Stage::around(bounds);
         floor.shown = settings.floor && !bounds.is_empty();
-        // A hair lower than the model, so that a flat base does not fight with it.
-        floor.to_stage.translation.y = stage.place(bounds.min).y - 1e-3;
+        floor.to_world = sphere.to_world();
+        // A hair lower than the objects, so that a flat base does not fight with it.
+        floor.to_world.translation.y = bounds.min.y - 1e-3 * sphere.radius;
 
         axes.shown = settings.axes;
-        axes.to_stage.translation = stage.place(DVec3::ZERO);
+        axes.to_world = Stage { centre: DVec3::ZERO, ..sphere }.to_world();
 
         let Primitive { positions, colors, indices, .. } = &mut markers.primitive;
         positions.clear();
         colors.clear();
         indices.clear();
-        for light in settings.lights.iter().filter(|_| settings.light_markers) {
+        markers.to_world = stage.to_world();
+        let lights = settings.lights.iter().copied().chain(world.lights().map(|(_, light)| light));
+        for light in lights.filter(|_| settings.light_markers) {
             let Some(position) = light.position() else { continue };
             let (centre, first) = (stage.place(position), positions.len() as u32);
             let radius = MARKER_RADIUS / view.pixels_per_unit(centre);
@@ -92,7 +102,7 @@ fn fading_disc() -> Primitive {
         let radius = if ring == 0 {
             0.0
         } else {
-            SOLID_RADIUS + fade * (0.75 * PROP_REACH as f32 - SOLID_RADIUS)
+            SOLID_RADIUS + fade * (0.75 * REACH as f32 - SOLID_RADIUS)
         };
         for segment in 0..SEGMENTS {
             let Vec2 { x, y } = Vec2::from_angle(TAU * segment as f32 / SEGMENTS as f32) * radius;

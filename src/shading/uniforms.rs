@@ -1,45 +1,79 @@
 //! The uniforms that all draws of a pass share.
 
-use super::{Behind, Occlusion, ShadowMap, StageLight};
+use super::maps::MapSet;
+use super::{Occlusion, Output, ShadowMap, StageLight, TransmissionMap};
 use crate::color::{ToneMap, luminance};
 use crate::environment::{Environment, KeyLight};
 use crate::math::{F32, Simd, Vec3};
+use crate::scene::Map;
 use crate::texture::Sampler;
 
-/// What a material shader computes.
+/// The colour that a material shader computes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Look {
     Pbr,
     Phong,
     Unlit,
+    /// The base colour and the emission, for lines and points that have no normals.
+    Glowing,
     /// World normals as colours.
     Normals,
-    /// World normals as they are, and the object's number in alpha.
-    Truth,
+    /// No colour.
+    None,
+}
+
+impl Look {
+    /// The maps that it is made from.
+    #[inline(always)]
+    pub fn maps(self) -> MapSet {
+        match self {
+            Self::Pbr | Self::Phong => MapSet::ALL,
+            Self::Unlit => const { MapSet::of(&[Map::BaseColor, Map::Alpha]) },
+            Self::Glowing => const { MapSet::of(&[Map::BaseColor, Map::Alpha, Map::Emissive]) },
+            Self::Normals => const { MapSet::of(&[Map::Normal]) },
+            Self::None => MapSet::NONE,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
-pub struct Frame<'a> {
+pub struct Uniforms<'a> {
     pub look: Look,
     /// A position if w is 1; for an orthographic view, the direction to the eye, with w 0.
     pub eye: glam::Vec4,
+    /// What each attachment of the pass holds.
+    pub outputs: &'a [Output],
+    /// Turns the world's axes to the camera's.
+    pub to_camera: glam::Mat3,
+    /// From a step in clip space, after the division by w, to one in pixels.
+    pub pixels_per_clip: glam::Vec2,
+    /// -1 if the view is a mirror image, and otherwise 1.
+    pub handedness: f32,
+    /// An offset, and in w a scale, from stage space to the space of the shadow and occlusion maps,
+    /// where the objects fit the unit sphere.
+    pub to_bounds: glam::Vec4,
     pub sky: Option<SkyLight<'a>>,
     pub ambient: glam::Vec3,
     pub lights: &'a [StageLight],
     /// One for each of the first lights.
     pub shadows: &'a [ShadowMap],
     pub occlusion: Option<&'a Occlusion>,
-    pub behind: Option<Behind<'a>>,
+    pub behind: Option<TransmissionMap<'a>>,
     pub tone_map: ToneMap,
     pub exposure: f32,
     pub mipmaps: bool,
     pub anisotropy: u8,
 }
 
-impl Frame<'_> {
+impl Uniforms<'_> {
     /// For passes that need no light.
-    pub const UNLIT: Self = Self {
-        look: Look::Unlit,
+    pub const DARK: Self = Self {
+        look: Look::None,
+        outputs: &[],
+        to_camera: glam::Mat3::IDENTITY,
+        pixels_per_clip: glam::Vec2::ZERO,
+        handedness: 1.0,
+        to_bounds: glam::Vec4::W,
         eye: glam::Vec4::Z,
         sky: None,
         ambient: glam::Vec3::ZERO,
@@ -53,6 +87,24 @@ impl Frame<'_> {
         anisotropy: 1,
     };
 
+    /// Whether the shader has ground truth to write. Depth needs none.
+    #[inline(always)]
+    pub fn has_truth(&self) -> bool {
+        self.outputs.iter().any(|output| !matches!(output, Output::Color | Output::Depth))
+    }
+
+    /// The maps that the ground truth is made from.
+    #[inline(always)]
+    pub fn truth_maps(&self) -> MapSet {
+        self.outputs.iter().fold(MapSet::NONE, |maps, output| maps | output.maps())
+    }
+
+    /// A point of stage space in that of the shadow and occlusion maps.
+    #[inline(always)]
+    pub fn in_bounds<S: Simd>(&self, position: Vec3<S>) -> Vec3<S> {
+        position.mul_add(self.to_bounds.w, self.to_bounds.truncate())
+    }
+
     /// The sky, if it is the only light and nothing blocks it.
     pub fn lone_sky(&self) -> Option<&SkyLight<'_>> {
         let alone = self.lights.is_empty() && self.ambient == glam::Vec3::ZERO;
@@ -62,7 +114,13 @@ impl Frame<'_> {
     /// The unit vector from a point to the eye.
     #[inline(always)]
     pub fn view<S: Simd>(&self, position: Vec3<S>) -> Vec3<S> {
-        position.mul_add(-self.eye.w, self.eye.truncate()).normalize()
+        self.toward_eye(position).normalize()
+    }
+
+    /// The same, of any length.
+    #[inline(always)]
+    pub fn toward_eye<S: Simd>(&self, position: Vec3<S>) -> Vec3<S> {
+        position.mul_add(-self.eye.w, self.eye.truncate())
     }
 
     /// Scene light as display light.
@@ -124,7 +182,8 @@ impl SkyLight<'_> {
         Vec3 { x: x.mul_add(cos, z * -sin), y, z: z.mul_add(cos, x * sin) }
     }
 
-    /// The share of the sky's `diffuse` light at a point that is not in the key light's shadow.
+    /// The share of the sky's `diffuse` light that is not in the key light's shadow, at a point
+    /// that is given [in bounds](Uniforms::in_bounds).
     #[inline(always)]
     pub fn unshadowed<S: Simd>(
         &self,

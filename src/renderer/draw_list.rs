@@ -1,0 +1,119 @@
+//! Culling and listing the draws of a pass on the pool, and handing them to the pipeline.
+
+use std::time::Instant;
+
+use glam::{DMat4, UVec2, dvec3};
+
+use super::Settings;
+use super::pass::{Item, Queue, Selection, WorldPass};
+use super::summary::{Part, Summary};
+use super::view::{Stage, View};
+use crate::Result;
+use crate::camera::Camera;
+use crate::pipeline::{Attachment, Draw, Pass, Pipeline};
+use crate::shading::{DepthMap, Uniforms};
+use crate::world::World;
+
+/// With fewer instances than this, a task is not worth another thread's waking.
+const INSTANCES_PER_TASK: usize = 256;
+
+/// The items that one task found, for each [`Queue`].
+type Queues<'a> = [Vec<Item<'a>>; 4];
+
+/// A pipeline, and the memory of the lists that feed it, which are empty between passes.
+pub(super) struct DrawList {
+    pub pipeline: Pipeline,
+    tasks: Vec<Queues<'static>>,
+    draws: Vec<Draw<'static>>,
+}
+
+/// Empties a list, so that its memory can serve items that borrow from something else.
+fn recycled<Old, New>(mut list: Vec<Old>) -> Vec<New> {
+    list.clear();
+    list.into_iter().filter_map(|_| None).collect()
+}
+
+fn recycled_tasks<'a>(tasks: Vec<Queues>) -> Vec<Queues<'a>> {
+    tasks.into_iter().map(|queues| queues.map(recycled)).collect()
+}
+
+impl DrawList {
+    pub fn new(pipeline: Pipeline) -> Self {
+        Self { pipeline, tasks: Vec::new(), draws: Vec::new() }
+    }
+
+    pub fn draw(
+        &mut self,
+        what: &WorldPass,
+        pass: Pass,
+        attachments: &mut [Attachment],
+    ) -> Result<()> {
+        let (pool, start) = (self.pipeline.pool(), Instant::now());
+        let instances = match what.only {
+            Some(object) => object.model.unmeasured_pose().instances.len(),
+            None => what.summary.sums.instances,
+        };
+        let per_task = instances.div_ceil(8 * pool.threads()).max(INSTANCES_PER_TASK);
+        let count = instances.div_ceil(per_task).max(1);
+        let mut tasks = recycled_tasks(std::mem::take(&mut self.tasks));
+        tasks.resize_with(count.max(tasks.len()), Queues::default);
+        pool.for_each_chunk(&mut tasks[..count], 1, |task, queues| {
+            let instances = task * per_task..instances.min((task + 1) * per_task);
+            let add = &mut |queue, item| queues[0][queue as usize].push(item);
+            match what.only {
+                Some(object) => what.list(&Part { object, instances, nodes_before: 0 }, add),
+                None => {
+                    what.summary.parts(what.world, instances).for_each(|p| what.list(&p, add));
+                }
+            }
+        });
+        tasks[0][Queue::Overlay as usize].extend(what.overlay_items());
+
+        // Each queue runs through the tasks in order, so the list is the same however it was cut.
+        let mut draws = recycled(std::mem::take(&mut self.draws));
+        for queue in [Queue::Opaque, Queue::CutOut, Queue::Overlay, Queue::Blended] {
+            if queue == Queue::Blended {
+                draws.extend_from_slice(what.own_draws);
+            }
+            let lists = || tasks[..count].iter().map(|queues| &queues[queue as usize]);
+            pool.extend(&mut draws, lists().map(Vec::len).sum(), per_task, |first| {
+                lists().flatten().skip(first).map(|item| what.draw(item))
+            });
+        }
+        if count > 1 {
+            self.pipeline.stats_mut().parallel_time += start.elapsed();
+        }
+
+        let pass = pass.clear_depth(if what.view.reverse_z { 0.0 } else { 1.0 });
+        let result = self.pipeline.render_to(attachments, &pass, &draws);
+        self.draws = recycled(draws);
+        self.tasks = recycled_tasks(tasks);
+        result
+    }
+
+    /// Fills a map with what blocks light, from a camera that is placed in the unit sphere which
+    /// stands for the objects' bounds.
+    pub fn draw_depths(
+        &mut self,
+        (world, summary): (&World, &Summary),
+        camera: &Camera,
+        slope_bias: f32,
+        map: &mut DepthMap,
+    ) -> Result<()> {
+        let size = UVec2::new(map.depths.width(), map.depths.height());
+        let view = View::on(Stage::UNIT, camera, &Stage::UNIT, size, true);
+        let view = View { stage: Stage::around(summary.sums.bounds), ..view };
+        let half = size.as_dvec2() / 2.0;
+        let clip_to_texel = DMat4::from_translation((half - 0.5).extend(0.0))
+            * DMat4::from_scale(dvec3(half.x, -half.y, 1.0));
+        map.stage_to_texel = (clip_to_texel * view.stage_to_clip).as_mat4();
+
+        let settings = Settings { culling: false, ..Settings::default() };
+        let what = WorldPass {
+            selection: Selection::ShadowCasters,
+            slope_bias,
+            ..WorldPass::new((world, summary), &view, &Uniforms::DARK, &settings)
+        };
+        self.draw(&what, Pass::new(), &mut [(&mut map.depths).into()])
+    }
+}

@@ -1,0 +1,305 @@
+//! One pass over a world: which of its instances are drawn, and with what shader and state.
+
+use glam::{DAffine3, DMat3, DMat4};
+
+use super::Settings;
+use super::overlays::{Overlay, Overlays};
+use super::summary::{Part, Summary};
+use super::view::{View, is_outside};
+use crate::pipeline::{self, Blend, ColorTarget, Compare, Cull, Draw, PolygonMode, Rect, Winding};
+use crate::scene::{AlphaMode, Bounds, Instance, Map, Material, Primitive, Topology};
+use crate::shading::{
+    Labels, Look, MaterialShader, Mesh, Output, Placement, PreparedMaterial, SOLID_ALPHA, Uniforms,
+};
+use crate::world::{Placed, World};
+
+/// In pixels.
+const AXIS_WIDTH: f32 = 2.0;
+/// In pixels, unless the settings give a size.
+pub(super) const MAX_POINT_SIZE: f64 = 6.0;
+/// Where nothing is blended, a see-through surface counts wherever it shows at all.
+const VISIBLE_ALPHA: f32 = 0.02;
+/// A see-through surface blocks all light from this alpha on, and none below it.
+const BLOCKING_ALPHA: f32 = 0.5;
+
+/// Which of a world's instances a pass draws.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Selection {
+    All,
+    /// What can be seen through transmissive surfaces.
+    NotTransmissive,
+    ShadowCasters,
+}
+
+/// The render queues, in the order in which they are drawn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Queue {
+    Opaque,
+    /// After what is opaque, which spares it most alpha tests.
+    CutOut,
+    Overlay,
+    Blended,
+}
+
+/// A shader with its uniforms, and the rest of the state that makes it a [`Draw`].
+#[derive(Clone, Copy)]
+pub(super) struct Item<'a> {
+    shader: MaterialShader<'a>,
+    polygon_mode: PolygonMode,
+    /// Of its lines or points, in pixels.
+    width: f32,
+}
+
+/// Everything that a pass draws, and how.
+#[derive(Clone, Copy)]
+pub(super) struct WorldPass<'a> {
+    pub world: &'a World,
+    pub summary: &'a Summary,
+    pub view: &'a View,
+    pub uniforms: &'a Uniforms<'a>,
+    pub settings: &'a Settings,
+    pub selection: Selection,
+    /// Draws this object alone.
+    pub only: Option<Placed<'a>>,
+    /// Gives each object, for its id, one more than its place in the world.
+    pub ids_are_places: bool,
+    pub overlays: Option<&'a Overlays>,
+    pub own_draws: &'a [Draw<'a>],
+    /// The world and the view of the previous picture.
+    pub previous: Option<(&'a World, &'a View)>,
+    /// Where the view lies in the target, if not over all of it.
+    pub viewport: Option<Rect>,
+    /// As for [`Draw::depth_bias`].
+    pub slope_bias: f32,
+}
+
+impl<'a> WorldPass<'a> {
+    /// All the objects of a world, and nothing else.
+    pub fn new(
+        (world, summary): (&'a World, &'a Summary),
+        view: &'a View,
+        uniforms: &'a Uniforms,
+        settings: &'a Settings,
+    ) -> Self {
+        Self {
+            world,
+            summary,
+            view,
+            uniforms,
+            settings,
+            selection: Selection::All,
+            only: None,
+            ids_are_places: false,
+            overlays: None,
+            own_draws: &[],
+            previous: None,
+            viewport: None,
+            slope_bias: 0.0,
+        }
+    }
+
+    /// Gives `add` the items of those instances that may be in view.
+    pub fn list(&self, part: &Part<'a>, add: &mut impl FnMut(Queue, Item<'a>)) {
+        for number in part.instances.clone() {
+            let Some(item) = self.instance_item(part, number) else { continue };
+            let queue = match item.shader.alpha_mode {
+                AlphaMode::Opaque => Queue::Opaque,
+                AlphaMode::Mask(_) => Queue::CutOut,
+                AlphaMode::Blend => Queue::Blended,
+            };
+            add(queue, item);
+            // The solid parts of a blended surface are also drawn as cut-outs, so that what is
+            // behind them is never shaded.
+            if queue == Queue::Blended && item.shader.material.has_solid_parts {
+                let alpha_mode = AlphaMode::Mask(SOLID_ALPHA);
+                add(
+                    Queue::CutOut,
+                    Item { shader: MaterialShader { alpha_mode, ..item.shader }, ..item },
+                );
+            }
+        }
+    }
+
+    pub fn overlay_items(&self) -> impl Iterator<Item = Item<'a>> {
+        self.overlays.into_iter().flat_map(Overlays::shown).map(|overlay| {
+            let Overlay { primitive, material, to_world, .. } = overlay;
+            let to_stage = self.view.stage.hold(to_world);
+            let mesh = mesh(primitive, &Bounds::EMPTY, &to_stage, &self.to_clip(&to_stage));
+            let look = if material.factors.unlit { Look::Unlit } else { self.uniforms.look };
+            let shader = self.shader(mesh, material, look);
+            Item { shader, polygon_mode: PolygonMode::Fill, width: AXIS_WIDTH }
+        })
+    }
+
+    pub fn draw<'b>(&self, item: &'b Item) -> Draw<'b> {
+        /// Enough for any set of outputs.
+        static REPLACE_ALL: [ColorTarget; Output::ALL.len()] = [ColorTarget::REPLACE; _];
+        let (shader, mesh, settings) = (&item.shader, &item.shader.mesh, self.settings);
+        let is_mirrored = mesh.mirrored != self.view.mirrored;
+        let one_sided = settings.culling && !shader.material.factors.double_sided;
+        let draw = Draw::new(shader, mesh.positions.len())
+            .indices(mesh.indices)
+            .topology(pipeline_topology(mesh.topology))
+            .polygon_mode(item.polygon_mode)
+            .line_width(item.width)
+            .point_size(item.width)
+            .front_face(if is_mirrored { Winding::Clockwise } else { Winding::CounterClockwise })
+            .cull(if one_sided { Cull::Back } else { Cull::None })
+            .depth_test(if settings.depth_test { self.view.depth_test() } else { Compare::Always })
+            .depth_bias(0.0, self.slope_bias);
+        let draw = self.viewport.map_or(draw, |viewport| draw.viewport(viewport));
+        match (shader.blends(), self.uniforms.outputs.len()) {
+            (true, _) => draw.blend(Blend::PREMULTIPLIED).depth_write(false),
+            (false, 0 | 1) => draw,
+            (false, outputs) => draw.targets(&REPLACE_ALL[..outputs]),
+        }
+    }
+
+    fn instance_item(&self, part: &Part<'a>, number: usize) -> Option<Item<'a>> {
+        let (object, scene) = (&part.object, part.object.model.scene());
+        let instance = &object.model.unmeasured_pose().instances[number];
+        let primitive = &scene.primitives[instance.primitive];
+        let material = object.model.material(primitive);
+        let is_surface = primitive.topology == Topology::Triangles;
+        let selected = match self.selection {
+            Selection::All => true,
+            Selection::NotTransmissive => material.factors.transmission == 0.0,
+            Selection::ShadowCasters => is_surface && !is_glass(&material.factors),
+        };
+        if !selected || instance.bounds.is_empty() {
+            return None;
+        }
+        let to_stage = to_stage(self.view, object, instance);
+        let to_clip = self.to_clip(&to_stage);
+        // Lines and points are wider than their bounds.
+        if is_surface && is_outside(&instance.bounds, &to_clip) {
+            return None;
+        }
+        let mesh = Mesh {
+            positions: instance.positions(scene),
+            normals: instance.normals(scene),
+            tangents: instance.tangents(scene),
+            ..mesh(primitive, &instance.bounds, &to_stage, &to_clip)
+        };
+        let look = match self.uniforms.look {
+            Look::Pbr | Look::Phong if material.factors.unlit => Look::Unlit,
+            Look::Pbr | Look::Phong if !is_surface && mesh.normals.is_empty() => Look::Glowing,
+            look => look,
+        };
+        let labels = Labels {
+            object: if self.ids_are_places { object.place + 1 } else { object.id },
+            node: part.nodes_before.wrapping_add(instance.object as u32 + 1),
+            faces: &primitive.faces,
+            first_face: primitive.first_face,
+            previous: self.previous_placement(object, number).unwrap_or_default(),
+        };
+        let polygon_mode =
+            if self.settings.wireframe { PolygonMode::Line } else { PolygonMode::Fill };
+        let width = match primitive.topology {
+            Topology::Points => self.point_size(primitive, &instance.bounds, &to_stage),
+            _ => 1.0,
+        };
+        let shader = MaterialShader { labels, ..self.shader(mesh, material, look) };
+        Some(Item { shader, polygon_mode, width })
+    }
+
+    fn previous_placement(&self, object: &Placed<'a>, number: usize) -> Option<Placement<'a>> {
+        let (world, view) = self.previous?;
+        let placement = |object: &Placed<'a>| {
+            let scene = object.model.scene();
+            let instance = object.model.unmeasured_pose().instances.get(number)?;
+            Some(Placement {
+                positions: instance.positions(scene),
+                indices: &scene.primitives[instance.primitive].indices,
+                to_clip: (view.stage_to_clip * to_stage(view, object, instance)).as_mat4(),
+            })
+        };
+        let unmoved = placement(object)?;
+        let before = world.find_placed(object.handle).and_then(|before| placement(&before));
+        before.filter(|before| before.indices.len() == unmoved.indices.len()).or(Some(unmoved))
+    }
+
+    fn to_clip(&self, to_stage: &DAffine3) -> DMat4 {
+        self.view.stage_to_clip * *to_stage
+    }
+
+    fn point_size(&self, points: &Primitive, bounds: &Bounds, to_stage: &DAffine3) -> f32 {
+        self.settings.point_size.unwrap_or_else(|| {
+            // As if the points were spread over the sphere around them, half of it in view.
+            let bounds = bounds.transformed(to_stage);
+            let diameter = bounds.size().length() * self.view.pixels_per_unit(bounds.center());
+            let spacing = diameter / (points.indices.len() as f64).sqrt();
+            if spacing.is_nan() { 2.0 } else { spacing.clamp(2.0, MAX_POINT_SIZE).round() as f32 }
+        })
+    }
+
+    fn shader(
+        &self,
+        mesh: Mesh<'a>,
+        material: &'a PreparedMaterial,
+        look: Look,
+    ) -> MaterialShader<'a> {
+        let alpha_mode = match (material.factors.alpha_mode, self.selection, look) {
+            (AlphaMode::Blend, Selection::ShadowCasters, _) => AlphaMode::Mask(BLOCKING_ALPHA),
+            (AlphaMode::Blend, _, Look::Normals | Look::None) => AlphaMode::Mask(VISIBLE_ALPHA),
+            (alpha_mode, ..) => alpha_mode,
+        };
+        let (frame, labels) = (self.uniforms, Labels::default());
+        MaterialShader { mesh, material, frame, look, alpha_mode, labels }.without_unread_arrays()
+    }
+}
+
+fn to_stage(view: &View, object: &Placed, instance: &Instance) -> DAffine3 {
+    view.stage.hold(&(*object.to_world * instance.transform))
+}
+
+/// A primitive at rest, whose vertices lie in `bounds`.
+fn mesh<'a>(
+    primitive: &'a Primitive,
+    bounds: &Bounds,
+    to_stage: &DAffine3,
+    to_clip: &DMat4,
+) -> Mesh<'a> {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = to_stage.matrix3;
+    // Cofactors, unlike the inverse, exist for a mesh that is squashed flat.
+    let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+    let largest = cofactors.abs().to_cols_array().into_iter().fold(f64::MIN_POSITIVE, f64::max);
+    let mirrored = x.dot(cofactors.x_axis) < 0.0;
+    let to_middle = to_stage.matrix3 * bounds.center();
+    Mesh {
+        topology: primitive.topology,
+        indices: &primitive.indices,
+        positions: &primitive.positions,
+        normals: &primitive.normals,
+        tangents: &primitive.tangents,
+        uvs: [&primitive.uvs[0], &primitive.uvs[1]],
+        colors: &primitive.colors,
+        to_clip: to_clip.as_mat4(),
+        to_offset: glam::Affine3::from_mat3_translation(
+            to_stage.matrix3.as_mat3(),
+            -to_middle.as_vec3(),
+        ),
+        middle: (to_stage.translation + to_middle).as_vec3(),
+        normals_to_stage: (cofactors / if mirrored { -largest } else { largest }).as_mat3(),
+        mirrored,
+    }
+}
+
+fn pipeline_topology(topology: Topology) -> pipeline::Topology {
+    match topology {
+        Topology::Triangles => pipeline::Topology::Triangles,
+        Topology::Lines => pipeline::Topology::Lines,
+        Topology::Points => pipeline::Topology::Points,
+    }
+}
+
+fn is_glass(material: &Material) -> bool {
+    material.transmission > 0.5 && material.texture(Map::Transmission).is_none()
+}
+
+impl View {
+    /// Of two surfaces at one depth, the later wins.
+    pub fn depth_test(&self) -> Compare {
+        if self.reverse_z { Compare::GreaterEqual } else { Compare::LessEqual }
+    }
+}

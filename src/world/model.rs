@@ -1,0 +1,271 @@
+//! A scene or a mesh made ready to draw.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+
+use super::Mesh;
+use crate::pool::Pool;
+use crate::scene::{
+    AlphaMode, Bounds, Material, Moment, Overrides, Pose, Primitive, Scene, next_serial,
+};
+use crate::shading::{PreparedMaterial, prepare_materials};
+use crate::{Error, Result, load};
+
+/// A loaded [`Scene`] or a [`Mesh`], checked and with its textures prepared, in one pose.
+///
+/// Clones share the geometry and the textures, on any thread. Each is then posed and edited apart.
+#[derive(Clone)]
+pub struct Model {
+    scene: Arc<Scene>,
+    /// What it was made from, unless that was a file.
+    mesh: Option<Arc<Mesh>>,
+    materials: Arc<[PreparedMaterial]>,
+    variant: Option<usize>,
+    /// Replaces all of `materials`.
+    material_override: Option<Arc<PreparedMaterial>>,
+    moment: Option<Moment>,
+    overrides: Arc<Overrides>,
+    pose: Arc<Pose>,
+    totals: Totals,
+    /// Differs between any two models that may look different.
+    revision: u64,
+}
+
+/// What the renderer must know of all of a model before it draws any.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Totals {
+    pub triangles: u64,
+    /// How many nodes have geometry.
+    pub nodes: u32,
+    pub has_glass: bool,
+    pub has_blending: bool,
+}
+
+impl std::ops::AddAssign for Totals {
+    fn add_assign(&mut self, other: Self) {
+        self.triangles = self.triangles.saturating_add(other.triangles);
+        self.nodes = self.nodes.wrapping_add(other.nodes);
+        self.has_glass |= other.has_glass;
+        self.has_blending |= other.has_blending;
+    }
+}
+
+impl Model {
+    /// Prepares a scene in its rest pose.
+    ///
+    /// # Errors
+    /// If a texture is over [`MAX_SIZE`](crate::MAX_SIZE) on a side.
+    pub fn new(scene: Scene, pool: &Pool) -> Result<Self> {
+        let mut model = Self {
+            materials: prepare_materials(&Vec::from_iter(scene.materials()), pool)?.into(),
+            pose: scene.pose_with(None, &Overrides::default(), pool)?.into(),
+            scene: scene.into(),
+            mesh: None,
+            variant: None,
+            material_override: None,
+            moment: None,
+            overrides: Arc::default(),
+            totals: Totals::default(),
+            revision: 0,
+        };
+        model.recount();
+        Ok(model)
+    }
+
+    /// Checks a mesh, and gives it the repairs that a file gets. What was repaired is among the
+    /// [warnings](Scene::warnings) of its [`scene`](Self::scene).
+    ///
+    /// # Errors
+    /// If an index is out of range, or an attribute has the wrong length.
+    pub fn from_mesh(mesh: &Mesh, pool: &Pool) -> Result<Self> {
+        Ok(Self { mesh: Some(mesh.clone().into()), ..Self::new(mesh.to_scene(pool)?, pool)? })
+    }
+
+    /// What was loaded.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The current pose, in the model's own coordinates.
+    pub fn pose(&self) -> &Pose {
+        self.pose.measure(&self.scene);
+        &self.pose
+    }
+
+    /// Poses the model at a moment of an animation, or with `None` at rest.
+    ///
+    /// # Errors
+    /// If there is no such animation, or the time is not finite.
+    pub fn set_time(&mut self, moment: Option<Moment>, pool: &Pool) -> Result<()> {
+        if moment == self.moment {
+            Ok(())
+        } else {
+            self.repose(moment, self.overrides.clone(), pool)
+        }
+    }
+
+    /// Gives nodes, by their [numbers](Scene::find_node), transforms into their parents'
+    /// coordinates. These win over the file and its animations, until `None` gives a node back.
+    ///
+    /// Each call poses the model once, so give it all the joints that have moved.
+    ///
+    /// # Errors
+    /// If there is no such node, or a transform is not finite. Nothing has changed then.
+    pub fn set_node_poses(
+        &mut self,
+        poses: impl IntoIterator<Item = (usize, Option<DAffine3>)>,
+        pool: &Pool,
+    ) -> Result<()> {
+        let mut overrides = Overrides::clone(&self.overrides);
+        for (node, pose) in poses {
+            self.scene.check_node(node)?;
+            match pose {
+                Some(pose) => overrides.transforms.insert(node, super::checked_pose(pose)?),
+                None => overrides.transforms.remove(&node),
+            };
+        }
+        self.repose(self.moment, overrides.into(), pool)
+    }
+
+    /// Sets the weights of a node's morph targets. They win over the file and its animations, until
+    /// `None` gives them back.
+    ///
+    /// # Errors
+    /// If there is no such node, or there is not one finite weight for each of its targets.
+    pub fn set_morph_weights(
+        &mut self,
+        node: usize,
+        weights: Option<&[f32]>,
+        pool: &Pool,
+    ) -> Result<()> {
+        let (targets, mut overrides) =
+            (self.scene.morph_target_count(node)?, Overrides::clone(&self.overrides));
+        match weights {
+            Some(weights) if weights.len() != targets || !weights.iter().all(|w| w.is_finite()) => {
+                let cause =
+                    format!("node {node} takes {targets} finite morph weights: {weights:?}");
+                return Err(Error::misuse(cause));
+            }
+            Some(weights) => overrides.weights.insert(node, weights.into()),
+            None => overrides.weights.remove(&node),
+        };
+        self.repose(self.moment, overrides.into(), pool)
+    }
+
+    /// Selects one of [`Scene::variants`], or with `None` the default materials.
+    ///
+    /// # Errors
+    /// If there is no such variant.
+    pub fn set_variant(&mut self, variant: Option<usize>) -> Result<()> {
+        let count = self.scene.variants().len();
+        if let Some(variant) = variant.filter(|&variant| variant >= count) {
+            return Err(Error::misuse(format!(
+                "there is no variant {variant}: the model has {count}"
+            )));
+        }
+        self.variant = variant;
+        self.recount();
+        Ok(())
+    }
+
+    /// Draws all of the model in one material, or with `None` in its own again.
+    ///
+    /// # Errors
+    /// If a texture is over [`MAX_SIZE`](crate::MAX_SIZE) on a side.
+    pub fn set_material(&mut self, material: Option<&Material>, pool: &Pool) -> Result<()> {
+        let mut prepared = prepare_materials(material.map_or(&[], std::slice::from_ref), pool)?;
+        self.material_override = prepared.pop().map(Arc::new);
+        self.recount();
+        self.add_tangents_for_override(pool)
+    }
+
+    /// Moves the vertices of a model that was made [`from_mesh`](Self::from_mesh). Its normals
+    /// follow, unless they were given.
+    ///
+    /// # Errors
+    /// If the model is from a file, or the mesh has another number of vertices.
+    pub fn set_positions(
+        &mut self,
+        positions: &[impl Copy + Into<DVec3>],
+        pool: &Pool,
+    ) -> Result<()> {
+        let from_file = || Error::misuse("only a model made from a mesh can be given positions");
+        let mesh = self.mesh.as_deref().ok_or_else(from_file)?;
+        if positions.len() != mesh.vertex_count() {
+            let (given, count) = (positions.len(), mesh.vertex_count());
+            return Err(Error::misuse(format!("there are {given} positions for {count} vertices")));
+        }
+        let mesh = mesh.clone().positions(positions);
+        self.scene = mesh.to_scene(pool)?.into();
+        self.mesh = Some(mesh.into());
+        self.recount();
+        self.repose(None, self.overrides.clone(), pool)?;
+        self.add_tangents_for_override(pool)
+    }
+
+    /// A normal map needs tangents, which the model's own materials may not have asked for.
+    fn add_tangents_for_override(&mut self, pool: &Pool) -> Result<()> {
+        let Some(material) = self.material_override.clone() else { return Ok(()) };
+        let lacks = |primitive| load::tangents::are_missing(primitive, &material.factors);
+        if !self.scene.primitives.iter().any(lacks) {
+            return Ok(());
+        }
+        pool.for_each_chunk(&mut Arc::make_mut(&mut self.scene).primitives, 1, |_, primitives| {
+            load::tangents::add_for(&mut primitives[0], &material.factors);
+        });
+        self.repose(self.moment, self.overrides.clone(), pool)
+    }
+
+    fn repose(
+        &mut self,
+        moment: Option<Moment>,
+        overrides: Arc<Overrides>,
+        pool: &Pool,
+    ) -> Result<()> {
+        self.pose = self.scene.pose_with(moment, &overrides, pool)?.into();
+        (self.moment, self.overrides, self.revision) = (moment, overrides, next_serial());
+        Ok(())
+    }
+
+    fn recount(&mut self) {
+        let materials = || self.scene.primitives.iter().map(|p| &self.material(p).factors);
+        self.totals = Totals {
+            triangles: self.scene.triangle_count(),
+            nodes: self.scene.object_names().count() as u32,
+            has_glass: materials().any(|material| material.transmission > 0.0),
+            has_blending: materials().any(|material| material.alpha_mode == AlphaMode::Blend),
+        };
+        self.revision = next_serial();
+    }
+
+    pub(crate) fn material(&self, primitive: &Primitive) -> &PreparedMaterial {
+        let own = || &self.materials[primitive.material_in(self.variant)];
+        self.material_override.as_deref().unwrap_or_else(own)
+    }
+
+    /// The pose, without the look at every vertex that [`Pose::bounds`] takes.
+    pub(crate) fn unmeasured_pose(&self) -> &Pose {
+        &self.pose
+    }
+
+    /// Around the pose, though not always tightly.
+    pub(crate) fn loose_bounds(&self) -> Bounds {
+        let is_at_rest = self.moment.is_none() && self.overrides.is_empty();
+        if is_at_rest { self.scene.bounds } else { self.pose.loose_bounds }
+    }
+
+    pub(crate) fn totals(&self) -> Totals {
+        self.totals
+    }
+
+    pub(super) fn revision(&self) -> u64 {
+        self.revision
+    }
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Model").field("triangles", &self.totals.triangles).finish_non_exhaustive()
+    }
+}
