@@ -1,6 +1,6 @@
 //! A scene at one moment, flattened into a list of things to draw.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec3, Vec3};
@@ -34,11 +34,12 @@ pub struct Pose {
 pub(crate) struct Overrides {
     pub transforms: BTreeMap<usize, DAffine3>,
     pub weights: BTreeMap<usize, Vec<f32>>,
+    pub hidden: BTreeSet<usize>,
 }
 
 impl Overrides {
     pub fn is_empty(&self) -> bool {
-        self.transforms.is_empty() && self.weights.is_empty()
+        self.transforms.is_empty() && self.weights.is_empty() && self.hidden.is_empty()
     }
 }
 
@@ -50,7 +51,7 @@ pub struct Instance {
     pub(crate) object: usize,
     /// Replaces the primitive's own vertices, before `transform`.
     pub(crate) deformed: Option<Arc<Deformed>>,
-    /// Around its positions, before `transform`. Empty if it has no finite place.
+    /// Around its positions, before `transform`. Empty if it is hidden or has no finite place.
     pub(crate) bounds: Bounds,
 }
 
@@ -217,7 +218,11 @@ impl Scene {
         let objects: Vec<_> = self.objects().map(|(index, _)| index).enumerate().collect();
         let place = |&(object, node): &(usize, usize)| {
             let placement = Placement { object, node, weights: &weights[node], world: &world };
-            placement.instances(self, pool)
+            let mut instances = placement.instances(self, pool);
+            if overrides.hidden.contains(&node) {
+                instances.iter_mut().for_each(|instance| instance.bounds = Bounds::EMPTY);
+            }
+            instances
         };
         let instances: Vec<_> = pool.map(&objects, place).into_iter().flatten().collect();
         let boxes = instances.iter().map(|one| one.bounds.transformed(&one.transform));

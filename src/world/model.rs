@@ -153,6 +153,24 @@ impl Model {
         self.repose(self.moment, overrides.into(), pool)
     }
 
+    /// Hides the geometry of these nodes, by their [numbers](Scene::find_node), and shows that of
+    /// all others, their children included. Every node keeps its id.
+    ///
+    /// # Errors
+    /// If there is no such node. Nothing has changed then.
+    pub fn set_hidden_nodes(
+        &mut self,
+        nodes: impl IntoIterator<Item = usize>,
+        pool: &Pool,
+    ) -> Result<()> {
+        let checked = nodes.into_iter().map(|node| self.scene.check_node(node).map(|_| node));
+        let hidden = checked.collect::<Result<_>>()?;
+        if hidden == self.overrides.hidden {
+            return Ok(());
+        }
+        self.repose(self.moment, Overrides { hidden, ..(*self.overrides).clone() }.into(), pool)
+    }
+
     /// Selects one of [`Scene::variants`], or with `None` the default materials.
     ///
     /// # Errors
