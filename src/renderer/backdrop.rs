@@ -4,7 +4,7 @@ use glam::UVec2;
 use image::imageops::FilterType;
 
 use super::view::View;
-use super::{Background, Settings};
+use super::{Background, Settings, Shading};
 use crate::Result;
 use crate::color::linear_from_srgb8;
 use crate::math::{Simd, Vec2, Vec4};
@@ -54,6 +54,9 @@ impl<'a> Backdrop<'a> {
             ImageShader { pixels, step: size.as_vec2() / view.size.as_vec2(), gain }
         };
         let sky = SkyShader::new(sky, view.rays(), settings.sky_blur, uniforms);
+        if settings.shading == Shading::Overdraw {
+            return Self { background: Background::Color([0; 3]), sky, image: None, gain };
+        }
         Self { background: settings.background, sky, image: image.as_ref().map(shader), gain }
     }
 

@@ -51,7 +51,7 @@ impl LightCache {
             ..Uniforms::DARK
         };
         let is_lit = matches!(settings.shading, Shading::Pbr | Shading::Phong);
-        if is_lit && settings.ambient_occlusion {
+        if (is_lit || settings.shading == Shading::Occlusion) && settings.ambient_occlusion {
             uniforms.occlusion = Some(occlusion.update((world, summary), &uniforms, list)?);
         }
         if is_lit && settings.shadows {

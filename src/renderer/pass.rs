@@ -9,7 +9,8 @@ use super::view::{View, is_outside};
 use crate::pipeline::{self, Blend, ColorTarget, Compare, Cull, Draw, PolygonMode, Rect, Winding};
 use crate::scene::{AlphaMode, Bounds, Instance, Map, Material, Primitive, Topology};
 use crate::shading::{
-    Labels, Look, MaterialShader, Mesh, Output, Placement, PreparedMaterial, SOLID_ALPHA, Uniforms,
+    Channel, Labels, Look, MaterialShader, Mesh, Output, Placement, PreparedMaterial, SOLID_ALPHA,
+    Uniforms,
 };
 use crate::world::{Placed, World};
 
@@ -148,6 +149,9 @@ impl<'a> WorldPass<'a> {
             .depth_test(if settings.depth_test { self.view.depth_test() } else { Compare::Always })
             .depth_bias(0.0, self.slope_bias);
         let draw = self.viewport.map_or(draw, |viewport| draw.viewport(viewport));
+        if shader.look == Look::Channel(Channel::Overdraw) {
+            return draw.blend(Blend::ADD).depth_test(Compare::Always).depth_write(false);
+        }
         match (shader.blends(), self.uniforms.outputs.len()) {
             (true, _) => draw.blend(Blend::PREMULTIPLIED).depth_write(false),
             (false, 0 | 1) => draw,
@@ -241,7 +245,9 @@ impl<'a> WorldPass<'a> {
     ) -> MaterialShader<'a> {
         let alpha_mode = match (material.factors.alpha_mode, self.selection, look) {
             (AlphaMode::Blend, Selection::ShadowCasters, _) => AlphaMode::Mask(BLOCKING_ALPHA),
-            (AlphaMode::Blend, _, Look::Normals | Look::None) => AlphaMode::Mask(VISIBLE_ALPHA),
+            (AlphaMode::Blend, _, Look::Normals | Look::Channel(_) | Look::None) => {
+                AlphaMode::Mask(VISIBLE_ALPHA)
+            }
             (alpha_mode, ..) => alpha_mode,
         };
         let (frame, labels) = (self.uniforms, Labels::default());

@@ -16,7 +16,7 @@ use super::{Antialiasing, Output, Request, Shading};
 use crate::Result;
 use crate::camera::Camera;
 use crate::pipeline::{Attachment, Pass, Pipeline};
-use crate::shading::{Look, StageLight, Uniforms};
+use crate::shading::{Channel, Look, StageLight, Uniforms};
 
 /// What all the cameras of one call share.
 pub(super) struct Shared<'a> {
@@ -70,6 +70,7 @@ impl Shared<'_> {
         let Request { settings, draws, .. } = self.request;
         matches!(settings.antialiasing, Antialiasing::None | Antialiasing::Fxaa)
             && settings.reverse_z
+            && settings.shading != Shading::Overdraw
             && !self.summary.sums.totals.has_blending
             && overlays.shown().next().is_none()
             && draws.is_empty()
@@ -173,6 +174,14 @@ impl From<Shading> for Look {
             Shading::Phong => Self::Phong,
             Shading::Unlit => Self::Unlit,
             Shading::Normals => Self::Normals,
+            Shading::BaseColor => Self::Channel(Channel::BaseColor),
+            Shading::Roughness => Self::Channel(Channel::Roughness),
+            Shading::Metallic => Self::Channel(Channel::Metallic),
+            Shading::Uvs => Self::Channel(Channel::Uvs),
+            Shading::Occlusion => Self::Channel(Channel::Occlusion),
+            Shading::Depth => Self::Channel(Channel::Depth),
+            Shading::Ids => Self::Channel(Channel::Ids),
+            Shading::Overdraw => Self::Channel(Channel::Overdraw),
         }
     }
 }

@@ -26,6 +26,23 @@ pub enum Shading {
     Unlit,
     /// World-space normals, with -1 to 1 as 0 to 255.
     Normals,
+    /// The base colour, with no exposure or tone mapping.
+    BaseColor,
+    /// The roughness, with 0 to 1 as 0 to 255.
+    Roughness,
+    /// The metalness, likewise.
+    Metallic,
+    /// The first texture coordinates in red and green, likewise. They wrap around.
+    Uvs,
+    /// The occlusion map, likewise, and any [ambient occlusion](Settings::ambient_occlusion).
+    Occlusion,
+    /// From white at the front of the sphere around the objects to black at its back.
+    Depth,
+    /// A colour for each node.
+    Ids,
+    /// How many surfaces cover each pixel, hidden ones too, over black. Each adds 1/8 of linear
+    /// red, 1/32 of green and 1/128 of blue.
+    Overdraw,
 }
 
 /// What is behind the model. It never changes how the model is lit.
@@ -45,7 +62,15 @@ const SHADINGS: OneOf<Shading> = OneOf(&[
     ("pbr", "PBR", Shading::Pbr),
     ("phong", "Phong", Shading::Phong),
     ("unlit", "Unlit", Shading::Unlit),
+    ("base-color", "Base colour", Shading::BaseColor),
+    ("roughness", "Roughness", Shading::Roughness),
+    ("metallic", "Metalness", Shading::Metallic),
     ("normals", "Normals", Shading::Normals),
+    ("uvs", "UVs", Shading::Uvs),
+    ("occlusion", "Occlusion", Shading::Occlusion),
+    ("depth", "Depth", Shading::Depth),
+    ("ids", "Ids", Shading::Ids),
+    ("overdraw", "Overdraw", Shading::Overdraw),
 ]);
 const TONE_MAPS: OneOf<ToneMap> = OneOf(&[
     ("neutral", "Neutral", ToneMap::Neutral),

@@ -4,6 +4,7 @@
 //! the size of the objects. Single precision is then enough for any model's size and place.
 
 mod brdf;
+mod channel;
 mod depth_map;
 mod dfg;
 
@@ -29,6 +30,7 @@ mod transmission;
 mod truth;
 mod uniforms;
 
+pub use channel::Channel;
 pub use depth_map::DepthMap;
 pub use light::StageLight;
 pub use maps::{PreparedMaterial, SOLID_ALPHA};

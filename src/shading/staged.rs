@@ -57,6 +57,7 @@ impl MaterialShader<'_> {
                     batch.set_color(index, color.extend(1.0));
                 }
             }
+            Look::Channel(channel) => self.write_channel(channel, batch, &maps),
             Look::Phong | Look::None => {}
         }
     }

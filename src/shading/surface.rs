@@ -123,12 +123,17 @@ impl MaterialShader<'_> {
 
     #[inline(always)]
     pub(super) fn roughness<S: Simd>(&self, pixels: &Pixels<S>, maps: MapValues<S>) -> F32<S> {
+        self.steadied(pixels, self.given_roughness(maps))
+    }
+
+    /// As the material has it.
+    #[inline(always)]
+    pub(super) fn given_roughness<S: Simd>(&self, maps: MapValues<S>) -> F32<S> {
         let (factors, mapped) = (&self.material.factors, maps.number(Map::Roughness));
-        let roughness = match factors.glossiness {
+        match factors.glossiness {
             Some(glossiness) => mapped.mul_add(-glossiness, 1.0),
             None => mapped * factors.roughness,
-        };
-        self.steadied(pixels, roughness)
+        }
     }
 
     /// The normal of the side that is seen, bent by any normal map. It is of about unit length.

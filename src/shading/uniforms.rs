@@ -1,7 +1,7 @@
 //! The uniforms that all draws of a pass share.
 
 use super::maps::MapSet;
-use super::{Occlusion, Output, ShadowMap, StageLight, TransmissionMap};
+use super::{Channel, Occlusion, Output, ShadowMap, StageLight, TransmissionMap};
 use crate::color::{ToneMap, luminance};
 use crate::environment::{Environment, KeyLight};
 use crate::math::{F32, Simd, Vec3};
@@ -18,6 +18,7 @@ pub enum Look {
     Glowing,
     /// World normals as colours.
     Normals,
+    Channel(Channel),
     /// No colour.
     None,
 }
@@ -31,6 +32,7 @@ impl Look {
             Self::Unlit => const { MapSet::of(&[Map::BaseColor, Map::Alpha]) },
             Self::Glowing => const { MapSet::of(&[Map::BaseColor, Map::Alpha, Map::Emissive]) },
             Self::Normals => const { MapSet::of(&[Map::Normal]) },
+            Self::Channel(channel) => channel.maps(),
             Self::None => MapSet::NONE,
         }
     }

@@ -1,5 +1,6 @@
 //! The renderer through its public API, on scenes that are built here.
 
+mod channels;
 mod frames;
 mod glass;
 mod lights;
