@@ -87,10 +87,11 @@ impl Format {
     }
 }
 
-/// A picture in memory, row by row from the top left, and optionally its depths.
+/// A picture in memory, row by row from the top left, and optionally its depths and stencil values.
 ///
 /// Depth testing works without [`with_depth`](Self::with_depth): within one pass, depths live in
-/// the tiles. Keep them only to read them, or to test against them in a later pass.
+/// the tiles. Keep them only to read them, or to test against them in a later pass. The same goes
+/// for [`with_stencil`](Self::with_stencil).
 #[derive(Clone)]
 pub struct Target {
     width: u32,
@@ -99,7 +100,16 @@ pub struct Target {
     pub(crate) color: Buffer,
     /// Empty unless depths are kept.
     pub(crate) depth: Buffer,
+    /// A word for each pixel, or empty.
+    pub(crate) stencil: Buffer,
+    /// How many samples of each pixel last between passes, or 0.
+    pub(crate) sample_count: usize,
+    /// Those samples of the colours, the depths and the stencil, laid out as the tiles hold them.
+    pub(crate) samples: [Buffer; 3],
 }
+
+/// Kept samples come in whole tiles of this side.
+pub(crate) const SAMPLE_TILE: usize = 64;
 
 impl Target {
     /// A transparent black [`Format::Srgba8`] target.
@@ -117,7 +127,9 @@ impl Target {
     pub fn with_format(width: u32, height: u32, format: Format) -> Result<Self> {
         let pixels = checked_area(width, height)?;
         let color = Buffer::zeroed(pixels * format.color_words());
-        let target = Self { width, height, format, color, depth: Buffer::default() };
+        let (depth, stencil, samples) = Default::default();
+        let target =
+            Self { width, height, format, color, depth, stencil, sample_count: 0, samples };
         Ok(if format == Format::Depth { target.with_depth() } else { target })
     }
 
@@ -125,7 +137,41 @@ impl Target {
     #[must_use]
     pub fn with_depth(mut self) -> Self {
         self.depth = Buffer::zeroed(self.width as usize * self.height as usize);
+        self.fit_samples();
         self
+    }
+
+    /// Makes the target keep its stencil values after a pass.
+    #[must_use]
+    pub fn with_stencil(mut self) -> Self {
+        self.stencil = Buffer::zeroed(self.width as usize * self.height as usize);
+        self.fit_samples();
+        self
+    }
+
+    /// Makes the target keep all 2, 4 or 8 samples of each pixel, and not just their mean, so that
+    /// one multisampled pass can go on where another stopped. Every pass must then have that many.
+    ///
+    /// # Errors
+    /// For any other count.
+    pub fn with_samples(mut self, count: u32) -> Result<Self> {
+        if ![2, 4, 8].contains(&count) {
+            return Err(Error::misuse(format!("a pixel has 2, 4 or 8 samples, not {count}")));
+        }
+        self.sample_count = count as usize;
+        self.fit_samples();
+        Ok(self)
+    }
+
+    fn fit_samples(&mut self) {
+        let padded = |side: u32| (side as usize).next_multiple_of(SAMPLE_TILE);
+        let plane =
+            padded(self.width) * padded(self.height) * self.sample_count.next_multiple_of(4);
+        let kept = |buffer: &Buffer| usize::from(!buffer.is_empty());
+        let words = [self.format.color_words(), kept(&self.depth), kept(&self.stencil)];
+        for (samples, words) in self.samples.iter_mut().zip(words) {
+            samples.resize(plane * words);
+        }
     }
 
     /// Changes the size, reusing the memory. The contents are then unspecified.
@@ -136,9 +182,12 @@ impl Target {
         let pixels = checked_area(width, height)?;
         (self.width, self.height) = (width, height);
         self.color.resize(pixels * self.format.color_words());
-        if !self.depth.is_empty() {
-            self.depth.resize(pixels);
+        for buffer in [&mut self.depth, &mut self.stencil] {
+            if !buffer.is_empty() {
+                buffer.resize(pixels);
+            }
         }
+        self.fit_samples();
         Ok(())
     }
 
@@ -165,6 +214,12 @@ impl Target {
     /// The depths, if they are kept. After a multisampled pass they are those of the first sample.
     pub fn depths(&self) -> Option<&[f32]> {
         (!self.depth.is_empty()).then(|| bytemuck::cast_slice(&self.depth))
+    }
+
+    /// The stencil values, from 0 to 255, if they are kept. After a multisampled pass they are
+    /// those of the first sample.
+    pub fn stencil_values(&self) -> Option<&[u32]> {
+        (!self.stencil.is_empty()).then_some(&self.stencil)
     }
 
     /// A copy in bytes. Floats are clamped to `0..=1` and not otherwise encoded.

@@ -22,6 +22,10 @@ pub struct Attachment<'a> {
     pub(super) color: &'a mut [u32],
     /// Empty unless depths are kept.
     pub(super) depth: &'a mut [u32],
+    pub(super) stencil: &'a mut [u32],
+    /// As in a [`Target`].
+    pub(super) sample_count: usize,
+    pub(super) samples: [&'a mut [u32]; 3],
     pub(super) background: Option<Background<'static>>,
 }
 
@@ -70,7 +74,8 @@ impl<'a> Attachment<'a> {
             .map_err(|_| Error::misuse("the pixels do not start at a multiple of four bytes"))?;
         let (color, depth) =
             words.split_at_mut(if format == Format::Depth { 0 } else { needed / 4 });
-        Ok(Self { size: UVec2::new(width, height), format, color, depth, background: None })
+        let (size, (stencil, samples)) = (UVec2::new(width, height), Default::default());
+        Ok(Self { size, format, color, depth, stencil, sample_count: 0, samples, background: None })
     }
 
     /// Starts from this linear colour, or from as many of its channels as the format has.
@@ -90,15 +95,19 @@ impl<'a> Attachment<'a> {
     }
 
     pub(super) fn reborrow(&mut self) -> Attachment<'_> {
-        Attachment { color: self.color, depth: self.depth, ..*self }
+        let samples = self.samples.each_mut().map(|samples| &mut **samples);
+        Attachment { color: self.color, depth: self.depth, stencil: self.stencil, samples, ..*self }
     }
 }
 
 impl<'a> From<&'a mut Target> for Attachment<'a> {
-    /// The target's colours, and its depths if it keeps them.
+    /// The target's colours, and whatever else it keeps.
     fn from(target: &'a mut Target) -> Self {
         let (size, format) = (UVec2::new(target.width(), target.height()), target.format());
-        Self { size, format, color: &mut target.color, depth: &mut target.depth, background: None }
+        let Target { color, depth, stencil, sample_count, samples, .. } = target;
+        let (sample_count, samples) =
+            (*sample_count, samples.each_mut().map(|buffer| &mut **buffer));
+        Self { size, format, color, depth, stencil, sample_count, samples, background: None }
     }
 }
 
@@ -128,6 +137,7 @@ pub(super) struct Slot<'a> {
 /// The attachments of a pass, checked against it and against each other.
 pub(super) struct Framebuffer<'a> {
     pub size: UVec2,
+    pub samples: usize,
     pub slots: ArrayVec<Slot<'a>, MAX_ATTACHMENTS>,
     /// A bit for each attachment that holds colours or integers, and for each that holds integers.
     pub colors: u16,
@@ -142,14 +152,26 @@ impl<'a> Framebuffer<'a> {
         if attachments.len() > MAX_ATTACHMENTS {
             return Err(Error::limit(format!("more than {MAX_ATTACHMENTS} attachments")));
         }
-        match attachments.iter().filter(|attachment| !attachment.depth.is_empty()).count() {
-            0 if pass.clear_depth.is_none() => {
-                return Err(Error::misuse("the pass keeps depths, but the target has none"));
+        let holders = |holds: fn(&&Attachment) -> bool| attachments.iter().filter(holds).count();
+        for (what, holders, kept) in [
+            ("depths", holders(|it| !it.depth.is_empty()), pass.clear_depth.is_none()),
+            ("stencil values", holders(|it| !it.stencil.is_empty()), pass.clear_stencil.is_none()),
+        ] {
+            if holders > 1 {
+                return Err(Error::misuse(format!("more than one attachment holds {what}")));
+            } else if holders == 0 && kept {
+                return Err(Error::misuse(format!(
+                    "the pass keeps {what}, but the target has none"
+                )));
             }
-            2.. => return Err(Error::misuse("more than one attachment holds depths")),
-            _ => {}
         }
-        let mut all = Self { size: first.size, slots: ArrayVec::new(), colors: 0, integers: 0 };
+        let mut all = Self {
+            size: first.size,
+            samples: pass.samples(),
+            slots: ArrayVec::new(),
+            colors: 0,
+            integers: 0,
+        };
         for (index, attachment) in attachments.iter().enumerate() {
             if attachment.size != first.size {
                 return Err(Error::misuse(format!(
@@ -172,6 +194,12 @@ impl<'a> Slot<'a> {
             return Err(Error::misuse(
                 "depths are cleared or kept by the pass, not the attachment",
             ));
+        }
+        if ![0, pass.samples()].contains(&attachment.sample_count) {
+            let (kept, drawn) = (attachment.sample_count, pass.samples());
+            return Err(Error::misuse(format!(
+                "it keeps {kept} samples, but the pass has {drawn}"
+            )));
         }
         if is_first && format.is_integer() && pass.antialiasing == Antialiasing::Fxaa {
             return Err(Error::misuse(format!("FXAA cannot smooth {format:?}")));

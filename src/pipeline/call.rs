@@ -1,6 +1,7 @@
 //! One draw in one tile.
 
 use super::frame::Work;
+use super::multisample::Pattern;
 use super::plan::Plan;
 use super::{Draw, Topology, Winding};
 use crate::raster::{PixelRect, Rules, SUBPIXELS, TILE, Viewport};
@@ -13,6 +14,7 @@ pub(super) struct Call<'a> {
     pub draw: &'a Draw<'a>,
     pub plan: &'a Plan,
     pub rules: Rules,
+    pub pattern: &'a Pattern,
     pub tile: PixelRect,
 }
 
@@ -20,7 +22,15 @@ impl<'a> Call<'a> {
     #[inline(always)]
     pub fn new(work: &Work<'a>, number: usize, tile: PixelRect) -> Self {
         let (draw, plan) = (&work.draws[number], &work.plans[number]);
-        Self { level: work.level, number, draw, plan, rules: draw.rules(&work.rules), tile }
+        Self {
+            level: work.level,
+            number,
+            draw,
+            plan,
+            rules: draw.rules(&work.rules),
+            pattern: work.pattern,
+            tile,
+        }
     }
 
     #[inline(always)]
@@ -33,6 +43,8 @@ impl<'a> Call<'a> {
             tile_size: TILE as f32,
             corners: draw.topology.corners(),
             strip: draw.topology == Topology::TriangleStrip,
+            fan: draw.topology == Topology::TriangleFan,
+            point_size: draw.point_size,
             front_winding: if draw.front_face == Winding::Clockwise { 1.0 } else { -1.0 },
         }
     }

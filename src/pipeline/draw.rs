@@ -2,9 +2,9 @@
 
 use glam::{I16Vec2, IVec2};
 
-use super::{Blend, ColorTarget, Compare};
+use super::{Blend, ColorTarget, Compare, Stencil};
 use crate::raster::PixelRect;
-use crate::shader::{Program, Shader};
+use crate::shader::{MAX_WIDTH, Program, Shader};
 
 /// How vertices make primitives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -121,6 +121,9 @@ pub struct Draw<'a> {
     pub(super) depth_test: Compare,
     pub(super) depth_write: bool,
     pub(super) depth_bias: [f32; 2],
+    pub(super) stencil: Option<Stencil>,
+    pub(super) alpha_to_coverage: bool,
+    pub(super) sorted: bool,
 }
 
 impl std::fmt::Debug for Draw<'_> {
@@ -134,7 +137,7 @@ impl std::fmt::Debug for Draw<'_> {
 
 impl<'a> Draw<'a> {
     /// The widest line or point, in pixels.
-    pub const MAX_WIDTH: f32 = 512.0;
+    pub const MAX_WIDTH: f32 = MAX_WIDTH;
 
     /// Draws the vertices numbered below `vertex_count`, in order.
     pub fn new(shader: &'a impl Shader, vertex_count: usize) -> Self {
@@ -156,6 +159,9 @@ impl<'a> Draw<'a> {
             depth_test: Compare::Less,
             depth_write: true,
             depth_bias: [0.0; 2],
+            stencil: None,
+            alpha_to_coverage: false,
+            sorted: false,
         }
     }
 
@@ -185,7 +191,8 @@ impl<'a> Draw<'a> {
         Self { line_width, ..self }
     }
 
-    /// Sets the side of points in pixels, up to [`MAX_WIDTH`](Self::MAX_WIDTH).
+    /// Sets the side of points in pixels, up to [`MAX_WIDTH`](Self::MAX_WIDTH). A shader can give
+    /// each [its own](Shader::point_size).
     pub fn point_size(self, point_size: f32) -> Self {
         Self { point_size, ..self }
     }
@@ -244,6 +251,27 @@ impl<'a> Draw<'a> {
     /// [`color_mask`](Self::color_mask) say. To use either of them as well is an error.
     pub fn targets(self, targets: &'a [ColorTarget]) -> Self {
         Self { targets: Some(targets), ..self }
+    }
+
+    /// Sets whether each sample gets its fragments from far to near, and not in the order of
+    /// submission: transparency that needs no sorting beforehand.
+    ///
+    /// Such draws come after all others of the pass, wherever they stand in the list, and are
+    /// ordered together. Ties keep the order of submission. They test against the depths and
+    /// stencil values that the others left, and write neither.
+    pub fn sort_by_depth(self, sorted: bool) -> Self {
+        Self { sorted, ..self }
+    }
+
+    /// Tests each sample's stencil value before its depth, and updates it.
+    pub fn stencil(self, stencil: Stencil) -> Self {
+        Self { stencil: Some(stencil), ..self }
+    }
+
+    /// Sets whether a fragment keeps only the share of its pixel's samples that is nearest to the
+    /// alpha of its colour. The pass must be multisampled.
+    pub fn alpha_to_coverage(self, alpha_to_coverage: bool) -> Self {
+        Self { alpha_to_coverage, ..self }
     }
 
     pub(super) fn color_targets(&self) -> &[ColorTarget] {

@@ -1,6 +1,7 @@
 //! A pass from start to end: plan the draws, bin their primitives, draw the tiles.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use arrayvec::ArrayVec;
 use crossbeam_utils::CachePadded;
@@ -8,7 +9,8 @@ use crossbeam_utils::CachePadded;
 use super::attachment::{Framebuffer, Load};
 use super::fxaa::Fxaa;
 use super::geometry::{Binner, index_error};
-use super::plan::{Plan, Plans};
+use super::multisample::Pattern;
+use super::plan::{Plan, Plans, Summary};
 use super::stats::Stopwatch;
 use super::tile::Painter;
 use super::transfer::{Ledgers, Surfaces};
@@ -30,6 +32,8 @@ pub struct Pipeline {
     ledgers: Ledgers,
     /// The picture before FXAA.
     jagged: Option<Target>,
+    /// For each draw of the last pass, if it counted them.
+    samples_passed: Vec<AtomicU64>,
     stats: Stats,
     progress: Option<Progress>,
 }
@@ -44,6 +48,7 @@ impl std::fmt::Debug for Pipeline {
 }
 
 /// What every task of a pass reads.
+#[derive(Clone, Copy)]
 pub(super) struct Work<'a> {
     pub level: Level,
     pub pass: &'a Pass<'a>,
@@ -53,6 +58,11 @@ pub(super) struct Work<'a> {
     pub framebuffer: &'a Framebuffer<'a>,
     /// Those of a draw that sets nothing.
     pub rules: Rules,
+    /// The samples that are being drawn.
+    pub pattern: &'static Pattern,
+    pub summary: Summary,
+    /// Empty unless the pass counts them.
+    pub samples_passed: &'a [AtomicU64],
 }
 
 impl Pipeline {
@@ -68,6 +78,7 @@ impl Pipeline {
             ledgers: Ledgers::default(),
             jagged: None,
             progress: None,
+            samples_passed: Vec::new(),
             stats: Stats { threads: vec![Default::default(); threads], ..Stats::default() },
         }
     }
@@ -111,6 +122,13 @@ impl Pipeline {
         self.stats.clear();
     }
 
+    /// How many samples of the draw with this index passed all tests when their turn came, as an
+    /// occlusion query tells. It is `None` unless the last pass had such a draw and
+    /// [counted](Pass::count_samples).
+    pub fn samples_passed(&self, draw: usize) -> Option<u64> {
+        self.samples_passed.get(draw).map(|count| count.load(Ordering::Relaxed))
+    }
+
     /// Draws into `target`. The pixels do not depend on the thread count or the SIMD level.
     ///
     /// # Errors
@@ -132,6 +150,19 @@ impl Pipeline {
     /// # Panics
     /// If a shader does. The pipeline remains usable.
     pub fn render_to(
+        &mut self,
+        attachments: &mut [Attachment],
+        pass: &Pass,
+        draws: &[Draw],
+    ) -> Result<()> {
+        self.samples_passed.clear();
+        self.samples_passed
+            .resize_with(if pass.count_samples { draws.len() } else { 0 }, Default::default);
+        let result = self.run_and_filter(attachments, pass, draws);
+        result.inspect_err(|_| self.samples_passed.clear())
+    }
+
+    fn run_and_filter(
         &mut self,
         attachments: &mut [Attachment],
         pass: &Pass,
@@ -160,7 +191,7 @@ impl Pipeline {
         let filter = Fxaa(&jagged);
         let smoothing = Pass::new().backdrop(&filter).straight_alpha(first.straight_alpha);
         let smooth = Attachment::new(attachments[0].color, size.x, size.y, first.format)?;
-        self.render_to(&mut [smooth], &smoothing, &[])?;
+        self.run_and_filter(&mut [smooth], &smoothing, &[])?;
         self.jagged = Some(jagged);
         Ok(())
     }
@@ -173,10 +204,20 @@ impl Pipeline {
     ) -> Result<()> {
         let Self { pool, binners, painters, stats, .. } = self;
         let mut stopwatch = Stopwatch::start();
-        let (plans, primitives) = self.plans.make(draws, framebuffer, pool)?;
-        let (grid, rules) =
-            (TileGrid::new(framebuffer.size), Rules::new(framebuffer.size, pass.samples()));
-        let work = Work { level: self.level, pass, draws, plans, grid, framebuffer, rules };
+        let (plans, summary) = self.plans.make(draws, framebuffer, pool)?;
+        let (grid, pattern) = (TileGrid::new(framebuffer.size), &pass.antialiasing.patterns()[0]);
+        let work = Work {
+            level: self.level,
+            pass,
+            draws,
+            plans,
+            grid,
+            framebuffer,
+            rules: Rules::new(framebuffer.size, &pattern.offsets, pattern.spread),
+            pattern,
+            summary,
+            samples_passed: &self.samples_passed,
+        };
 
         let go_on = || self.progress.as_ref().is_none_or(|progress| !progress.is_cancelled());
         binners.iter_mut().for_each(|binner| binner.begin_pass());
@@ -203,7 +244,7 @@ impl Pipeline {
             }
         });
         stats.parallel_time += stopwatch.lap();
-        stats.primitives += primitives;
+        stats.primitives += summary.primitives;
         drop(surfaces);
 
         self.gather_stats();

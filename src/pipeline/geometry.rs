@@ -6,12 +6,12 @@ use bytemuck::Zeroable;
 
 use super::assemble::assemble;
 use super::frame::Work;
-use super::{Draw, ThreadStats};
+use super::{Draw, ThreadStats, Topology};
 use crate::Error;
-use crate::math::{I32, Simd};
-use crate::raster::{BinEntry, Bins};
+use crate::math::{F32, I32, Simd};
+use crate::raster::{BinEntry, Bins, Rules, SUBPIXELS, Shape};
 use crate::shader::{ClipCorners, Corners};
-use crate::simd::{LANES, dispatch, first_bits};
+use crate::simd::{LANES, Lanes, Level, dispatch, first_bits};
 
 /// How many groups of sixteen primitives go to the vertex shader in one call.
 pub(super) const GROUPS_PER_CALL: usize = 8;
@@ -21,6 +21,29 @@ pub(super) const GROUPS_PER_CALL: usize = 8;
 pub(super) struct Placing {
     pub corners: [Corners; GROUPS_PER_CALL],
     pub positions: [ClipCorners; GROUPS_PER_CALL],
+    point_sizes: [Lanes<f32>; GROUPS_PER_CALL],
+}
+
+impl Placing {
+    /// Runs the vertex shader for the positions of the first `groups`.
+    #[inline(always)]
+    pub fn place(&mut self, draw: &Draw, level: Level, groups: usize) {
+        let corners = &self.corners[..groups];
+        draw.program.place(level, corners, &mut self.positions);
+        if draw.topology == Topology::Points {
+            draw.program.size_points(level, corners, draw.point_size, &mut self.point_sizes);
+        }
+    }
+
+    /// Half the width of each primitive of a group, in subpixels.
+    #[inline(always)]
+    pub fn radii<S: Simd>(&self, group: usize, rules: &Rules) -> I32<S> {
+        if rules.shape == Shape::Point {
+            F32::load(&self.point_sizes[group]).mul_add((SUBPIXELS / 2) as f32, 0.5).to_i32()
+        } else {
+            I32::splat(rules.radius)
+        }
+    }
 }
 
 /// One thread's part of the stage.
@@ -68,8 +91,7 @@ impl Binner {
     #[inline(always)]
     fn bin_part_of_draw<S: Simd>(&mut self, work: &Work, number: usize, groups: Range<u32>) {
         let (draw, plan) = (&work.draws[number], &work.plans[number]);
-        let Placing { corners, positions } = &mut *self.placing;
-        let corners = &mut corners[..groups.len()];
+        let corners = &mut self.placing.corners[..groups.len()];
         let first_primitive = |group: u32| (group - plan.first_group) as usize * LANES;
 
         let last_vertex = draw.vertex_count as i32 - 1;
@@ -85,13 +107,15 @@ impl Binner {
                 return;
             }
         }
-        draw.program.place(work.level, corners, positions);
+        self.placing.place(draw, work.level, groups.len());
 
         let rules = draw.rules(&work.rules);
-        for (group, positions) in groups.zip(positions.iter()) {
+        for (index, group) in groups.enumerate() {
+            let (positions, radii) =
+                (&self.placing.positions[index], self.placing.radii(index, &rules));
             let live = first_bits(plan.primitives as usize - first_primitive(group));
             let (bounds, lanes) =
-                rules.reach(&positions.wide::<S>(), live, |lane| positions.lane(lane));
+                rules.reach((&positions.wide::<S>(), radii), live, |lane| positions.lane(lane));
             self.bins.add(BinEntry { group, draw: number as u32, lanes }, &bounds);
             self.stats.binned += u64::from(lanes.count_ones());
         }

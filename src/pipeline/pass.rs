@@ -9,11 +9,16 @@ pub enum Antialiasing {
     /// One sample at each pixel's centre.
     #[default]
     None,
-    /// Four samples of coverage and depth; shading once per pixel and primitive. The samples last
-    /// for the pass, and the target gets their mean in linear light.
+    /// Four samples of coverage and depth; shading once per pixel and primitive. The target gets
+    /// their mean in linear light. They last for the pass, unless it is
+    /// [`with_samples`](crate::Target::with_samples).
     Msaa4,
     /// A filter that finds edges in the finished picture and blends along them.
     Fxaa,
+    /// As `Msaa4` with two samples, at the same cost.
+    Msaa2,
+    /// As `Msaa4` with eight samples. It shades each four of them apart, at twice the cost.
+    Msaa8,
 }
 
 #[derive(Clone, Copy)]
@@ -34,6 +39,8 @@ pub struct Pass<'a> {
     pub(super) background: Background<'a>,
     /// `None` keeps the target's.
     pub(super) clear_depth: Option<f32>,
+    pub(super) clear_stencil: Option<u8>,
+    pub(super) count_samples: bool,
     pub(super) antialiasing: Antialiasing,
     pub(super) straight_alpha: bool,
 }
@@ -45,11 +52,13 @@ impl std::fmt::Debug for Pass<'_> {
 }
 
 impl<'a> Pass<'a> {
-    /// Clears the colour to transparent black and the depth to 1, with no anti-aliasing.
+    /// Clears the colour to transparent black, the depth to 1 and the stencil to 0, with no anti-aliasing.
     pub fn new() -> Self {
         Self {
             background: Background::Clear(glam::DVec4::ZERO),
             clear_depth: Some(1.0),
+            clear_stencil: Some(0),
+            count_samples: false,
             antialiasing: Antialiasing::None,
             straight_alpha: false,
         }
@@ -82,6 +91,23 @@ impl<'a> Pass<'a> {
         Self { clear_depth: None, ..self }
     }
 
+    /// Starts from this stencil value.
+    pub fn clear_stencil(self, value: u8) -> Self {
+        Self { clear_stencil: Some(value), ..self }
+    }
+
+    /// Starts from the stencil values that the target has. It must be one
+    /// [`with_stencil`](crate::Target::with_stencil).
+    pub fn keep_stencil(self) -> Self {
+        Self { clear_stencil: None, ..self }
+    }
+
+    /// Sets whether to count, for [`Pipeline::samples_passed`](super::Pipeline::samples_passed),
+    /// the samples of each draw that pass all tests.
+    pub fn count_samples(self, count_samples: bool) -> Self {
+        Self { count_samples, ..self }
+    }
+
     /// Sets how edges are smoothed.
     pub fn antialiasing(self, antialiasing: Antialiasing) -> Self {
         Self { antialiasing, ..self }
@@ -94,7 +120,7 @@ impl<'a> Pass<'a> {
     }
 
     pub(super) fn samples(&self) -> usize {
-        if self.antialiasing == Antialiasing::Msaa4 { 4 } else { 1 }
+        self.antialiasing.patterns()[0].count
     }
 }
 

@@ -1,10 +1,10 @@
 //! A draw's settings, checked and turned into what the stages need.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize};
 
 use super::attachment::Framebuffer;
-use super::{ColorTarget, Cull, Draw, PolygonMode, Topology, Winding};
+use super::{ColorTarget, Compare, Cull, Draw, PolygonMode, Topology, Winding};
 use crate::pool::Pool;
 use crate::raster::{PixelRect, Rules, SUBPIXELS, Shape, Viewport};
 use crate::simd::LANES;
@@ -31,6 +31,53 @@ pub(super) struct Plan {
     /// Whether it replaces every attachment, so that what lies under it need not be shaded.
     pub hides: bool,
     pub discards: bool,
+    pub writes_depth: bool,
+    /// Whether its samples are tested after coverage, by the general path, and not during it.
+    pub tests_late: bool,
+    pub sorted: bool,
+}
+
+/// What the draws of a pass have between them.
+#[derive(Clone, Copy)]
+pub(super) struct Summary {
+    pub primitives: u64,
+    features: u8,
+}
+
+impl Summary {
+    const STENCIL: u8 = 1;
+    const SORTED: u8 = 2;
+    /// Sorted with a depth test for which the smaller depth is nearer, or the greater.
+    const SORTED_LESS: u8 = 4;
+    const SORTED_GREATER: u8 = 8;
+
+    fn features(draw: &Draw) -> u8 {
+        let sorted = match draw.depth_test {
+            _ if !draw.sorted => 0,
+            Compare::Less | Compare::LessEqual => Self::SORTED | Self::SORTED_LESS,
+            Compare::Greater | Compare::GreaterEqual => Self::SORTED | Self::SORTED_GREATER,
+            _ => Self::SORTED,
+        };
+        sorted | if draw.stencil.is_some() { Self::STENCIL } else { 0 }
+    }
+
+    fn has(self, features: u8) -> bool {
+        self.features & features == features
+    }
+
+    pub fn uses_stencil(self) -> bool {
+        self.has(Self::STENCIL)
+    }
+
+    pub fn sorts(self) -> bool {
+        self.has(Self::SORTED)
+    }
+
+    /// Whether sorting takes the smaller depth for the farther. The depth tests of the sorted
+    /// draws tell, or else the depth that the pass starts from.
+    pub fn is_reversed(self, clear_depth: Option<f32>) -> bool {
+        self.has(Self::SORTED_GREATER) || (!self.has(Self::SORTED_LESS) && clear_depth == Some(0.0))
+    }
 }
 
 impl Plan {
@@ -42,6 +89,9 @@ impl Plan {
             return Err(too_many());
         }
         draw.check_coverage()?;
+        draw.check_tests(framebuffer)?;
+        let (discards, writes_depth) =
+            (draw.program.has_keep_stage(), draw.program.has_depth_stage());
         let (written, combined) = draw.color_effects(framebuffer)?;
         Ok(Self {
             per_instance: per_instance as u32,
@@ -49,8 +99,14 @@ impl Plan {
             first_group: 0,
             written,
             combined,
-            hides: written == framebuffer.colors && written != 0 && combined == 0,
-            discards: draw.program.has_keep_stage(),
+            hides: written == framebuffer.colors && written != 0 && combined == 0 && !draw.sorted,
+            discards,
+            writes_depth,
+            tests_late: discards
+                || writes_depth
+                || draw.alpha_to_coverage
+                || draw.stencil.is_some(),
+            sorted: draw.sorted,
         })
     }
 
@@ -74,18 +130,19 @@ pub(super) struct Plans {
 }
 
 impl Plans {
-    /// Plans every draw on the pool. Also returns how many primitives they have.
+    /// Plans every draw on the pool.
     pub fn make(
         &mut self,
         draws: &[Draw],
         framebuffer: &Framebuffer,
         pool: &Pool,
-    ) -> Result<(&[Plan], u64)> {
+    ) -> Result<(&[Plan], Summary)> {
         self.plans.resize(draws.len().max(self.plans.len()), Plan::default());
         let plans = &mut self.plans[..draws.len()];
         let (first_bad, primitives) = (AtomicUsize::new(usize::MAX), AtomicU64::new(0));
+        let features = AtomicU8::new(0);
         pool.for_each_chunk(plans, DRAWS_PER_TASK, |task, plans| {
-            let (mut first_group, mut sum) = (0, 0);
+            let (mut first_group, mut sum, mut used) = (0, 0, 0);
             for (number, plan) in (task * DRAWS_PER_TASK..).zip(plans) {
                 let Ok(new) = Plan::new(&draws[number], framebuffer) else {
                     first_bad.fetch_min(number, Relaxed);
@@ -93,12 +150,19 @@ impl Plans {
                 };
                 *plan = Plan { first_group, ..new };
                 (first_group, sum) = (plan.end_group(), sum + u64::from(plan.primitives));
+                used |= Summary::features(&draws[number]);
             }
+            features.fetch_or(used, Relaxed);
             primitives.fetch_add(sum, Relaxed);
         });
         let number = first_bad.into_inner();
         if let Some(Err(error)) = draws.get(number).map(|draw| Plan::new(draw, framebuffer)) {
             return Err(error.at(format_args!("draw {number}")));
+        }
+        let summary =
+            Summary { primitives: primitives.into_inner(), features: features.into_inner() };
+        if summary.has(Summary::SORTED_LESS | Summary::SORTED_GREATER) {
+            return Err(Error::misuse("draws that sort by depth test it in opposite directions"));
         }
 
         // Each task numbered its groups from 0; a sum over the tasks moves them into place.
@@ -114,7 +178,7 @@ impl Plans {
         pool.for_each_chunk(plans, DRAWS_PER_TASK, |task, plans| {
             plans.iter_mut().for_each(|plan| plan.first_group += self.starts[task]);
         });
-        Ok((plans, primitives.into_inner()))
+        Ok((plans, summary))
     }
 }
 
@@ -143,6 +207,18 @@ impl Draw<'_> {
             combined |= u16::from(mask.contains(&false) || target.blend.is_some()) << index;
         }
         Ok((written, combined & written))
+    }
+
+    fn check_tests(&self, framebuffer: &Framebuffer) -> Result<()> {
+        if self.alpha_to_coverage && framebuffer.samples == 1 {
+            Err(Error::misuse("alpha to coverage needs a multisampled pass"))
+        } else if self.alpha_to_coverage && framebuffer.integers & 1 == 1 {
+            Err(Error::misuse("alpha to coverage needs an alpha, but attachment 0 holds integers"))
+        } else if self.sorted && self.stencil.is_some_and(|stencil| stencil.writes()) {
+            Err(Error::misuse("a draw that sorts by depth cannot write stencil values"))
+        } else {
+            Ok(())
+        }
     }
 
     fn check_coverage(&self) -> Result<()> {

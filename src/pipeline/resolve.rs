@@ -1,13 +1,14 @@
 //! A tile's colours: where they start from, and how they get to the target.
 
 use super::attachment::{Load, Slot};
-use super::transfer::{fill, load, prefetch_row, store};
+use super::frame::Work;
+use super::transfer::{Surface, fill, prefetch_row, store};
 use super::visibility::Plane;
 use crate::math::{I32, Mask, Simd};
 use crate::pool::Cell;
 use crate::raster::{BLOCK, BLOCKS, PixelRect, TILE_BLOCKS};
 use crate::shader::{BatchData, Column};
-use crate::simd::{Level, first_bits, outlined, set_bits};
+use crate::simd::{first_bits, outlined, set_bits};
 use crate::target::Format;
 
 /// A tile's samples of one attachment, with a plane for each word of its format.
@@ -19,6 +20,8 @@ pub(super) struct Colors {
     /// Those past the format's words are kept for another pass.
     planes: Vec<Plane>,
     words: usize,
+    /// With eight samples, the planes of the round before.
+    earlier: Vec<Plane>,
 }
 
 impl Colors {
@@ -54,13 +57,7 @@ impl Colors {
     /// The words of sixteen samples. Those that the format lacks hold anything.
     #[inline(always)]
     pub fn get<S: Simd>(&self, at: usize) -> [I32<S>; 4] {
-        let mut words = [I32::load(&self.planes[0][at]); 4];
-        if self.words > 1 {
-            for word in 1..4 {
-                words[word] = I32::load(&self.planes[word.min(self.words - 1)][at]);
-            }
-        }
-        words
+        read(&self.planes[..self.words], at)
     }
 
     #[inline(always)]
@@ -78,14 +75,24 @@ impl Colors {
     /// Whether each pixel of a block has the same colour in all its samples.
     #[inline(always)]
     pub fn is_uniform<S: Simd, const SAMPLES: usize>(&self, block: usize) -> bool {
+        SAMPLES == 1 || self.matches_first::<S, SAMPLES>(&self.planes, block, 1)
+    }
+
+    /// Whether a block's samples in `planes`, from number `start` on, equal its very first.
+    #[inline(always)]
+    fn matches_first<S: Simd, const SAMPLES: usize>(
+        &self,
+        planes: &[Plane],
+        block: usize,
+        start: usize,
+    ) -> bool {
         let mut differences = I32::<S>::splat(0);
-        for plane in &self.planes[..self.words] {
-            let samples = &plane.as_chunks::<SAMPLES>().0[block];
-            for sample in &samples[1..] {
-                differences |= I32::load(sample) ^ I32::load(&samples[0]);
+        for (own, plane) in self.planes[..self.words].iter().zip(planes) {
+            for sample in &plane.as_chunks::<SAMPLES>().0[block][start..] {
+                differences |= I32::load(sample) ^ I32::load(&own[block * SAMPLES]);
             }
         }
-        SAMPLES == 1 || differences.eq(0).all()
+        differences.eq(0).all()
     }
 
     /// Turns a shader's floats into the target's words, in place.
@@ -109,9 +116,9 @@ impl Colors {
     #[inline(always)]
     pub fn start<S: Simd, const SAMPLES: usize>(
         &mut self,
-        (level, slot, tile): (Level, &Slot, PixelRect),
+        (work, slot, tile): (&Work, &Slot, PixelRect),
         bare: &[u16; TILE_BLOCKS],
-        cell: &mut Cell,
+        surface: &mut Surface,
         scratch: &mut BatchData,
     ) {
         self.started = true;
@@ -120,9 +127,9 @@ impl Colors {
                 self.planes.resize_with(self.words, bytemuck::Zeroable::zeroed);
             }
             if let Load::Keep = slot.load {
-                return load(cell, self.planes_mut(), SAMPLES);
+                return surface.load(self.planes_mut(), SAMPLES, work.pattern.round);
             }
-            let mut pixel_rows = cell.rows();
+            let mut pixel_rows = surface.pixels.rows();
             for (row, &columns) in bare.iter().enumerate() {
                 pixel_rows.by_ref().take(BLOCK as usize).for_each(|row| prefetch_row(row));
                 match slot.load {
@@ -144,7 +151,7 @@ impl Colors {
                             *corner = (tile.min + glam::ivec2(column as i32, row as i32) * BLOCK)
                                 .as_vec2();
                         }
-                        shader.paint(level, &corners[..count], scratch);
+                        shader.paint(work.level, &corners[..count], scratch);
                         scratch.output.complete(0, first_bits(count));
                         let painted = &mut scratch.output.values[0];
                         self.encode::<S>(painted, count);
@@ -161,21 +168,47 @@ impl Colors {
         });
     }
 
+    /// Ends a round. After the last, which is that of the first samples, the pixels are written.
+    #[inline(always)]
+    pub fn finish<S: Simd, const SAMPLES: usize>(
+        &mut self,
+        work: &Work,
+        slot: &Slot,
+        surface: &mut Surface,
+    ) {
+        surface.save(&self.planes[..self.words], work.pattern.round);
+        if work.pattern.round > 0 {
+            return std::mem::swap(&mut self.planes, &mut self.earlier);
+        }
+        self.resolve::<S, SAMPLES>(
+            SAMPLES > 1 && work.pattern.count > SAMPLES,
+            slot.straight_alpha,
+        );
+        store::<S>(&self.planes[..self.words], SAMPLES, &mut surface.pixels);
+    }
+
     /// Leaves each pixel's final colour in its first sample. Integers have no mean, and stay.
     #[inline(always)]
-    pub fn resolve<S: Simd, const SAMPLES: usize>(&mut self, straight_alpha: bool) {
+    fn resolve<S: Simd, const SAMPLES: usize>(&mut self, two_rounds: bool, straight_alpha: bool) {
         if (SAMPLES == 1 && !straight_alpha) || self.format.is_integer() {
             return;
         }
+        let count = SAMPLES << usize::from(two_rounds);
         for block in 0..BLOCKS {
             let first = block * SAMPLES;
+            let mixed = !self.is_uniform::<S, SAMPLES>(block)
+                || (two_rounds && !self.matches_first::<S, SAMPLES>(&self.earlier, block, 0));
+            if !mixed && !straight_alpha {
+                continue;
+            }
             let mut color = self.format.decode(self.get::<S>(first));
-            let mixed = !self.is_uniform::<S, SAMPLES>(block);
             if mixed {
-                for sample in 1..SAMPLES {
-                    color += self.format.decode(self.get(first + sample));
+                for sample in 1..count {
+                    let planes = if sample < SAMPLES { &self.planes } else { &self.earlier };
+                    color +=
+                        self.format.decode(read(&planes[..self.words], first + sample % SAMPLES));
                 }
-                color *= 1.0 / SAMPLES as f32;
+                color *= 1.0 / count as f32;
             }
             let partial = color.w.gt(0.0) & color.w.lt(1.0) & straight_alpha;
             if mixed || partial.any() {
@@ -188,10 +221,15 @@ impl Colors {
             }
         }
     }
+}
 
-    /// Writes each pixel's first sample to the target.
-    #[inline(always)]
-    pub fn store<S: Simd, const SAMPLES: usize>(&self, cell: &mut Cell) {
-        store::<S>(&self.planes[..self.words], SAMPLES, cell);
+#[inline(always)]
+fn read<S: Simd>(planes: &[Plane], at: usize) -> [I32<S>; 4] {
+    let mut words = [I32::load(&planes[0][at]); 4];
+    if planes.len() > 1 {
+        for word in 1..4 {
+            words[word] = I32::load(&planes[word.min(planes.len() - 1)][at]);
+        }
     }
+    words
 }

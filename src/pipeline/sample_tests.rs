@@ -1,12 +1,16 @@
-//! The tests that each sample must pass, a block at a time: scissor and depth.
+//! The tests that each sample must pass, a block at a time: scissor, stencil and depth.
+//!
+//! Most draws are tested as they are covered. One with a stencil, or whose shader has a say in the
+//! outcome, only has its hopeless samples dropped then. The rest wait for the late tests.
 
-use super::Compare;
 use super::call::Call;
 use super::depth::DepthTest;
-use super::visibility::{Samples, Span};
+use super::spans::{Span, Spans};
+use super::visibility::Samples;
+use super::{Compare, Stencil};
 use crate::math::{F32, I32, Mask, Simd};
 use crate::raster::{BLOCK, BlockVisitor, PixelRect, TILE_BLOCKS};
-use crate::simd::{LANES, Lanes, first_bits};
+use crate::simd::{LANES, Lanes, first_bits, outlined};
 
 /// A depth test, and what a sample that passes writes.
 #[derive(Clone, Copy)]
@@ -19,12 +23,18 @@ pub(super) struct Rule {
 impl Rule {
     pub fn of(call: &Call) -> Self {
         let test = DepthTest::new(call.draw.depth_test);
-        Self { test, write_depth: call.draw.depth_write, write_owner: call.plan.hides }
+        Self {
+            test,
+            write_depth: call.draw.depth_write && !call.plan.sorted,
+            write_owner: call.plan.hides,
+        }
     }
 
     /// A test that is safe against depths which earlier fragments have yet to update.
     pub fn early(call: &Call) -> Self {
+        let failures_count = call.draw.stencil.is_some_and(|stencil| stencil.writes_on_failure());
         let compare = match call.draw.depth_test {
+            _ if failures_count || call.plan.writes_depth => Compare::Always,
             Compare::NotEqual => Compare::Always,
             compare => compare,
         };
@@ -96,7 +106,7 @@ impl<S: Simd, const SAMPLES: usize> BlockVisitor<S, SAMPLES> for EarlyTests<'_> 
         mut signs: [I32<S>; SAMPLES],
         depths: [F32<S>; SAMPLES],
     ) {
-        let span = Span { samples: 0, owner: self.owners[lane], block: block as u8 };
+        let span = Span { owner: self.owners[lane], block: block as u8, ..Span::default() };
         let block = usize::from(span.block);
         if let Some(Scissor { columns, rows }) = &self.scissor {
             let within = Mask::from_bits(columns[block % TILE_BLOCKS] & rows[block / TILE_BLOCKS]);
@@ -116,4 +126,55 @@ impl<S: Simd, const SAMPLES: usize> BlockVisitor<S, SAMPLES> for EarlyTests<'_> 
         self.spans[self.count] = span;
         self.count += usize::from(span.samples != 0);
     }
+}
+
+/// Runs the stencil and depth tests on `candidates`, in order, and adds what passes to `spans`.
+#[inline(always)]
+pub(super) fn late_tests<S: Simd, const SAMPLES: usize>(
+    call: &Call,
+    samples: &mut Samples,
+    candidates: &Spans,
+    spans: &mut Spans,
+) {
+    let (rule, mut count) = (Rule::of(call), 0);
+    let (passed, mut kept_depths) = spans.spare::<SAMPLES>(candidates.len + 1, call.plan.sorted);
+    let all_depths = candidates.depths.as_chunks::<SAMPLES>().0;
+    for (span, stored) in candidates.items[..candidates.len].iter().zip(all_depths) {
+        let (mut inside, mut depths) =
+            ([Mask::splat(false); SAMPLES], [I32::<S>::splat(0); SAMPLES]);
+        for sample in 0..SAMPLES {
+            inside[sample] = Mask::from_bits(span.sample(sample));
+            depths[sample] = I32::load(&stored[sample]);
+        }
+        if let Some(stencil) = &call.draw.stencil {
+            inside = test_stencil(stencil, rule, samples, span, stored);
+        }
+        if let Some(kept) = &mut kept_depths {
+            kept[count * SAMPLES..][..SAMPLES].copy_from_slice(stored);
+        }
+        passed[count] = rule.apply(samples, *span, inside, depths);
+        count += usize::from(passed[count].samples != 0);
+    }
+    spans.len += count;
+}
+
+/// Updates the stencil values under a span, and returns the samples that pass.
+#[inline(always)]
+fn test_stencil<S: Simd, const SAMPLES: usize>(
+    stencil: &Stencil,
+    rule: Rule,
+    samples: &mut Samples,
+    span: &Span,
+    depths: &[Lanes<i32>; SAMPLES],
+) -> [Mask<S>; SAMPLES] {
+    outlined!(S, {
+        let mut passed = [Mask::splat(false); SAMPLES];
+        for sample in 0..SAMPLES {
+            let at = usize::from(span.block) * SAMPLES + sample;
+            let near = rule.test.passes(I32::load(&depths[sample]), I32::load(&samples.depths[at]));
+            let covered = Mask::from_bits(span.sample(sample));
+            passed[sample] = stencil.apply(!span.back, (covered, near), &mut samples.stencil[at]);
+        }
+        passed
+    })
 }

@@ -4,34 +4,16 @@ use std::ops::Range;
 
 use super::assemble::assemble_list;
 use super::call::Call;
+use super::multisample::{CENTRE, Pattern};
 use super::resolve::Colors;
-use super::visibility::{Plane, Span, Visibility};
+use super::spans::{Span, Spans};
+use super::visibility::{Plane, Visibility};
 use super::{ColorTarget, ThreadStats};
 use crate::math::{I32, Mask, Simd};
-use crate::raster::{BLOCK, SUBPIXELS, TILE_BLOCKS, sample_offsets};
-use crate::shader::{BATCH, BatchData, PRIMITIVES, PackedFragment, Stage};
+use crate::raster::{BLOCK, TILE_BLOCKS};
+use crate::shader::{BATCH, BatchData, Column, PRIMITIVES, PackedFragment, Stage};
 use crate::simd::{LANES, first_bits, outlined, set_bits};
 use crate::target::Format;
-
-/// For each set of covered samples, where in the pixel their middle is.
-const CENTROIDS: [i32; LANES] = {
-    let mut centroids = [0; LANES];
-    let mut covered: usize = 1;
-    while covered < LANES {
-        let (mut x, mut y, mut sample) = (0, 0, 0);
-        while sample < 4 {
-            if covered >> sample & 1 == 1 {
-                x += SUBPIXELS / 2 + sample_offsets(4)[sample][0];
-                y += SUBPIXELS / 2 + sample_offsets(4)[sample][1];
-            }
-            sample += 1;
-        }
-        let divisor = covered.count_ones() as i32 * SUBPIXELS / PackedFragment::STEPS;
-        centroids[covered] = PackedFragment::pack(x / divisor, y / divisor, 0);
-        covered += 1;
-    }
-    centroids
-};
 
 /// The most spans that share one run of the vertex shader.
 const SPANS: usize = 512;
@@ -67,7 +49,8 @@ impl Shading {
         stats: &mut ThreadStats,
     ) {
         outlined!(S, {
-            let (primitives, owners) = (visibility.primitives(), Some(&visibility.samples.owners));
+            let (primitives, owners) =
+                (&visibility.primitives[..], Some(&visibility.samples.owners));
             stats.passed += spans
                 .iter()
                 .map(|span| u64::from(span.pixels::<SAMPLES>().count_ones()))
@@ -75,7 +58,8 @@ impl Shading {
             while !spans.is_empty() {
                 spans = &spans[self.take::<S, SAMPLES>(call, (spans, primitives), owners)..];
                 while !self.waiting.is_empty() {
-                    self.run_batch::<S, SAMPLES>(call, Stage::Color);
+                    self.pack::<S, SAMPLES>(call.pattern);
+                    call.draw.program.shade(call.level, Stage::Color, &mut self.batch);
                     let groups = self.batch.fragment_count.div_ceil(LANES);
                     for index in set_bits(call.plan.written) {
                         self.batch.output.complete(index, first_bits(groups));
@@ -93,30 +77,68 @@ impl Shading {
         });
     }
 
-    /// Takes out of the spans, none of them empty, the pixels that the shader does not keep.
+    /// Lets the shader have its say on spans that await their tests, none of them empty: it may
+    /// discard pixels, thin out their samples by its alpha, and replace their depths.
     #[inline(always)]
-    pub fn discard<S: Simd, const SAMPLES: usize>(
+    pub fn amend<S: Simd, const SAMPLES: usize>(
         &mut self,
         call: &Call,
-        mut spans: &mut [Span],
+        spans: &mut Spans,
         primitives: &[i32],
     ) {
         outlined!(S, {
-            while !spans.is_empty() {
-                self.take::<S, SAMPLES>(call, (spans, primitives), None);
+            let stages = [
+                (Stage::Keep, call.plan.discards),
+                (Stage::Depth, call.plan.writes_depth),
+                (Stage::Color, call.draw.alpha_to_coverage),
+            ];
+            let mut done = 0;
+            while done < spans.len {
+                self.take::<S, SAMPLES>(call, (&spans.items[done..spans.len], primitives), None);
                 while !self.waiting.is_empty() {
-                    self.run_batch::<S, SAMPLES>(call, Stage::Keep);
-                    let mut verdicts: &[i32] =
-                        bytemuck::cast_slice(&self.batch.output.values[0][0]);
-                    for span in spans.split_off_mut(..self.packed.len()).unwrap_or_default() {
-                        let pixels = span.pixels::<SAMPLES>();
-                        let kept = I32::<S>::expand(verdicts, pixels).lt(0).to_bits();
-                        span.samples &= u64::from(kept) * 0x0001_0001_0001_0001;
-                        verdicts = &verdicts[pixels.count_ones() as usize..];
+                    self.pack::<S, SAMPLES>(call.pattern);
+                    for (stage, _) in stages.into_iter().filter(|&(_, runs)| runs) {
+                        call.draw.program.shade(call.level, stage, &mut self.batch);
                     }
+                    self.amend_packed::<S, SAMPLES>(call, spans, done);
+                    done += self.packed.len();
                 }
             }
         });
+    }
+
+    /// Applies the batch's results to the spans from `first` on, which it was packed from.
+    #[inline(always)]
+    fn amend_packed<S: Simd, const SAMPLES: usize>(
+        &mut self,
+        call: &Call,
+        spans: &mut Spans,
+        first: usize,
+    ) {
+        let (output, mut next) = (&mut self.batch.output, 0);
+        if call.draw.alpha_to_coverage {
+            output.complete(0, first_bits(self.batch.fragment_count.div_ceil(LANES)));
+        }
+        for (index, span) in (first..).zip(&mut spans.items[first..][..self.packed.len()]) {
+            let pixels = span.pixels::<SAMPLES>();
+            if call.plan.discards {
+                let kept = deal::<S>(&output.kept, next, pixels).lt(0).to_bits();
+                span.samples &= u64::from(kept) * 0x0001_0001_0001_0001;
+            }
+            if call.plan.writes_depth {
+                for stored in &mut spans.depths[index * SAMPLES..][..SAMPLES] {
+                    deal::<S>(&output.depths, next, pixels).store(stored);
+                }
+            }
+            if SAMPLES > 1 && call.draw.alpha_to_coverage {
+                let alpha = deal::<S>(&output.values[0][3], next, pixels).as_f32_bits();
+                for sample in 0..SAMPLES {
+                    let dropped = !alpha.ge(call.pattern.threshold(sample)).to_bits();
+                    span.samples &= !(u64::from(dropped) << (16 * sample));
+                }
+            }
+            next += pixels.count_ones() as usize;
+        }
     }
 
     /// Takes the first spans in hand, less any samples that `owners` show to be hidden, and runs
@@ -163,9 +185,9 @@ impl Shading {
         taken
     }
 
-    /// Fills the batch from the first waiting spans, and runs one stage of the shader on it.
+    /// Fills the batch from the first waiting spans.
     #[inline(always)]
-    fn run_batch<S: Simd, const SAMPLES: usize>(&mut self, call: &Call, stage: Stage) {
+    fn pack<S: Simd, const SAMPLES: usize>(&mut self, pattern: &Pattern) {
         const STEPS: i32 = PackedFragment::STEPS;
         let lane = I32::<S>::lane_index();
         let corners = (lane & 3) * PackedFragment::pack(STEPS, 0, 0)
@@ -179,7 +201,7 @@ impl Shading {
             }
             let (x, y) = ((block % TILE_BLOCKS) as i32, (block / TILE_BLOCKS) as i32);
             let first = PackedFragment::pack(x * BLOCK * STEPS, y * BLOCK * STEPS, span.owner);
-            (corners + first + centroids::<S, SAMPLES>(span))
+            (corners + first + centroids::<S, SAMPLES>(span, pattern))
                 .compress(pixels, &mut fragments[count..]);
             count += pixels.count_ones() as usize;
             end += 1;
@@ -191,7 +213,6 @@ impl Shading {
         self.batch.sole_primitive = (first == last).then_some(first as u8);
         self.batch.fragment_count = count;
         self.batch.set_weights::<S>();
-        call.draw.program.shade(call.level, stage, &mut self.batch);
     }
 
     /// Writes the batch's values for one attachment over their samples.
@@ -226,7 +247,7 @@ impl Shading {
             let pixels = span.pixels::<SAMPLES>();
             let mut channels = [I32::<S>::splat(0); 4];
             for (channel, column) in channels.iter_mut().zip(&self.batch.output.values[index]) {
-                *channel = I32::expand(&bytemuck::cast_slice(column)[next..], pixels);
+                *channel = deal(column, next, pixels);
             }
             next += pixels.count_ones() as usize;
             let source = Format::Float.decode(channels);
@@ -246,15 +267,21 @@ impl Shading {
     }
 }
 
+/// A column's values from `first` on, dealt out to the `pixels` of a span.
+#[inline(always)]
+fn deal<S: Simd>(column: &Column, first: usize, pixels: u16) -> I32<S> {
+    I32::expand(&bytemuck::cast_slice(column)[first..], pixels)
+}
+
 /// Where in each pixel of a span to shade.
 #[inline(always)]
-fn centroids<S: Simd, const SAMPLES: usize>(span: &Span) -> I32<S> {
+fn centroids<S: Simd, const SAMPLES: usize>(span: &Span, pattern: &Pattern) -> I32<S> {
     if SAMPLES == 1 {
-        return I32::splat(CENTROIDS[LANES - 1]);
+        return I32::splat(CENTRE);
     }
     let mut covered = I32::splat(0);
     for sample in 0..SAMPLES {
         covered |= I32::splat(1 << sample).if_else(Mask::from_bits(span.sample(sample)), 0);
     }
-    covered.lookup(&CENTROIDS)
+    covered.lookup(&pattern.centroids)
 }

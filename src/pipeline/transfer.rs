@@ -2,52 +2,131 @@
 //! planes, where each word has blocks of its own.
 
 use arrayvec::ArrayVec;
+use glam::UVec2;
 
 use super::Attachment;
 use super::visibility::Plane;
 use crate::math::Simd;
 use crate::pool::{Cell, Grid, Ledger};
-use crate::raster::{TILE, TILE_BLOCKS};
+use crate::raster::{TILE, TILE_BLOCKS, TileGrid};
 use crate::shader::MAX_ATTACHMENTS;
 use crate::simd::{LANES, outlined, prefetch};
+use crate::target::SAMPLE_TILE;
 
 const SIDE: usize = TILE as usize;
 
+const _: () = assert!(SIDE == SAMPLE_TILE);
+
 #[derive(Default)]
 pub(super) struct Ledgers {
-    colors: [Ledger; MAX_ATTACHMENTS],
-    depth: Ledger,
+    colors: [[Ledger; 2]; MAX_ATTACHMENTS],
+    depth: [Ledger; 2],
+    stencil: [Ledger; 2],
+}
+
+/// The pixels of a picture, and the samples that it keeps, cut into tiles.
+struct Tiled<'a> {
+    pixels: Grid<'a>,
+    samples: Grid<'a>,
+}
+
+impl<'a> Tiled<'a> {
+    fn new(
+        (pixels, samples): (&'a mut [u32], &'a mut [u32]),
+        (size, words): (UVec2, usize),
+        [for_pixels, for_samples]: &'a mut [Ledger; 2],
+    ) -> Self {
+        let tile_len = samples.len() / TileGrid::new(size).len();
+        Self {
+            pixels: Grid::new(pixels, size.x as usize * words, [SIDE * words, SIDE], for_pixels),
+            samples: Grid::new(samples, tile_len, [tile_len, 1], for_samples),
+        }
+    }
+
+    fn take(&self, tile: usize) -> Option<Surface<'a>> {
+        Some(Surface { pixels: self.pixels.take(tile)?, samples: self.samples.take(tile) })
+    }
 }
 
 /// The memory of a pass, cut into tiles.
 pub(super) struct Surfaces<'a> {
-    colors: ArrayVec<Grid<'a>, MAX_ATTACHMENTS>,
-    depth: Grid<'a>,
+    colors: ArrayVec<Tiled<'a>, MAX_ATTACHMENTS>,
+    depth: Tiled<'a>,
+    stencil: Tiled<'a>,
 }
 
 /// A tile's part of the [`Surfaces`].
 pub(super) struct Destination<'a> {
-    pub colors: ArrayVec<Option<Cell<'a>>, MAX_ATTACHMENTS>,
-    pub depth: Option<Cell<'a>>,
+    pub colors: ArrayVec<Option<Surface<'a>>, MAX_ATTACHMENTS>,
+    pub depth: Option<Surface<'a>>,
+    pub stencil: Option<Surface<'a>>,
+}
+
+/// A tile's part of one picture.
+pub(super) struct Surface<'a> {
+    pub pixels: Cell<'a>,
+    /// One row, with the planes of each round in turn.
+    samples: Option<Cell<'a>>,
 }
 
 impl<'a> Surfaces<'a> {
     pub fn new(attachments: &'a mut [Attachment], ledgers: &'a mut Ledgers) -> Self {
-        let width = attachments[0].size.x as usize;
-        let (mut colors, mut depths) = (ArrayVec::new(), &mut [][..]);
-        for (attachment, ledger) in attachments.iter_mut().zip(&mut ledgers.colors) {
-            let words = attachment.format.color_words();
-            colors.push(Grid::new(attachment.color, width * words, [SIDE * words, SIDE], ledger));
+        let size = attachments[0].size;
+        let (mut colors, mut depth, mut stencil) =
+            (ArrayVec::new(), Default::default(), Default::default());
+        for (attachment, ledgers) in attachments.iter_mut().zip(&mut ledgers.colors) {
+            let [color_samples, depth_samples, stencil_samples] = &mut attachment.samples;
+            let shape = (size, attachment.format.color_words());
+            colors.push(Tiled::new((attachment.color, color_samples), shape, ledgers));
             if !attachment.depth.is_empty() {
-                depths = attachment.depth;
+                depth = (&mut *attachment.depth, &mut **depth_samples);
+            }
+            if !attachment.stencil.is_empty() {
+                stencil = (&mut *attachment.stencil, &mut **stencil_samples);
             }
         }
-        Self { colors, depth: Grid::new(depths, width, [SIDE, SIDE], &mut ledgers.depth) }
+        Self {
+            colors,
+            depth: Tiled::new(depth, (size, 1), &mut ledgers.depth),
+            stencil: Tiled::new(stencil, (size, 1), &mut ledgers.stencil),
+        }
     }
 
     pub fn take(&self, tile: usize) -> Destination<'a> {
-        let colors = self.colors.iter().map(|grid| grid.take(tile)).collect();
-        Destination { colors, depth: self.depth.take(tile) }
+        let colors = self.colors.iter().map(|tiled| tiled.take(tile)).collect();
+        Destination { colors, depth: self.depth.take(tile), stencil: self.stencil.take(tile) }
+    }
+}
+
+impl Destination<'_> {
+    pub fn keeps_samples(&self) -> bool {
+        self.colors.iter().chain([&self.depth, &self.stencil]).flatten().any(Surface::keeps_samples)
+    }
+}
+
+impl Surface<'_> {
+    pub fn keeps_samples(&self) -> bool {
+        self.samples.is_some()
+    }
+
+    /// Fills the planes with the samples of a round that were kept, or else with the pixels.
+    pub fn load(&mut self, planes: &mut [Plane], samples: usize, round: usize) {
+        match self.kept(planes.len(), round) {
+            Some(kept) => bytemuck::cast_slice_mut(planes).copy_from_slice(kept),
+            None => load(&mut self.pixels, planes, samples),
+        }
+    }
+
+    /// Keeps the samples of a round, if the picture has room for them.
+    pub fn save(&mut self, planes: &[Plane], round: usize) {
+        if let Some(kept) = self.kept(planes.len(), round) {
+            kept.copy_from_slice(bytemuck::cast_slice(planes));
+        }
+    }
+
+    fn kept(&mut self, planes: usize, round: usize) -> Option<&mut [u32]> {
+        let row = self.samples.as_mut()?.rows().next()?;
+        row.chunks_exact_mut(planes * size_of::<Plane>() / 4).nth(round)
     }
 }
 
@@ -71,7 +150,7 @@ pub(super) fn fill<S: Simd>(cell: &mut Cell, pixel: &[i32]) {
 }
 
 /// Copies each pixel of the cell to all of its samples.
-pub(super) fn load(cell: &mut Cell, planes: &mut [Plane], samples: usize) {
+fn load(cell: &mut Cell, planes: &mut [Plane], samples: usize) {
     let (words, mut line) = (planes.len(), [0; SIDE]);
     for (y, row) in cell.rows().enumerate() {
         let row: &[i32] = bytemuck::cast_slice(row);

@@ -1,44 +1,24 @@
-//! Coverage, depth tests and alpha tests within a tile.
+//! Finding the samples of a tile that each primitive covers and that pass their tests.
 
 use std::ops::Range;
 
 use bytemuck::Zeroable;
 
+use super::Winding;
 use super::assemble::assemble_list;
 use super::call::Call;
 use super::geometry::{GROUPS_PER_CALL, Placing};
-use super::sample_tests::{EarlyTests, Rule, Scissor};
+use super::sample_tests::{EarlyTests, Rule, Scissor, late_tests};
 use super::shade::Shading;
-use crate::math::{F32, I32, Mask, Simd};
+use super::spans::{Spans, room};
+use crate::math::{I32, Simd};
 use crate::raster::{
     BLOCKS, BinEntry, PieceQueue, Setup, Shape, TILE_BLOCKS, Triangles, cover, for_each_piece,
+    is_clockwise,
 };
 use crate::simd::{LANES, Lanes, first_bits, outlined};
 
 const NO_OWNER: i32 = -1;
-
-/// The samples of one block that one primitive reached.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Span {
-    /// Sixteen bits, one per pixel, for each sample position.
-    pub samples: u64,
-    /// The primitive's place in the tile's list.
-    pub owner: i32,
-    pub block: u8,
-}
-
-impl Span {
-    #[inline(always)]
-    pub fn sample(&self, sample: usize) -> u16 {
-        (self.samples >> (16 * sample)) as u16
-    }
-
-    /// The pixels with any sample.
-    #[inline(always)]
-    pub fn pixels<const SAMPLES: usize>(&self) -> u16 {
-        (0..SAMPLES).fold(0, |pixels, sample| pixels | self.sample(sample))
-    }
-}
 
 /// One value per sample: block by block, and within a block by sample position.
 pub(super) type Plane = [Lanes<i32>; 4 * BLOCKS];
@@ -48,36 +28,26 @@ pub(super) struct Samples {
     pub depths: Plane,
     /// The last primitive that hides whatever is under it.
     pub owners: Plane,
+    /// Set only if the pass uses or keeps them.
+    pub stencil: Plane,
 }
 
-/// A list that is written past its end, so that adding to it needs no branch.
-#[derive(Default)]
-struct Overrun<T> {
-    items: Vec<T>,
-    len: usize,
-}
-
-impl<T: Clone + Default> Overrun<T> {
-    /// The room after the end, at least `count` long.
-    #[inline(always)]
-    fn spare(&mut self, count: usize) -> &mut [T] {
-        if self.items.len() < self.len + count {
-            self.items.resize(2 * (self.len + count), T::default());
-        }
-        &mut self.items[self.len..]
+/// Gives every sample of a plane one value.
+#[inline(always)]
+pub(super) fn clear_plane<S: Simd, const SAMPLES: usize>(plane: &mut Plane, value: i32) {
+    for samples in &mut plane[..SAMPLES * BLOCKS] {
+        I32::<S>::splat(value).store(samples);
     }
 }
 
 pub(super) struct Visibility {
     pub samples: Box<Samples>,
-    /// Every primitive that the tile has seen, by its number in its draw.
-    primitives: Overrun<i32>,
-    spans: Overrun<Span>,
-    /// The draw of each run of spans, and where the run ends.
-    runs: Vec<(usize, usize)>,
-    /// Spans that await their alpha test, and their depths.
-    candidates: Overrun<Span>,
-    candidate_depths: Overrun<Lanes<i32>>,
+    pub spans: Spans,
+    /// Every primitive that the tile has seen, by its number in its draw, and room for more.
+    pub primitives: Vec<i32>,
+    pub primitive_count: usize,
+    /// Spans that await the late tests.
+    candidates: Spans,
     placing: Box<Placing>,
     pieces: PieceQueue,
     setup: Setup,
@@ -87,48 +57,23 @@ impl Visibility {
     pub fn new() -> Self {
         Self {
             samples: bytemuck::zeroed_box(),
-            primitives: Overrun::default(),
-            spans: Overrun::default(),
-            runs: Vec::new(),
-            candidates: Overrun::default(),
-            candidate_depths: Overrun::default(),
+            spans: Spans::default(),
+            primitives: Vec::new(),
+            primitive_count: 0,
+            candidates: Spans::default(),
             placing: bytemuck::zeroed_box(),
             pieces: PieceQueue::default(),
             setup: Setup::default(),
         }
     }
 
+    /// Forgets the last tile, but for its depths and stencil values.
     #[inline(always)]
-    pub fn begin_tile<S: Simd, const SAMPLES: usize>(&mut self, depth: f32) {
-        let Samples { depths, owners } = &mut *self.samples;
-        for (depths, owners) in depths.iter_mut().zip(owners).take(SAMPLES * BLOCKS) {
-            F32::<S>::splat(depth).to_bits().store(depths);
-            I32::<S>::splat(NO_OWNER).store(owners);
-        }
-        (self.primitives.len, self.candidates.len, self.candidate_depths.len) = (0, 0, 0);
-        self.forget_spans();
-    }
-
-    pub fn forget_spans(&mut self) {
-        self.spans.len = 0;
-        self.runs.clear();
-    }
-
-    pub fn spans(&self) -> &[Span] {
-        &self.spans.items[..self.spans.len]
-    }
-
-    pub fn primitives(&self) -> &[i32] {
-        &self.primitives.items
-    }
-
-    /// The spans of each draw, in order.
-    pub fn runs(&self) -> impl Iterator<Item = (usize, &[Span])> {
-        let starts = std::iter::once(0).chain(self.runs.iter().map(|&(_, end)| end));
-        self.runs
-            .iter()
-            .zip(starts)
-            .map(|(&(draw, end), start)| (draw, &self.spans.items[start..end]))
+    pub fn begin_tile<S: Simd, const SAMPLES: usize>(&mut self) {
+        clear_plane::<S, SAMPLES>(&mut self.samples.owners, NO_OWNER);
+        self.primitive_count = 0;
+        self.candidates.clear();
+        self.spans.clear();
     }
 
     /// For each row of blocks, those in which the background can show.
@@ -147,7 +92,8 @@ impl Visibility {
         rows
     }
 
-    /// Draws the first few entries, all of the call's draw, and returns how many that was.
+    /// Adds the spans of the first few entries, all of the call's draw, and returns how many
+    /// entries that was. The spans belong to no run yet.
     #[inline(always)]
     pub fn add<S: Simd, const SAMPLES: usize>(
         &mut self,
@@ -155,36 +101,28 @@ impl Visibility {
         entries: &[BinEntry],
         shading: &mut Shading,
     ) -> usize {
-        let (first, first_span) = (self.primitives.len, self.spans.len);
+        let first = self.primitive_count;
         let taken = self.list_primitives::<S>(call, entries);
-        let count = self.primitives.len - first;
+        let (end, count) = (self.primitive_count, self.primitive_count - first);
 
-        let Placing { corners, positions } = &mut *self.placing;
-        assemble_list::<S>(
-            (call.draw, call.plan),
-            (&self.primitives.items[first..], count),
-            corners,
-        );
-        call.draw.program.place(call.level, &corners[..count.div_ceil(LANES)], positions);
+        let list = (&self.primitives[first..], count);
+        assemble_list::<S>((call.draw, call.plan), list, &mut self.placing.corners);
+        self.placing.place(call.draw, call.level, count.div_ceil(LANES));
         for group in 0..count.div_ceil(LANES) {
             let start = first + group * LANES;
-            self.add_group::<S, SAMPLES>(
-                call,
-                group,
-                start..self.primitives.len.min(start + LANES),
-            );
-            if self.candidates.len > BLOCKS
-                || (self.candidates.len > 0 && start + LANES >= first + count)
-            {
-                self.test_candidates::<S, SAMPLES>(call, shading);
+            self.add_group::<S, SAMPLES>(call, group, start..end.min(start + LANES));
+            if self.candidates.len > BLOCKS || (self.candidates.len > 0 && start + LANES >= end) {
+                if call.plan.discards || call.plan.writes_depth || call.draw.alpha_to_coverage {
+                    shading.amend::<S, SAMPLES>(call, &mut self.candidates, &self.primitives);
+                }
+                late_tests::<S, SAMPLES>(
+                    call,
+                    &mut self.samples,
+                    &self.candidates,
+                    &mut self.spans,
+                );
+                self.candidates.clear();
             }
-        }
-
-        if call.plan.written == 0 {
-            self.spans.len = first_span;
-        } else if self.spans.len > first_span {
-            self.runs.pop_if(|(draw, _)| *draw == call.number);
-            self.runs.push((call.number, self.spans.len));
         }
         taken
     }
@@ -192,7 +130,7 @@ impl Visibility {
     #[inline(always)]
     fn list_primitives<S: Simd>(&mut self, call: &Call, entries: &[BinEntry]) -> usize {
         const ROOM: usize = GROUPS_PER_CALL * LANES;
-        let list = self.primitives.spare(ROOM + LANES);
+        let list = room(&mut self.primitives, self.primitive_count, ROOM + LANES);
         let (mut count, mut taken) = (0, 0);
         for entry in entries {
             let more = entry.lanes.count_ones() as usize;
@@ -203,7 +141,7 @@ impl Visibility {
             (I32::<S>::lane_index() + first).compress(entry.lanes, &mut list[count..]);
             (count, taken) = (count + more, taken + 1);
         }
-        self.primitives.len += count;
+        self.primitive_count += count;
         taken
     }
 
@@ -223,13 +161,29 @@ impl Visibility {
             return self.cover_triangles::<S, SAMPLES>(call, &(triangles, owners, live));
         }
         self.pieces.clear();
-        for (lane, owner) in owners.enumerate() {
-            for_each_piece(rules, positions.lane(lane), &mut |piece| {
+        let (mut rules, radii) = (*rules, self.placing.radii::<S>(group, rules).to_array());
+        for (lane, owner) in owners.clone().enumerate() {
+            rules.radius = radii[lane];
+            for_each_piece(&rules, positions.lane(lane), &mut |piece| {
                 self.pieces.push(piece, owner as i32)
             });
         }
+        let first_new = self.candidates.len;
         for group in 0..self.pieces.groups() {
             self.cover_triangles::<S, SAMPLES>(call, &self.pieces.group(group));
+        }
+        if call.draw.stencil.is_some() && rules.shape != Shape::Triangle {
+            self.face_outlines(call, (group, owners.start), first_new);
+        }
+    }
+
+    /// The pieces of a line or a point wind any way. It shows its front, unless it stands for a
+    /// triangle, whose winding then counts.
+    fn face_outlines(&mut self, call: &Call, (group, first_owner): (usize, usize), first: usize) {
+        for span in &mut self.candidates.items[first..self.candidates.len] {
+            let corners = self.placing.positions[group].lane(span.owner as usize - first_owner);
+            span.back = matches!(call.rules.shape, Shape::Edges | Shape::Corners)
+                && is_clockwise(corners) != (call.draw.front_face == Winding::Clockwise);
         }
     }
 
@@ -244,46 +198,31 @@ impl Visibility {
             let limit = call.tile.intersect(rules.scissor);
             self.setup.prepare::<S, SAMPLES>((triangles, *live), rules, limit, draw.depth_bias);
 
-            let most = LANES * BLOCKS;
-            let list = if plan.discards { &mut self.candidates } else { &mut self.spans };
+            let list = if plan.tests_late { &mut self.candidates } else { &mut self.spans };
+            let (spans, depths) =
+                list.spare::<SAMPLES>(LANES * BLOCKS + 1, plan.tests_late || plan.sorted);
+            // A stencil needs each span's winding too, so its spans first get their lane as owner.
+            let marks = if draw.stencil.is_some() { I32::lane_index() } else { *owners };
             let mut tests = EarlyTests {
                 samples: &mut self.samples,
-                rule: if plan.discards { Rule::early(call) } else { Rule::of(call) },
+                rule: if plan.tests_late { Rule::early(call) } else { Rule::of(call) },
                 scissor: (limit != call.tile).then(|| Scissor::new(limit, call.tile)),
-                owners: &owners.to_array(),
-                spans: list.spare(most + 1),
+                owners: &marks.to_array(),
+                spans,
                 count: 0,
-                depths: plan.discards.then(|| self.candidate_depths.spare((most + 1) * SAMPLES)),
+                depths,
             };
             cover::<S, SAMPLES>(&self.setup, &mut tests);
-            list.len += tests.count;
-            self.candidate_depths.len = self.candidates.len * SAMPLES;
-        });
-    }
-
-    /// Runs the alpha test on the candidates, then the depth test proper on what is left.
-    #[inline(always)]
-    fn test_candidates<S: Simd, const SAMPLES: usize>(
-        &mut self,
-        call: &Call,
-        shading: &mut Shading,
-    ) {
-        let candidates = &mut self.candidates.items[..self.candidates.len];
-        shading.discard::<S, SAMPLES>(call, candidates, &self.primitives.items);
-        let (rule, spans, mut count) = (Rule::of(call), self.spans.spare(candidates.len() + 1), 0);
-        for (candidate, stored) in
-            candidates.iter().zip(self.candidate_depths.items.as_chunks::<SAMPLES>().0)
-        {
-            let (mut inside, mut depths) =
-                ([Mask::splat(false); SAMPLES], [I32::<S>::splat(0); SAMPLES]);
-            for sample in 0..SAMPLES {
-                (inside[sample], depths[sample]) =
-                    (Mask::from_bits(candidate.sample(sample)), I32::load(&stored[sample]));
+            let count = tests.count;
+            if draw.stencil.is_some() {
+                let backs = triangles.area().gt(0.0) ^ (draw.front_face == Winding::Clockwise);
+                let (backs, owners) = (backs.to_bits(), owners.to_array());
+                for span in &mut list.items[list.len..][..count] {
+                    let lane = span.owner as usize % LANES;
+                    (span.owner, span.back) = (owners[lane], backs >> lane & 1 == 1);
+                }
             }
-            spans[count] = rule.apply(&mut self.samples, *candidate, inside, depths);
-            count += usize::from(spans[count].samples != 0);
-        }
-        self.spans.len += count;
-        (self.candidates.len, self.candidate_depths.len) = (0, 0);
+            list.len += count;
+        });
     }
 }

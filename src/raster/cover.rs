@@ -1,7 +1,7 @@
 //! Walking the blocks of sixteen triangles, one triangle after the other.
 
 use super::setup::Edge;
-use super::{BLOCK, SUBPIXELS, Setup, TILE_BLOCKS, sample_offsets};
+use super::{BLOCK, Setup, TILE_BLOCKS};
 use crate::math::{F32, I32, Simd};
 use crate::simd::{LANES, first_bits};
 
@@ -97,9 +97,8 @@ impl Triangle<'_> {
             let mut signs = [values[0] | values[1] | values[2]; SAMPLES];
             let mut depths = [x.to_f32().mul_add(across, row_depth); SAMPLES];
             if SAMPLES > 1 {
-                for (sample, &[right, below]) in sample_offsets(SAMPLES).iter().enumerate() {
-                    depths[sample] +=
-                        (across * right as f32 + down * below as f32) / SUBPIXELS as f32;
+                for sample in 0..SAMPLES {
+                    depths[sample] += self.setup.depth_steps[sample][lane];
                 }
                 for step in 0..SAMPLES - 1 {
                     signs[step + 1] = (values[0] + a.sample_steps[step][lane])

@@ -12,7 +12,7 @@ mod setup;
 
 pub use bin::{BinEntry, Bins, TileGrid, merge_entries};
 pub use cover::{BlockVisitor, cover};
-pub use pieces::{PieceQueue, for_each_piece};
+pub use pieces::{PieceQueue, for_each_piece, is_clockwise};
 pub use project::{Bounds, Rules, Shape, Triangles, Viewport};
 pub use setup::Setup;
 
@@ -28,12 +28,9 @@ pub const BLOCKS: usize = TILE_BLOCKS * TILE_BLOCKS;
 /// The steps per pixel of a snapped coordinate.
 pub const SUBPIXELS: i32 = 256;
 
-/// Where the samples lie, in subpixels from the pixel's centre.
-#[inline(always)]
-pub const fn sample_offsets(samples: usize) -> &'static [[i32; 2]] {
-    // The standard pattern of Vulkan and Direct3D.
-    if samples == 1 { &[[0, 0]] } else { &[[-32, -96], [96, -32], [-96, 32], [32, 96]] }
-}
+/// Where four samples lie, in subpixels from the pixel's centre. Code for one sample puts it at
+/// the centre, and reads none of these.
+pub type SampleOffsets = [[i32; 2]; 4];
 
 /// The pixels from `min` to `max`, both included. Empty if `min` is past `max`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -59,10 +59,14 @@ pub(super) fn reach(rules: &Rules, corners: [Vec4; 3]) -> Option<PixelRect> {
 
 /// Filled triangles are left to `Setup`, which judges them by their snapped corners.
 fn is_culled(rules: &Rules, corners: [Vec4; 3]) -> bool {
-    let [a, b, c] = corners.map(|corner| corner.as_dvec4().xyw());
-    let clockwise = DMat3::from_cols(a, b, c).determinant() < 0.0;
     rules.shape != Shape::Triangle
-        && if clockwise { rules.cull_clockwise } else { rules.cull_counterclockwise }
+        && if is_clockwise(corners) { rules.cull_clockwise } else { rules.cull_counterclockwise }
+}
+
+/// The winding of a triangle in clip space. It holds even if a corner is behind the eye.
+pub fn is_clockwise(corners: [Vec4; 3]) -> bool {
+    let [a, b, c] = corners.map(|corner| corner.as_dvec4().xyw());
+    DMat3::from_cols(a, b, c).determinant() < 0.0
 }
 
 fn fan(rules: &Rules, corners: [Vec4; 3], emit: &mut dyn FnMut(Piece)) {
@@ -85,7 +89,7 @@ fn snapped_line(rules: &Rules, from: Vec4, to: Vec4) -> Option<[Snapped; 2]> {
 fn line(rules: &Rules, from: Vec4, to: Vec4, emit: &mut dyn FnMut(Piece)) {
     let Some([from, to]) = snapped_line(rules, from, to) else { return };
     let along = to.position - from.position;
-    let across = if rules.samples > 1 {
+    let across = if rules.spread > 0 {
         (along.perp().as_dvec2().normalize_or_zero() * f64::from(rules.radius)).round().as_ivec2()
     } else if along.x.abs() >= along.y.abs() {
         IVec2::Y * rules.radius

@@ -2,8 +2,8 @@
 
 use glam::IVec2;
 
-use super::{PixelRect, SUBPIXELS, sample_offsets};
-use crate::math::{F32, I32, Mask, Simd, Vec4};
+use super::{PixelRect, SUBPIXELS, SampleOffsets};
+use crate::math::{F32, I32, Mask, Simd, Vec2, Vec4};
 
 /// Only what reaches further than this many pixels from the viewport's centre is clipped at the
 /// sides. With half of the widest line added, edge functions still fit 32 bits within a tile.
@@ -49,7 +49,9 @@ pub struct Rules {
     pub viewport: Viewport,
     /// The viewport, the scissor and the target in one.
     pub scissor: PixelRect,
-    pub samples: usize,
+    pub offsets: &'static SampleOffsets,
+    /// How far any sample lies from its pixel's centre along either axis; 0 without multisampling.
+    pub spread: i32,
     pub shape: Shape,
     /// Half the width of a line or a point, in subpixels.
     pub radius: i32,
@@ -102,10 +104,9 @@ impl<S: Simd> Triangles<S> {
         a.mul_add(d, -product) - b.mul_add(c, -product)
     }
 
-    /// The pixels of `limit` with a sample within `margin` subpixels of the bounding box.
+    /// The pixels of `limit` whose centre is within `reach` subpixels of the bounding box.
     #[inline(always)]
-    pub fn bounds(&self, samples: usize, margin: i32, limit: PixelRect) -> Bounds<S> {
-        let reach = margin + sample_offsets(samples)[samples - 1][1];
+    pub fn bounds(&self, reach: I32<S>, limit: PixelRect) -> Bounds<S> {
         let mut bounds = Bounds { min: [I32::splat(0); 2], max: [I32::splat(0); 2] };
         for axis in 0..2 {
             let [a, b, c] = if axis == 0 { self.x } else { self.y };
@@ -127,12 +128,13 @@ impl<S: Simd> Bounds<S> {
 
 impl Rules {
     /// Filled triangles of either winding, over a whole target.
-    pub fn new(size: glam::UVec2, samples: usize) -> Self {
+    pub fn new(size: glam::UVec2, offsets: &'static SampleOffsets, spread: i32) -> Self {
         let whole = PixelRect { min: IVec2::ZERO, max: size.as_ivec2() - 1 };
         Self {
             viewport: Viewport::new(whole),
             scissor: whole,
-            samples,
+            offsets,
+            spread,
             shape: Shape::Triangle,
             radius: 0,
             cull_clockwise: false,
@@ -147,25 +149,27 @@ impl Rules {
     }
 
     /// The pixels that each of the `live` primitives may touch, and which primitives touch any.
+    /// `radii` take the place of the radius.
     /// `corners` gives one lane of `clip`, for the rare primitive that needs clipping.
     #[inline(always)]
     pub fn reach<S: Simd>(
         &self,
-        clip: &[Vec4<S>; 3],
+        (clip, radii): (&[Vec4<S>; 3], I32<S>),
         live: u16,
         corners: impl Fn(usize) -> [glam::Vec4; 3],
     ) -> (Bounds<S>, u16) {
         let (triangles, inside) = Triangles::project(clip, &self.viewport);
-        let mut bounds = triangles.bounds(self.samples, self.radius, self.scissor);
+        let mut bounds = triangles.bounds(radii + self.spread, self.scissor);
         let mut shown = inside & !bounds.is_empty();
         if self.shape == Shape::Triangle {
             shown &= self.faces_shown(triangles.area());
         }
         let mut shown = shown.to_bits() & live;
         if !inside.to_bits() & live != 0 {
-            let crossing = !(inside | self.beyond_one_plane(clip)).to_bits() & live;
+            let crossing = !(inside | self.beyond_one_plane(clip, radii)).to_bits() & live;
             for lane in crate::simd::set_bits(crossing) {
-                let Some(rect) = super::pieces::reach(self, corners(lane)) else { continue };
+                let rules = Self { radius: radii.to_array()[lane], ..*self };
+                let Some(rect) = super::pieces::reach(&rules, corners(lane)) else { continue };
                 let this_lane = Mask::from_bits(1 << lane);
                 for axis in 0..2 {
                     bounds.min[axis] =
@@ -181,8 +185,8 @@ impl Rules {
 
     /// The lanes with all corners outside the same plane of the view.
     #[inline(always)]
-    fn beyond_one_plane<S: Simd>(&self, clip: &[Vec4<S>; 3]) -> Mask<S> {
-        let side = 1.0 + self.radius as f32 / self.viewport.scale.abs();
+    fn beyond_one_plane<S: Simd>(&self, clip: &[Vec4<S>; 3], radii: I32<S>) -> Mask<S> {
+        let side = Vec2::splat(radii.to_f32()) / self.viewport.scale.abs() + 1.0;
         let mut beyond = [Mask::splat(true); 6];
         for &Vec4 { x, y, z, w } in clip {
             let (right, top) = (w * side.x, w * side.y);

@@ -7,7 +7,7 @@ use super::interpolation::{
     StoredWeights, Weights,
 };
 use super::outputs::OutputColumns;
-use super::{Field, Outputs, Shader, Varyings};
+use super::{Field, Interpolator, Outputs, Shader, Varyings};
 use crate::math::{F32, I32, Mask, Simd, Vec2, Vec3, Vec4, vec2, vec3, vec4};
 use crate::simd::LANES;
 use crate::texture::Coords;
@@ -45,7 +45,7 @@ macro_rules! with_owners {
 
 impl<S: Simd, P: Shader> Fragment<'_, S, P> {
     /// The varyings, interpolated with perspective. With multisampling, a partly covered pixel is
-    /// evaluated at the middle of its covered samples, so values never leave their range.
+    /// evaluated at the middle of its covered samples, the centroid, so values never leave their range.
     #[inline(always)]
     pub fn varyings(&self) -> P::Varyings<S> {
         self.field(Field::new(0))
@@ -54,27 +54,27 @@ impl<S: Simd, P: Shader> Fragment<'_, S, P> {
     /// How the varyings change per pixel to the right.
     #[inline(always)]
     pub fn ddx(&self) -> P::Varyings<S> {
-        with_owners!(self, |owners| self.derivative(owners, 0, self.weights.ddx))
+        with_owners!(self, |owners| self.read::<_, DDX>(owners, 0))
     }
 
     /// How the varyings change per pixel downward.
     #[inline(always)]
     pub fn ddy(&self) -> P::Varyings<S> {
-        with_owners!(self, |owners| self.derivative(owners, 0, self.weights.ddy))
+        with_owners!(self, |owners| self.read::<_, DDY>(owners, 0))
     }
 
     /// One field of the [`varyings`](Self::varyings). A shader with many compiles faster this way.
     #[inline(always)]
     pub fn field<V: Varyings<S>>(&self, field: Field<P::Varyings<S>, V>) -> V {
-        with_owners!(self, |owners| self.value(owners, field.first))
+        with_owners!(self, |owners| self.read::<_, VALUE>(owners, field.first))
     }
 
     /// One field of [`ddx`](Self::ddx) and of [`ddy`](Self::ddy).
     #[inline(always)]
     pub fn gradients<V: Varyings<S>>(&self, field: Field<P::Varyings<S>, V>) -> [V; 2] {
         with_owners!(self, |owners| [
-            self.derivative(owners, field.first, self.weights.ddx),
-            self.derivative(owners, field.first, self.weights.ddy),
+            self.read::<_, DDX>(owners, field.first),
+            self.read::<_, DDY>(owners, field.first),
         ])
     }
 
@@ -87,8 +87,8 @@ impl<S: Simd, P: Shader> Fragment<'_, S, P> {
     /// As `gl_FragCoord`: x and y in pixels from the target's top left, the depth, and 1/w.
     #[inline(always)]
     pub fn position(&self) -> Vec4<S> {
-        let inverse_w = 1.0 / self.interpolate(self.primitive, &self.planes.clip_w);
-        let depth = self.interpolate(self.primitive, &self.planes.clip_z) * inverse_w;
+        let inverse_w = 1.0 / self.weights.interpolate(self.primitive, &self.planes.clip_w);
+        let depth = self.weights.interpolate(self.primitive, &self.planes.clip_z) * inverse_w;
         vec4(self.pixel.x, self.pixel.y, depth, inverse_w)
     }
 
@@ -96,6 +96,13 @@ impl<S: Simd, P: Shader> Fragment<'_, S, P> {
     #[inline(always)]
     pub fn front_facing(&self) -> Mask<S> {
         with_owners!(self, |owners| Owners::<S>::pick(owners, &self.planes.facing).ge(0.0))
+    }
+
+    /// As `gl_PointCoord`: from (0, 0) at a point's top left to (1, 1) at its bottom right. It is
+    /// (0.5, 0.5) unless the topology is [`Points`](crate::pipeline::Topology::Points).
+    #[inline(always)]
+    pub fn point_coord(&self) -> Vec2<S> {
+        if self.projection.corners == 1 { self.weights.value } else { Vec2::splat(0.5) }
     }
 
     /// The primitive's number in its draw. As `gl_PrimitiveID`, it starts anew in each instance.
@@ -108,6 +115,9 @@ impl<S: Simd, P: Shader> Fragment<'_, S, P> {
     /// lists them. They sum to 1. A line has no third, and a point has only the first.
     #[inline(always)]
     pub fn barycentrics(&self) -> Vec3<S> {
+        if self.projection.corners == 1 {
+            return vec3(1.0, 0.0, 0.0);
+        }
         let Vec2 { x: second, y: third } = self.weights.value;
         let first = (1.0 - second - third).max(0.0);
         if !self.projection.strip {
@@ -118,35 +128,60 @@ impl<S: Simd, P: Shader> Fragment<'_, S, P> {
     }
 
     #[inline(always)]
-    fn value<V: Varyings<S>>(&self, owners: impl Owners<S>, first: usize) -> V {
+    fn read<V: Varyings<S>, const WHAT: u8>(&self, owners: impl Owners<S>, first: usize) -> V {
+        let weights = self.weights;
         V::assemble(
             first,
-            #[inline(always)]
-            |index| self.interpolate(owners, &self.varyings[index]),
+            &Reader::<_, _, _, WHAT> { fragment: self, owners, weights, linear: false },
         )
+    }
+}
+
+const VALUE: u8 = 0;
+const DDX: u8 = 1;
+const DDY: u8 = 2;
+
+/// Reads a fragment's varyings, or their derivatives, with one kind of weights.
+struct Reader<'a, S: Simd, P: Shader, O, const WHAT: u8> {
+    fragment: &'a Fragment<'a, S, P>,
+    owners: O,
+    weights: Weights<S>,
+    linear: bool,
+}
+
+impl<S: Simd, P: Shader, O: Owners<S>, const WHAT: u8> Interpolator<S>
+    for Reader<'_, S, P, O, WHAT>
+{
+    #[inline(always)]
+    fn float(&self, index: usize) -> F32<S> {
+        let tables = &self.fragment.varyings[index];
+        if WHAT == VALUE {
+            return self.weights.interpolate(self.owners, tables);
+        }
+        let weights = if WHAT == DDX { self.weights.ddx } else { self.weights.ddy };
+        self.owners.pick(&tables[2]).mul_add(weights.y, self.owners.pick(&tables[1]) * weights.x)
     }
 
     #[inline(always)]
-    fn interpolate(&self, owners: impl Owners<S>, tables: &Interpolant) -> F32<S> {
-        let corners = owners.pick_three(tables);
-        corners.z.mul_add(self.weights.value.y, corners.y.mul_add(self.weights.value.x, corners.x))
+    fn flat(&self, index: usize) -> F32<S> {
+        // The second table holds how the second corner differs, which for a flat value is 0.
+        self.owners.pick(&self.fragment.varyings[index][usize::from(WHAT != VALUE)])
     }
 
     #[inline(always)]
-    fn derivative<V: Varyings<S>>(
-        &self,
-        owners: impl Owners<S>,
-        first: usize,
-        weights: Vec2<S>,
-    ) -> V {
-        V::assemble(
-            first,
-            #[inline(always)]
-            |index| {
-                let corners = owners.pick_three(&self.varyings[index]);
-                corners.z.mul_add(weights.y, corners.y * weights.x)
-            },
-        )
+    fn linear(&self) -> Self {
+        let w = self.owners.pick_three(&self.fragment.planes.clip_w);
+        let weights = if self.linear { self.weights } else { self.weights.without_perspective(w) };
+        Self { weights, linear: true, ..*self }
+    }
+
+    #[inline(always)]
+    fn at_center(&self) -> Self {
+        let Fragment { pixel, planes, projection, .. } = self.fragment;
+        let centre = (*pixel - projection.tile_origin).floor() + 0.5;
+        let weights = planes.weights::<S, false>(centre, self.owners);
+        let centred = Self { weights, linear: false, ..*self };
+        if self.linear { centred.linear() } else { centred }
     }
 }
 
@@ -226,7 +261,12 @@ impl<'a, S: Simd, P: Shader> Batch<'a, S, P> {
 
     #[inline(always)]
     pub(super) fn set_kept(&mut self, index: usize, kept: Mask<S>) {
-        I32::splat(-1).if_else(kept, 0).store(&mut self.output.values[0][0][index]);
+        I32::splat(-1).if_else(kept, 0).store(&mut self.output.kept[index]);
+    }
+
+    #[inline(always)]
+    pub(super) fn set_depth(&mut self, index: usize, depth: F32<S>) {
+        depth.saturate().to_bits().store(&mut self.output.depths[index]);
     }
 }
 

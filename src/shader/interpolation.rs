@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 
 use super::outputs::OutputColumns;
 use super::program::Corners;
-use crate::math::{F32, I32, Simd, Vec2, Vec3, Vec4, vec2, vec3};
+use crate::math::{F32, I32, Mask, Simd, Vec2, Vec3, Vec4, vec2, vec3};
 use crate::simd::{LANES, Lanes, SPREAD_LEN, SpreadTable, outlined};
 
 /// The most fragments in a batch.
@@ -78,6 +78,10 @@ pub struct Projection {
     pub corners: usize,
     /// Whether the triangles are a strip, of which every other has its first two corners swapped.
     pub strip: bool,
+    /// Whether they are a fan, whose first corner is the hub.
+    pub fan: bool,
+    /// The side of points, unless the shader has its own.
+    pub point_size: f32,
     /// 1 if front faces are clockwise, else -1.
     pub front_winding: f32,
 }
@@ -90,7 +94,6 @@ pub struct BatchData {
     pub fragment_count: usize,
     /// The primitive of all the fragments, if they are of one.
     pub sole_primitive: Option<u8>,
-    /// What the shader wrote; or in the first column, -1 for each fragment to keep.
     pub output: OutputColumns,
     pub(super) planes: Planes,
     pub(super) weights: [StoredWeights; BATCH / LANES],
@@ -130,6 +133,26 @@ impl<S: Simd> Weights<S> {
             ddy: vec2(F32::load(&ddy[0]), F32::load(&ddy[1])),
         }
     }
+
+    #[inline(always)]
+    pub fn interpolate(&self, owners: impl Owners<S>, tables: &Interpolant) -> F32<S> {
+        let corners = owners.pick_three(tables);
+        corners.z.mul_add(self.value.y, corners.y.mul_add(self.value.x, corners.x))
+    }
+
+    /// The weights on the screen, given the [`Interpolant`] of w. Perspective divided each by its
+    /// corner's w and scaled them to sum to 1, so this multiplies by that w and scales again.
+    #[inline(always)]
+    pub fn without_perspective(&self, w: Vec3<S>) -> Self {
+        let differences = vec2(w.y, w.z);
+        let (corners, scale) = (differences + w.x, 1.0 / (differences.dot(self.value) + w.x));
+        let value = self.value * corners * scale;
+        Self {
+            value,
+            ddx: (self.ddx * corners - value * differences.dot(self.ddx)) * scale,
+            ddy: (self.ddy * corners - value * differences.dot(self.ddy)) * scale,
+        }
+    }
 }
 
 impl BatchData {
@@ -160,8 +183,8 @@ impl BatchData {
             for (words, stored) in groups {
                 let (position, primitive) = PackedFragment::unpack(I32::<S>::load(words));
                 let Weights { value, ddx, ddy } = match self.sole_primitive {
-                    Some(sole) => self.planes.weights(position, sole),
-                    None => self.planes.weights(position, primitive),
+                    Some(sole) => self.planes.weights::<S, true>(position, sole),
+                    None => self.planes.weights::<S, true>(position, primitive),
                 };
                 store_pair(value, &mut stored[0]);
                 store_pair(ddx, &mut stored[1]);
@@ -170,9 +193,22 @@ impl BatchData {
         });
     }
 
-    /// Sets the planes of sixteen primitives from their corners in clip space.
+    /// The primitives of a group whose flat varyings come from the second corner.
     #[inline(always)]
-    pub(super) fn set_planes<S: Simd>(&mut self, group: usize, clip: &[Vec4<S>; 3]) {
+    pub(super) fn second_provokes<S: Simd>(&self, group: usize) -> Mask<S> {
+        let odd = (I32::<S>::load(&self.corners[group].primitive) & 1).eq(1);
+        (odd & self.projection.strip) | self.projection.fan
+    }
+
+    /// Sets the planes of sixteen primitives from their corners in clip space. Points need their
+    /// `sizes` too.
+    #[inline(always)]
+    pub(super) fn set_planes<S: Simd>(
+        &mut self,
+        group: usize,
+        clip: &[Vec4<S>; 3],
+        sizes: &Lanes<f32>,
+    ) {
         outlined!(S, {
             let Projection { scale, offset, tile_size, corners, front_winding, .. } =
                 self.projection;
@@ -191,14 +227,20 @@ impl BatchData {
                     let across = a.cross(b).xy().extend(0.0);
                     (b.cross(across), across.cross(a), zero)
                 }
-                _ => (vec3(0.0, 0.0, 1.0), zero, zero),
+                _ => {
+                    // A point's corners are all one, so the weights are free to be its coordinates.
+                    let step = 1.0 / F32::load(sizes);
+                    let start = (a.xy() / a.z).mul_add(-step, 0.5);
+                    (zero, vec3(step, 0.0, start.x), vec3(0.0, step, start.y))
+                }
             };
+            let sum = if corners == 1 { vec3(0.0, 0.0, 1.0) } else { first + second + third };
             let facing = if corners == 3 { first.dot(a) * front_winding } else { F32::splat(1.0) };
 
             let planes = &mut self.planes;
             store_plane(&mut planes.second, group, second, anchor);
             store_plane(&mut planes.third, group, third, anchor);
-            store_plane(&mut planes.sum, group, first + second + third, anchor);
+            store_plane(&mut planes.sum, group, sum, anchor);
             facing.store(&mut planes.facing.0[group]);
             planes.index.0[group] = bytemuck::must_cast(self.corners[group].primitive);
             for (corner, position) in clip.iter().enumerate() {
@@ -239,15 +281,38 @@ pub(super) fn store_corner<S: Simd>(
     stored.store(&mut tables[corner].0[group]);
 }
 
+/// Stores one corner's value of a flat varying, if that corner is the one that counts.
+#[inline(always)]
+pub(super) fn store_flat<S: Simd>(
+    tables: &mut Interpolant,
+    (group, corner): (usize, usize),
+    second_provokes: Mask<S>,
+    value: F32<S>,
+) {
+    if corner > 0 {
+        F32::<S>::splat(0.0).store(&mut tables[corner].0[group]);
+    }
+    let kept = &mut tables[0].0[group];
+    match corner {
+        0 => value.store(kept),
+        1 => value.if_else(second_provokes, F32::load(kept)).store(kept),
+        _ => {}
+    }
+}
+
 impl Planes {
     #[inline(always)]
-    fn weights<S: Simd>(&self, position: Vec2<S>, owners: impl Owners<S>) -> Weights<S> {
+    pub fn weights<S: Simd, const CLAMPED: bool>(
+        &self,
+        position: Vec2<S>,
+        owners: impl Owners<S>,
+    ) -> Weights<S> {
         let (second, third) = (owners.pick_three(&self.second), owners.pick_three(&self.third));
         let sum = owners.pick_three(&self.sum);
         let scale = 1.0 / evaluate(sum, position);
         // Snapping can put a covered sample just outside the true triangle, and far outside a sliver.
-        let value =
-            (vec2(evaluate(second, position), evaluate(third, position)) * scale).saturate();
+        let value = vec2(evaluate(second, position), evaluate(third, position)) * scale;
+        let value = if CLAMPED { value.saturate() } else { value };
         Weights {
             value,
             ddx: value.mul_add(-sum.x, vec2(second.x, third.x)) * scale,

@@ -41,6 +41,7 @@ mod fragment;
 mod interpolation;
 mod outputs;
 mod program;
+mod qualifiers;
 mod varyings;
 mod vertex;
 
@@ -48,11 +49,14 @@ pub use fragment::{Batch, Fragment, ScreenBatch};
 pub(crate) use interpolation::{BATCH, BatchData, Column, PRIMITIVES, PackedFragment, Projection};
 pub(crate) use outputs::MAX_ATTACHMENTS;
 pub use outputs::{Output, Outputs};
-pub(crate) use program::{ClipCorners, Corners, Program, ScreenProgram, Stage};
+pub(crate) use program::{ClipCorners, Corners, MAX_WIDTH, Program, ScreenProgram, Stage};
+pub use qualifiers::{Center, Flat, Linear};
+#[doc(hidden)]
+pub use varyings::Interpolator;
 pub use varyings::{Field, Varyings};
 pub use vertex::{Attribute, Vertex};
 
-use crate::math::{Mask, Simd, Vec2, Vec4};
+use crate::math::{F32, Mask, Simd, Vec2, Vec4};
 
 /// What a draw does with vertices and fragments.
 ///
@@ -60,7 +64,8 @@ use crate::math::{Mask, Simd, Vec2, Vec4};
 /// input, so they must be pure. Lanes that a batch does not need repeat a real vertex or fragment.
 pub trait Shader: Sync + Sized {
     /// What is interpolated from vertices to fragments: wide numbers and vectors, tuples or arrays
-    /// of them, or a struct declared with [`varyings!`](crate::varyings).
+    /// of them, or a struct declared with [`varyings!`](crate::varyings). [`Flat`], [`Linear`] and
+    /// [`Center`] change how.
     type Varyings<S: Simd>: Varyings<S>;
 
     /// The position in clip space, and the varyings. What is visible has x and y in `-w..=w`, with
@@ -72,6 +77,13 @@ pub trait Shader: Sync + Sized {
     #[inline(always)]
     fn position<S: Simd>(&self, vertex: Vertex<S>) -> Vec4<S> {
         self.vertex(vertex).0
+    }
+
+    /// The side in pixels of each of a draw's [points](crate::pipeline::Topology::Points), in place
+    /// of the draw's. It is clamped to [`Draw::MAX_WIDTH`](crate::pipeline::Draw::MAX_WIDTH).
+    #[inline(always)]
+    fn point_size<S: Simd>(&self, _vertex: Vertex<S>) -> Option<F32<S>> {
+        None
     }
 
     /// The linear colour, for the first attachment. It runs after all depth tests, and only for
@@ -93,6 +105,20 @@ pub trait Shader: Sync + Sized {
     #[inline(always)]
     fn keep<S: Simd>(&self, _fragment: &Fragment<S, Self>) -> Mask<S> {
         Mask::splat(true)
+    }
+
+    /// Whether to call [`depth`](Self::depth). Such a draw gives up the early depth test: `keep`
+    /// and `depth` run for all that it covers. Its colours are still computed only where they show.
+    fn writes_depth(&self) -> bool {
+        false
+    }
+
+    /// The depth to test and to store, as `gl_FragDepth`. It is clamped to `0..=1`, serves all
+    /// samples of the pixel, and gets no depth bias. It is called only if
+    /// [`writes_depth`](Self::writes_depth) returns true.
+    #[inline(always)]
+    fn depth<S: Simd>(&self, _fragment: &Fragment<S, Self>) -> F32<S> {
+        F32::splat(0.0)
     }
 
     /// Shades a batch with [`fragment`](Self::fragment) and [`outputs`](Self::outputs). A long

@@ -14,6 +14,10 @@ pub const MAX_ATTACHMENTS: usize = 16;
 pub struct OutputColumns {
     /// The bits of red, green, blue and alpha; or in the first, an integer.
     pub values: [[Column; 4]; MAX_ATTACHMENTS],
+    /// -1 for each fragment to keep, and 0 for each to discard.
+    pub kept: Column,
+    /// The bits of the depths that the shader wrote.
+    pub depths: Column,
     /// A bit for each attachment that holds integers.
     pub integers: u16,
     /// For each attachment, a bit for each sixteen fragments that the shader gave a value.

@@ -2,10 +2,13 @@
 
 use bytemuck::Zeroable;
 
-use super::interpolation::{BatchData, store_corner};
+use super::interpolation::{BatchData, store_corner, store_flat};
 use super::{Batch, ScreenBatch, ScreenShader, Shader, Varyings, Vertex};
 use crate::math::{F32, I32, Simd, Vec4, vec4};
 use crate::simd::{LANES, Lanes, Level, dispatch};
+
+/// The widest line or point, in pixels.
+pub const MAX_WIDTH: f32 = 512.0;
 
 /// The vertex numbers at the corners of sixteen primitives. A line or a point repeats its last.
 #[derive(Clone, Copy, Zeroable)]
@@ -56,12 +59,21 @@ fn store_vector<S: Simd>(vector: Vec4<S>, [x, y, z, w]: &mut [Lanes<f32>; 4]) {
 #[derive(Clone, Copy)]
 pub enum Stage {
     Keep,
+    Depth,
     Color,
 }
 
 pub trait Program: Sync {
     fn has_keep_stage(&self) -> bool;
+    fn has_depth_stage(&self) -> bool;
     fn place(&self, level: Level, corners: &[Corners], positions: &mut [ClipCorners]);
+    fn size_points(
+        &self,
+        level: Level,
+        corners: &[Corners],
+        default: f32,
+        sizes: &mut [Lanes<f32>],
+    );
     /// Runs the whole vertex shader on the primitives in `data`, now that they are known to show.
     fn prepare(&self, level: Level, data: &mut BatchData);
     fn shade(&self, level: Level, stage: Stage, data: &mut BatchData);
@@ -70,6 +82,24 @@ pub trait Program: Sync {
 impl<P: Shader> Program for P {
     fn has_keep_stage(&self) -> bool {
         self.discards()
+    }
+
+    fn has_depth_stage(&self) -> bool {
+        self.writes_depth()
+    }
+
+    fn size_points(
+        &self,
+        level: Level,
+        corners: &[Corners],
+        default: f32,
+        sizes: &mut [Lanes<f32>],
+    ) {
+        dispatch!(level, |simd| {
+            for (corners, sizes) in corners.iter().zip(sizes) {
+                size_points(simd, self, corners, default).store(sizes);
+            }
+        });
     }
 
     fn place(&self, level: Level, corners: &[Corners], positions: &mut [ClipCorners]) {
@@ -83,6 +113,7 @@ impl<P: Shader> Program for P {
     fn shade(&self, level: Level, stage: Stage, data: &mut BatchData) {
         match stage {
             Stage::Keep => dispatch!(level, |simd| keep(simd, self, data)),
+            Stage::Depth => dispatch!(level, |simd| depth(simd, self, data)),
             Stage::Color => dispatch!(level, |simd| color(simd, self, data)),
         }
     }
@@ -98,13 +129,22 @@ fn place<S: Simd>(_: S, shader: &impl Shader, corners: &[Corners], positions: &m
 }
 
 #[inline(always)]
-fn prepare<S: Simd, P: Shader>(_: S, shader: &P, data: &mut BatchData) {
+fn size_points<S: Simd>(_: S, shader: &impl Shader, corners: &Corners, default: f32) -> F32<S> {
+    match shader.point_size::<S>(corners.vertex(0)) {
+        Some(sizes) => sizes.clamp(0.0, MAX_WIDTH),
+        None => F32::splat(default),
+    }
+}
+
+#[inline(always)]
+fn prepare<S: Simd, P: Shader>(simd: S, shader: &P, data: &mut BatchData) {
     let count = <P::Varyings<S>>::COUNT;
     if data.varyings.len() < count {
         data.varyings.resize(count, Zeroable::zeroed());
     }
     for group in 0..data.primitive_count.div_ceil(LANES).min(data.corners.len()) {
         let mut clip = [Vec4::splat(0.0); 3];
+        let second_provokes = data.second_provokes::<S>(group);
         let tables = &mut data.varyings[..count];
         for (corner, clip) in clip.iter_mut().enumerate() {
             let (position, varyings) = shader.vertex::<S>(data.corners[group].vertex(corner));
@@ -112,13 +152,22 @@ fn prepare<S: Simd, P: Shader>(_: S, shader: &P, data: &mut BatchData) {
             // Only an argument can carry the attribute, hence `identity`.
             let mut store = std::convert::identity(
                 #[inline(always)]
-                |index: usize, value| {
-                    store_corner(&mut tables[index], group, corner, value);
+                |index: usize, flat: bool, value| {
+                    if flat {
+                        store_flat(&mut tables[index], (group, corner), second_provokes, value);
+                    } else {
+                        store_corner(&mut tables[index], group, corner, value);
+                    }
                 },
             );
             varyings.take_apart(0, &mut store);
         }
-        data.set_planes(group, &clip);
+        let mut sizes = Lanes::default();
+        if data.projection.corners == 1 {
+            let default = data.projection.point_size;
+            size_points(simd, shader, &data.corners[group], default).store(&mut sizes);
+        }
+        data.set_planes(group, &clip, &sizes);
     }
 }
 
@@ -127,6 +176,14 @@ fn keep<S: Simd, P: Shader>(_: S, shader: &P, data: &mut BatchData) {
     let mut batch = Batch::<S, P>::new(data);
     for index in 0..batch.len() {
         batch.set_kept(index, shader.keep(&batch.fragment(index)));
+    }
+}
+
+#[inline(always)]
+fn depth<S: Simd, P: Shader>(_: S, shader: &P, data: &mut BatchData) {
+    let mut batch = Batch::<S, P>::new(data);
+    for index in 0..batch.len() {
+        batch.set_depth(index, shader.depth(&batch.fragment(index)));
     }
 }
 

@@ -13,11 +13,46 @@ pub trait Varyings<S: Simd>: Copy {
 
     /// Builds the value from its floats, which are numbered from `first`.
     #[doc(hidden)]
-    fn assemble(first: usize, float: impl Copy + Fn(usize) -> F32<S>) -> Self;
+    fn assemble(first: usize, from: &impl Interpolator<S>) -> Self;
 
-    /// Hands each float to `store`.
+    /// Hands each float to `store`, with its number and whether it is flat.
     #[doc(hidden)]
-    fn take_apart(self, first: usize, store: &mut impl FnMut(usize, F32<S>));
+    fn take_apart(self, first: usize, store: &mut impl FnMut(usize, bool, F32<S>));
+}
+
+/// Gives the floats of some varyings, or their derivatives, by number.
+#[doc(hidden)]
+pub trait Interpolator<S: Simd>: Sized {
+    fn float(&self, index: usize) -> F32<S>;
+    /// One that is not interpolated, with its very bits.
+    fn flat(&self, index: usize) -> F32<S>;
+    fn linear(&self) -> Self;
+    fn at_center(&self) -> Self;
+}
+
+/// Fills an array before its elements are known.
+struct Zeros;
+
+impl<S: Simd> Interpolator<S> for Zeros {
+    #[inline(always)]
+    fn float(&self, _: usize) -> F32<S> {
+        F32::splat(0.0)
+    }
+
+    #[inline(always)]
+    fn flat(&self, _: usize) -> F32<S> {
+        F32::splat(0.0)
+    }
+
+    #[inline(always)]
+    fn linear(&self) -> Self {
+        Self
+    }
+
+    #[inline(always)]
+    fn at_center(&self) -> Self {
+        Self
+    }
 }
 
 /// Names a field of type `V` in the varyings `All`, for [`Fragment::field`](super::Fragment::field).
@@ -85,16 +120,16 @@ macro_rules! varyings {
             const COUNT: usize = 0 $(+ <$field_type as $crate::shader::Varyings<$simd>>::COUNT)*;
 
             #[inline(always)]
-            fn assemble(mut next: usize, float: impl Copy + Fn(usize) -> $crate::simd::F32<$simd>) -> Self {
+            fn assemble(mut next: usize, from: &impl $crate::shader::Interpolator<$simd>) -> Self {
                 Self { $($field: {
                     let first = next;
                     next += <$field_type as $crate::shader::Varyings<$simd>>::COUNT;
-                    $crate::shader::Varyings::assemble(first, float)
+                    $crate::shader::Varyings::assemble(first, from)
                 }),* }
             }
 
             #[inline(always)]
-            fn take_apart(self, mut next: usize, store: &mut impl FnMut(usize, $crate::simd::F32<$simd>)) {
+            fn take_apart(self, mut next: usize, store: &mut impl FnMut(usize, bool, $crate::simd::F32<$simd>)) {
                 $(
                     $crate::shader::Varyings::take_apart(self.$field, next, store);
                     next += <$field_type as $crate::shader::Varyings<$simd>>::COUNT;
@@ -108,13 +143,13 @@ impl<S: Simd> Varyings<S> for F32<S> {
     const COUNT: usize = 1;
 
     #[inline(always)]
-    fn assemble(first: usize, float: impl Copy + Fn(usize) -> F32<S>) -> Self {
-        float(first)
+    fn assemble(first: usize, from: &impl Interpolator<S>) -> Self {
+        from.float(first)
     }
 
     #[inline(always)]
-    fn take_apart(self, first: usize, store: &mut impl FnMut(usize, F32<S>)) {
-        store(first, self);
+    fn take_apart(self, first: usize, store: &mut impl FnMut(usize, bool, F32<S>)) {
+        store(first, false, self);
     }
 }
 
@@ -129,15 +164,15 @@ macro_rules! tuples {
             const COUNT: usize = 0 $(+ $part::COUNT)*;
 
             #[inline(always)]
-            fn assemble(mut next: usize, float: impl Copy + Fn(usize) -> F32<S>) -> Self {
+            fn assemble(mut next: usize, from: &impl Interpolator<S>) -> Self {
                 ($({
                     next += $part::COUNT;
-                    $part::assemble(next - $part::COUNT, float)
+                    $part::assemble(next - $part::COUNT, from)
                 },)*)
             }
 
             #[inline(always)]
-            fn take_apart(self, mut next: usize, store: &mut impl FnMut(usize, F32<S>)) {
+            fn take_apart(self, mut next: usize, store: &mut impl FnMut(usize, bool, F32<S>)) {
                 $(
                     self.$field.take_apart(next, store);
                     next += $part::COUNT;
@@ -153,20 +188,16 @@ impl<S: Simd, V: Varyings<S>, const N: usize> Varyings<S> for [V; N] {
     const COUNT: usize = N * V::COUNT;
 
     #[inline(always)]
-    fn assemble(first: usize, float: impl Copy + Fn(usize) -> F32<S>) -> Self {
-        let mut parts = [V::assemble(
-            0,
-            #[inline(always)]
-            |_| F32::splat(0.0),
-        ); N];
+    fn assemble(first: usize, from: &impl Interpolator<S>) -> Self {
+        let mut parts = [V::assemble(0, &Zeros); N];
         for (index, part) in parts.iter_mut().enumerate() {
-            *part = V::assemble(first + index * V::COUNT, float);
+            *part = V::assemble(first + index * V::COUNT, from);
         }
         parts
     }
 
     #[inline(always)]
-    fn take_apart(self, first: usize, store: &mut impl FnMut(usize, F32<S>)) {
+    fn take_apart(self, first: usize, store: &mut impl FnMut(usize, bool, F32<S>)) {
         for (index, part) in self.iter().enumerate() {
             part.take_apart(first + index * V::COUNT, store);
         }

@@ -1,11 +1,11 @@
 //! Cube textures, sampled by direction and without seams.
 
-use glam::UVec2;
+use glam::UVec3;
 use image::DynamicImage;
 
 use super::Sampler;
 use super::coords::level_of_squared;
-use super::encoding::Sums;
+use super::encoding::{FourTexels, Sums};
 use super::filter::LevelChoice;
 use super::flat::Texels;
 use super::mipmap::{Mipmap, WideLevel};
@@ -75,7 +75,7 @@ impl CubeTexture {
     /// # Errors
     /// If the size is 0, or the cube would be too large.
     pub fn new(size: u32, format: Format) -> Result<Self> {
-        Texels::new(UVec2::splat(size), format, 6).map(Self)
+        Texels::new(UVec3::new(size, size, 1), format, 6).map(Self)
     }
 
     /// A cube of six images in the order of [`CubeFace`], with mipmaps made in linear light.
@@ -146,25 +146,64 @@ impl CubeTexture {
         self.filter(sampler, direction, level.widen())
     }
 
+    /// The filtered share of a depth cube's texels, in its largest level, against which `depth`
+    /// passes the sampler's [`compare`](Sampler::compare) test: the shadow lookup of a point light.
+    /// Other formats give 0.
+    #[inline(always)]
+    pub fn compare<S: Simd>(&self, sampler: &Sampler, direction: Vec3<S>, depth: F32<S>) -> F32<S> {
+        if self.0.format != Format::Depth {
+            return F32::splat(0.0);
+        }
+        outlined!(S, {
+            let mut passed = F32::splat(0.0);
+            self.for_each_texels(
+                (sampler, direction, F32::splat(0.0)),
+                #[inline(always)]
+                |texels, weights| {
+                    for (texel, weight) in texels.iter().zip(weights) {
+                        let stored = texel[0].as_f32_bits();
+                        passed += weight.if_else(sampler.compare.passes(depth, stored), 0.0);
+                    }
+                },
+            );
+            passed
+        })
+    }
+
     #[inline(always)]
     fn filter<S: Simd>(&self, sampler: &Sampler, direction: Vec3<S>, level: F32<S>) -> Vec4<S> {
-        let Mipmap { words, layout } = &self.0.mipmap;
         outlined!(S, {
-            let levels = LevelChoice::new(sampler, layout, level);
-            let place = face_coordinates(direction);
             let mut sums = Sums::zero();
-            levels.for_each(
-                layout,
+            self.for_each_texels(
+                (sampler, direction, level),
                 #[inline(always)]
-                |level, weight| {
-                    let ([a, b, c, d], weights) = self.taps(level, place, levels.linear, weight);
-                    let texels =
-                        [a.gather(words), b.gather(words), c.gather(words), d.gather(words)];
-                    sums.add(&layout.encodings, &texels, weights);
-                },
+                |texels, weights| sums.add(&self.0.mipmap.layout.encodings, texels, weights),
             );
             self.0.color(&sums)
         })
+    }
+
+    /// Calls `visit` with the four texels of each level that a lookup reads, and their weights.
+    #[inline(always)]
+    fn for_each_texels<S: Simd>(
+        &self,
+        (sampler, direction, level): (&Sampler, Vec3<S>, F32<S>),
+        mut visit: impl FnMut(&FourTexels<S>, [F32<S>; 4]),
+    ) {
+        let Mipmap { words, layout } = &self.0.mipmap;
+        let (levels, place) =
+            (LevelChoice::new(sampler, layout, level), face_coordinates(direction));
+        levels.for_each(
+            layout,
+            #[inline(always)]
+            |level, weight| {
+                let ([a, b, c, d], weights) = self.taps(level, place, levels.linear, weight);
+                visit(
+                    &[a.gather(words), b.gather(words), c.gather(words), d.gather(words)],
+                    weights,
+                );
+            },
+        );
     }
 
     /// The offsets and weights of four texels. One beyond the edge is turned back into a direction,

@@ -1,6 +1,6 @@
 //! Two-dimensional textures.
 
-use glam::UVec2;
+use glam::{UVec2, UVec3};
 use image::DynamicImage;
 
 use super::encoding::{Encoding, IN_ORDER, Sums, color_word};
@@ -8,7 +8,7 @@ use super::filter::for_each_taps;
 use super::mipmap::{BAND_WIDTH, Mipmap};
 use super::{Coords, Sampler, Wrap};
 use crate::color::linear_table;
-use crate::math::{F32, Simd, Vec4, vec4};
+use crate::math::{F32, I32, Simd, Vec4, vec4};
 use crate::pool::Pool;
 use crate::simd::outlined;
 use crate::target::{Format, Target, to_bytes};
@@ -24,7 +24,7 @@ impl std::fmt::Debug for Texture {
     }
 }
 
-/// The faces of a flat or a cube texture.
+/// The faces, layers or slices of a texture that has a [`Format`].
 #[derive(Clone)]
 pub(super) struct Texels {
     pub mipmap: Mipmap,
@@ -37,7 +37,7 @@ impl Texture {
     /// # Errors
     /// If a side is 0 or above [`MAX_SIZE`](crate::MAX_SIZE).
     pub fn new(width: u32, height: u32, format: Format) -> Result<Self> {
-        Texels::new(UVec2::new(width, height), format, 1).map(Self)
+        Texels::new(UVec3::new(width, height, 1), format, 1).map(Self)
     }
 
     /// A texture of an image, with mipmaps made in linear light. Choose [`Format::Srgba8`] for
@@ -92,7 +92,7 @@ impl Texture {
         let mut sums = Sums::zero();
         let inside = self.0.mipmap.source().filter((sampler, &coords), &IN_ORDER, &mut sums.0);
         if sampler.wrap.contains(&Wrap::Border) {
-            Vec4::splat(sampler.border).mul_add(1.0 - inside, self.0.color(&sums))
+            self.0.bordered(sampler, &sums, inside)
         } else {
             self.0.color(&sums)
         }
@@ -102,33 +102,12 @@ impl Texture {
     /// [`compare`](Sampler::compare) test: a shadow lookup. Other formats give 0.
     #[inline(always)]
     pub fn compare<S: Simd>(&self, sampler: &Sampler, coords: Coords<S>, depth: F32<S>) -> F32<S> {
-        if self.0.format != Format::Depth {
-            return F32::splat(0.0);
-        }
-        let source = self.0.mipmap.source();
-        outlined!(S, {
-            let (mut passed, mut outside) = (F32::splat(0.0), F32::splat(1.0));
-            for_each_taps(
-                source.layout,
-                sampler,
-                &coords,
-                #[inline(always)]
-                |taps| {
-                    for (texel, weight) in taps.read(&source).iter().zip(taps.weights) {
-                        let stored = texel[0].as_f32_bits();
-                        passed += weight.if_else(sampler.compare.passes(depth, stored), 0.0);
-                    }
-                    outside -= taps.total_weight();
-                },
-            );
-            let border = sampler.compare.passes(depth, F32::splat(sampler.border.x));
-            passed + outside.if_else(border & sampler.wrap.contains(&Wrap::Border), 0.0)
-        })
+        self.0.compare((sampler, &coords), I32::splat(0), depth)
     }
 }
 
 impl Texels {
-    pub fn new(size: UVec2, format: Format, faces: usize) -> Result<Self> {
+    pub fn new(size: UVec3, format: Format, faces: usize) -> Result<Self> {
         let encodings = match format {
             Format::Srgba8 => vec![Encoding::Color, Encoding::Bytes(1)],
             Format::Rgba8 => vec![Encoding::Bytes(4)],
@@ -139,7 +118,7 @@ impl Texels {
             }
             _ => vec![Encoding::Float; format.color_words().max(1)],
         };
-        Ok(Self { mipmap: Mipmap::new(size, encodings, faces)?, format })
+        Ok(Self { mipmap: Mipmap::with_depth(size, encodings, faces)?, format })
     }
 
     #[inline(always)]
@@ -155,6 +134,45 @@ impl Texels {
         }
     }
 
+    /// The colour of `sums`, with the border's for the weight that did not fall `inside`.
+    #[inline(always)]
+    pub fn bordered<S: Simd>(&self, sampler: &Sampler, sums: &Sums<S>, inside: F32<S>) -> Vec4<S> {
+        Vec4::splat(sampler.border).mul_add(1.0 - inside, self.color(sums))
+    }
+
+    /// [`Texture::compare`] in the layer whose words begin at `start`.
+    #[inline(always)]
+    pub fn compare<S: Simd>(
+        &self,
+        (sampler, coords): (&Sampler, &Coords<S>),
+        start: I32<S>,
+        depth: F32<S>,
+    ) -> F32<S> {
+        if self.format != Format::Depth {
+            return F32::splat(0.0);
+        }
+        let source = self.mipmap.source();
+        outlined!(S, {
+            let (mut passed, mut outside) = (F32::splat(0.0), F32::splat(1.0));
+            for_each_taps(
+                source.layout,
+                sampler,
+                coords,
+                #[inline(always)]
+                |taps| {
+                    for (texel, weight) in taps.moved(start).read(&source).iter().zip(taps.weights)
+                    {
+                        let stored = texel[0].as_f32_bits();
+                        passed += weight.if_else(sampler.compare.passes(depth, stored), 0.0);
+                    }
+                    outside -= taps.total_weight();
+                },
+            );
+            let border = sampler.compare.passes(depth, F32::splat(sampler.border.x));
+            passed + outside.if_else(border & sampler.wrap.contains(&Wrap::Border), 0.0)
+        })
+    }
+
     /// Fills the largest level of a face from an image of its size.
     pub fn write_image(&mut self, face: usize, image: &DynamicImage, pool: &Pool) {
         if self.format == Format::Srgba8 {
@@ -168,6 +186,17 @@ impl Texels {
             let floats = image.to_rgba32f();
             self.write((face, 0), pool, |index| floats.as_raw().as_chunks().0[index]);
         }
+    }
+
+    /// Fills the largest level of every layer or slice.
+    pub fn write_images(&mut self, images: &[DynamicImage], pool: &Pool) -> Result<()> {
+        let UVec2 { x, y } = self.mipmap.layout.size;
+        if let Some(odd) = images.iter().position(|image| (image.width(), image.height()) != (x, y))
+        {
+            return Err(Error::misuse(format!("image {odd} is not {x}×{y}, as the first is")));
+        }
+        images.iter().enumerate().for_each(|(number, image)| self.write_image(number, image, pool));
+        Ok(())
     }
 
     pub fn write_target(
@@ -195,7 +224,7 @@ impl Texels {
     }
 
     /// Fills a level from the linear colour of each pixel, counted row by row.
-    fn write(
+    pub fn write(
         &mut self,
         place: (usize, usize),
         pool: &Pool,

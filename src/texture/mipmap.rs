@@ -4,10 +4,14 @@
 //! row, so that nearby lookups share cache lines whichever way a surface is turned. A strip has an
 //! apron: one more column and one more row, with the texels that come next if the image repeats.
 //! The four texels of a bilinear lookup are then always the same steps apart.
+//!
+//! The faces of a cube and the layers of an array lie one after the other, each with all its levels.
+//! A volume is one face whose levels have several slices.
 
 use std::ops::Range;
 
-use glam::UVec2;
+use arrayvec::ArrayVec;
+use glam::{UVec2, UVec3};
 
 use super::Sampler;
 use super::encoding::{Encoding, Sums};
@@ -17,7 +21,7 @@ use super::taps::Taps;
 use crate::math::{F32, I32, Mask, Simd, vec2};
 use crate::pool::Pool;
 use crate::simd::{Buffer, LANES, Level, dispatch};
-use crate::target::checked_area;
+use crate::target::{MAX_SIZE, checked_area};
 use crate::{Error, Result};
 
 const STRIP_WIDTH: usize = 8;
@@ -36,6 +40,8 @@ pub(super) struct Mipmap {
 pub(super) struct Layout {
     pub encodings: Vec<Encoding>,
     pub size: UVec2,
+    /// The slices of the largest level: 1, except in a volume.
+    pub depth: u32,
     pub levels: usize,
     /// Where each level starts within a face. The entry after the last level is the face's length.
     starts: [i32; LANES],
@@ -44,6 +50,7 @@ pub(super) struct Layout {
 /// A level that may differ from lane to lane.
 #[derive(Clone, Copy)]
 pub(super) struct WideLevel<S: Simd> {
+    pub number: I32<S>,
     pub width: I32<S>,
     pub height: I32<S>,
     start: I32<S>,
@@ -56,6 +63,13 @@ impl<S: Simd> WideLevel<S> {
     pub fn offset(&self, x: I32<S>, y: I32<S>) -> I32<S> {
         let row = (x >> STRIP_WIDTH.ilog2() as i32) * (self.height + 1) + y;
         (row * STRIP_ROW as i32 + (x & (STRIP_WIDTH as i32 - 1))) * self.texel_len + self.start
+    }
+
+    /// The words from one slice to the next.
+    #[inline(always)]
+    pub fn slice_len(&self) -> I32<S> {
+        let strips = (self.width + (STRIP_WIDTH as i32 - 1)) >> STRIP_WIDTH.ilog2() as i32;
+        strips * (self.height + 1) * (STRIP_ROW as i32 * self.texel_len)
     }
 }
 
@@ -72,14 +86,36 @@ impl Layout {
         (self.level_size(level).y as usize + 1) * STRIP_ROW * self.encodings.len()
     }
 
-    fn range(&self, face: usize, level: usize) -> Range<usize> {
-        let face_start = face * self.face_len() as usize;
-        face_start + self.starts[level] as usize..face_start + self.starts[level + 1] as usize
+    fn level_depth(&self, level: usize) -> usize {
+        (self.depth as usize >> level).max(1)
+    }
+
+    fn slice_len(&self, level: usize) -> usize {
+        (self.level_size(level).x as usize).div_ceil(STRIP_WIDTH) * self.strip_len(level)
+    }
+
+    /// The words of one level of an image: a face, a layer, or a slice of a volume.
+    fn range(&self, image: usize, level: usize) -> Range<usize> {
+        let stride = if self.depth == 1 { self.face_len() as usize } else { self.slice_len(level) };
+        let start = image * stride + self.starts[level] as usize;
+        start..start + self.slice_len(level)
+    }
+
+    /// The slices of the level above that a slice spans, and the share of it that each makes up.
+    fn slices_above(&self, level: usize, slice: usize) -> impl Iterator<Item = (usize, f32)> {
+        // Both levels are measured in steps that divide their slices evenly.
+        let (above, here) = (self.level_depth(level - 1), self.level_depth(level));
+        let (start, end) = (slice * above, (slice + 1) * above);
+        (start / here..end.div_ceil(here)).map(move |source| {
+            let overlap = end.min((source + 1) * here) - start.max(source * here);
+            (source, overlap as f32 / above as f32)
+        })
     }
 
     #[inline(always)]
     pub fn wide_level<S: Simd>(&self, level: I32<S>) -> WideLevel<S> {
         WideLevel {
+            number: level,
             width: (I32::splat(self.size.x as i32) >> level).max(1),
             height: (I32::splat(self.size.y as i32) >> level).max(1),
             start: level.lookup(&self.starts),
@@ -124,17 +160,30 @@ impl Band<'_> {
 impl Mipmap {
     /// Zeroed faces with every level down to 1×1.
     pub fn new(size: UVec2, encodings: Vec<Encoding>, faces: usize) -> Result<Self> {
+        Self::with_depth(size.extend(1), encodings, faces)
+    }
+
+    /// The same with slices, of which a texture with several faces has just one.
+    pub fn with_depth(size: UVec3, encodings: Vec<Encoding>, faces: usize) -> Result<Self> {
         checked_area(size.x, size.y)?;
-        let levels = size.max_element().ilog2() as usize + 1;
-        let mut layout = Layout { encodings, size, levels, starts: [0; LANES] };
+        let images = faces.saturating_mul(size.z as usize);
+        if images == 0 {
+            return Err(Error::misuse("a texture needs at least one layer or slice"));
+        } else if images > MAX_SIZE as usize {
+            return Err(Error::limit(format!("more than {MAX_SIZE} layers or slices")));
+        }
+        let words = |len: u64| {
+            i32::try_from(len).map_err(|_| Error::limit("the texture is over the limit of 8 GiB"))
+        };
+        let (levels, depth) = (size.max_element().ilog2() as usize + 1, size.z);
+        let mut layout =
+            Layout { encodings, size: size.truncate(), depth, levels, starts: [0; LANES] };
         for level in 0..levels {
-            let strips = (layout.level_size(level).x as usize).div_ceil(STRIP_WIDTH);
-            layout.starts[level + 1] =
-                layout.starts[level] + (strips * layout.strip_len(level)) as i32;
+            let len = layout.slice_len(level) as u64 * layout.level_depth(level) as u64;
+            layout.starts[level + 1] = words(layout.starts[level] as u64 + len)?;
         }
         // Three spare words let a gather read four at the last texel.
-        let len = layout.face_len().checked_mul(faces as i32).and_then(|len| len.checked_add(3));
-        let len = len.ok_or_else(|| Error::limit("the texture is over the limit of 8 GiB"))?;
+        let len = words(layout.face_len() as u64 * faces as u64 + 3)?;
         Ok(Self { words: Buffer::zeroed(len as usize), layout })
     }
 
@@ -143,7 +192,7 @@ impl Mipmap {
         Source { layout: &self.layout, words: &self.words, encodings: &self.layout.encodings }
     }
 
-    /// Writes one level of one face, a band to a task.
+    /// Writes one level of one face, layer or slice, a band to a task.
     pub fn fill(
         &mut self,
         (face, level): (usize, usize),
@@ -158,12 +207,19 @@ impl Mipmap {
     pub fn shrink_levels(&mut self, face: usize, pool: &Pool) {
         let (layout, simd_level) = (&self.layout, Level::best());
         for level in 1..layout.levels {
-            let range = layout.range(face, level);
-            let (larger, rest) = self.words.split_at_mut(range.start);
-            let larger = &larger[layout.range(face, 0).start..];
-            for_each_band(&mut rest[..range.len()], (layout, level), pool, |band| {
-                dispatch!(simd_level, |simd| shrink(simd, larger, (layout, level), band));
-            });
+            for slice in 0..layout.level_depth(level) {
+                let range = layout.range(face + slice, level);
+                let (larger, rest) = self.words.split_at_mut(range.start);
+                let larger = &larger[layout.range(face, 0).start..];
+                for_each_band(&mut rest[..range.len()], (layout, level), pool, |band| {
+                    dispatch!(simd_level, |simd| shrink(
+                        simd,
+                        larger,
+                        (layout, level, slice),
+                        band
+                    ));
+                });
+            }
         }
     }
 }
@@ -202,7 +258,12 @@ fn finish_aprons(words: &mut [u32], layout: &Layout, level: usize) {
 /// A bilinear lookup at a texel's centre is the mean of the four texels above it. If a side above
 /// is odd, a texel spans more than two, and four lookups cover it.
 #[inline(always)]
-fn shrink<S: Simd>(_: S, larger: &[u32], (layout, level): (&Layout, usize), mut band: Band) {
+fn shrink<S: Simd>(
+    _: S,
+    larger: &[u32],
+    (layout, level, slice): (&Layout, usize, usize),
+    mut band: Band,
+) {
     let sampler = Sampler::LINEAR.wrap(Wrap::Edge, Wrap::Edge);
     let source = Source { layout, words: larger, encodings: &layout.encodings };
     let above = layout.wide_level(I32::<S>::splat(level as i32 - 1));
@@ -214,14 +275,22 @@ fn shrink<S: Simd>(_: S, larger: &[u32], (layout, level): (&Layout, usize), mut 
     } else {
         &[[0.25, 0.25], [0.75, 0.25], [0.25, 0.75], [0.75, 0.75]]
     };
-    let (weight, mut row) = (F32::splat(1.0 / places.len() as f32), [[0; BAND_WIDTH]; 4]);
+    // Where in the texel, how many words on in the level above, and with what weight.
+    let mut lookups = ArrayVec::<(glam::Vec2, i32, f32), 12>::new();
+    for (slice, share) in layout.slices_above(level, slice) {
+        let (start, weight) =
+            ((slice * layout.slice_len(level - 1)) as i32, share / places.len() as f32);
+        lookups.extend(places.iter().map(|&place| (place.into(), start, weight)));
+    }
+    let mut row = [[0; BAND_WIDTH]; 4];
     for y in 0..band.height {
         for (group, x) in band.columns.clone().step_by(LANES).enumerate() {
             let corner = vec2((I32::lane_index() + x as i32).to_f32(), y as f32);
             let mut sums = Sums::zero();
-            for &place in places {
-                let uv = (corner + glam::Vec2::from(place)) / size;
+            for &(place, start, weight) in &lookups {
+                let (uv, weight) = ((corner + place) / size, F32::splat(weight));
                 let taps = Taps::bilinear(&sampler, &above, uv, Mask::splat(true), weight);
+                let taps = taps.moved(I32::splat(start));
                 sums.add(&layout.encodings, &taps.read(&source), taps.weights);
             }
             for (word, (encoding, row)) in layout.encodings.iter().zip(&mut row).enumerate() {

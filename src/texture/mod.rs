@@ -1,6 +1,8 @@
-//! Images that shaders sample: [`Texture`], [`CubeTexture`], and [`TextureStack`] for several maps
-//! that share their coordinates. A [`Sampler`] says how, and [`Coords`] say where.
+//! Images that shaders sample: [`Texture`], [`TextureArray`], [`Texture3d`], [`CubeTexture`], and
+//! [`TextureStack`] for several maps that share their coordinates.
+//! A [`Sampler`] says how, and [`Coords`] say where.
 
+mod array;
 mod coords;
 mod cube;
 mod encoding;
@@ -10,10 +12,13 @@ mod mipmap;
 mod sampler;
 mod stack;
 mod taps;
+mod volume;
 
+pub use array::TextureArray;
 pub use coords::Coords;
 pub(crate) use cube::face_coordinates;
 pub use cube::{CubeFace, CubeTexture};
 pub use flat::Texture;
 pub use sampler::{Compare, Filter, Sampler, Wrap};
 pub use stack::{Channels, StackBuilder, TextureStack};
+pub use volume::Texture3d;

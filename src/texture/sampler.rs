@@ -70,6 +70,7 @@ pub struct Sampler {
     pub(super) minify: Filter,
     pub(super) mipmaps: Option<Filter>,
     pub(super) wrap: [Wrap; 2],
+    pub(super) wrap_w: Wrap,
     pub(super) border: glam::Vec4,
     pub(super) anisotropy: u8,
     pub(super) compare: Compare,
@@ -82,6 +83,7 @@ impl Sampler {
         minify: Filter::Linear,
         mipmaps: Some(Filter::Linear),
         wrap: [Wrap::Repeat; 2],
+        wrap_w: Wrap::Repeat,
         border: glam::Vec4::ZERO,
         anisotropy: 1,
         compare: Compare::LessEqual,
@@ -107,6 +109,12 @@ impl Sampler {
     #[must_use]
     pub const fn wrap(self, u: Wrap, v: Wrap) -> Self {
         Self { wrap: [u, v], ..self }
+    }
+
+    /// Sets the wrap mode through the slices of a [`Texture3d`](super::Texture3d).
+    #[must_use]
+    pub const fn wrap_w(self, wrap_w: Wrap) -> Self {
+        Self { wrap_w, ..self }
     }
 
     /// Sets the linear colour for [`Wrap::Border`]; a depth texture takes its first component. The

@@ -15,7 +15,7 @@ pub(super) struct Taps<S: Simd> {
 
 /// The first of the two texels around a coordinate along one axis, and the weights of both.
 #[inline(always)]
-fn pair_around<S: Simd>(
+pub(super) fn pair_around<S: Simd>(
     coordinate: F32<S>,
     size: I32<S>,
     wrap: Wrap,
@@ -60,6 +60,12 @@ impl<S: Simd> Taps<S> {
             offset: level.offset(x, y),
             weights: [upper * left, upper * right, lower * left, lower * right],
         }
+    }
+
+    /// The same taps in the layer or slice that starts this many words further on.
+    #[inline(always)]
+    pub fn moved(&self, words: I32<S>) -> Self {
+        Self { offset: self.offset + words, ..*self }
     }
 
     /// Only the words that `source` has encodings for are meaningful.

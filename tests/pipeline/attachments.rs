@@ -3,7 +3,10 @@
 use fastrand::Rng;
 use rastile::glam::{self, UVec2, Vec3, dvec2, uvec2};
 use rastile::math::{Simd, Vec4};
-use rastile::pipeline::{Antialiasing, Attachment, Blend, ColorTarget, Draw, Pass, Topology};
+use rastile::pipeline::{
+    Antialiasing, Attachment, Blend, ColorTarget, Compare, Draw, Pass, Stencil, StencilFace,
+    StencilOperation, Topology,
+};
 use rastile::shader::{Fragment, Outputs, Shader, Vertex};
 use rastile::{Format, Target};
 
@@ -64,7 +67,7 @@ fn index_and_weights_lead_back_to_the_pixel() {
         ];
         // The second instance wins every tie, and must number its primitives from 0 too.
         let draw = Draw::new(&shader, 60).indices(&indices).topology(topology).instances(2);
-        let draw = draw.depth_test(rastile::pipeline::Compare::LessEqual);
+        let draw = draw.depth_test(Compare::LessEqual);
         let draw = draw.targets(&[ColorTarget::REPLACE; 4]);
         pipeline(2).render_to(&mut attachments, &Pass::new(), &[draw]).unwrap();
 
@@ -129,6 +132,9 @@ fn a_wrong_combination_is_an_error_that_names_it() {
         let mut attachments: Vec<Attachment> = targets.iter_mut().map(Attachment::from).collect();
         pipeline(1).render_to(&mut attachments, &pass, &[draw]).unwrap_err().to_string()
     };
+    let (msaa, sorted) = (pass.antialiasing(Antialiasing::Msaa4), draw.sort_by_depth(true));
+    let marking =
+        Stencil::new(StencilFace::new(Compare::Always).pass_op(StencilOperation::Zero), 0);
     let two = [ColorTarget::REPLACE; 2];
     for (found, expected) in [
         (message(&[], pass, draw), "needs an attachment"),
@@ -138,6 +144,10 @@ fn a_wrong_combination_is_an_error_that_names_it() {
         (message(&[Format::R32Sint], pass, draw.blend(Blend::ADD)), "cannot blend"),
         (message(&[Format::Rgba8; 2], pass, draw.blend(Blend::ADD).targets(&two)), "`blend`"),
         (message(&[Format::R32Uint], pass.antialiasing(Antialiasing::Fxaa), draw), "FXAA"),
+        (message(&[Format::Rgba8], pass.keep_stencil(), draw), "keeps stencil values"),
+        (message(&[Format::Rgba8], pass, draw.alpha_to_coverage(true)), "multisampled"),
+        (message(&[Format::R32Uint], msaa, draw.alpha_to_coverage(true)), "holds integers"),
+        (message(&[Format::Rgba8], pass, sorted.stencil(marking)), "cannot write stencil"),
     ] {
         assert!(found.contains(expected), "{found}");
     }
@@ -145,6 +155,12 @@ fn a_wrong_combination_is_an_error_that_names_it() {
     let (mut small, mut large) = (Target::new(4, 4).unwrap(), Target::new(4, 5).unwrap());
     let error = pipeline(1).render_to(&mut [(&mut small).into(), (&mut large).into()], &pass, &[]);
     assert!(error.unwrap_err().to_string().contains("4×5"));
+    let error =
+        pipeline(1).render(&mut small, &pass, &[sorted, sorted.depth_test(Compare::Greater)]);
+    assert!(error.unwrap_err().to_string().contains("opposite directions"));
+    let error = pipeline(1).render(&mut small.with_samples(8).unwrap(), &msaa, &[]);
+    assert!(error.unwrap_err().to_string().contains("keeps 8 samples, but the pass has 4"));
+    assert!(large.with_samples(3).unwrap_err().to_string().contains("not 3"));
     let error = Attachment::new(&mut [0.0f32; 16], 4, 4, Format::Rg32Float).unwrap_err();
     assert!(error.to_string().contains("128 bytes, not 64"));
 }

@@ -10,15 +10,17 @@ use rastile::simd::Level;
 use rastile::texture::{Sampler, Texture};
 use rastile::{ErrorKind, Format, MAX_SIZE, Target};
 
-use crate::order::mixture;
+use crate::order::{everything, mixture};
 use crate::shaders::{Picture, Probe, Show};
-use crate::{COLOR_FORMATS, any_color, anywhere, at, between, pipeline, same_bits, target};
+use crate::{
+    ALL_SAMPLINGS, COLOR_FORMATS, any_color, anywhere, at, between, pipeline, same_bits, target,
+};
 
 const SIZE: UVec2 = uvec2(150, 100);
-const ANTIALIASINGS: [Antialiasing; 3] =
-    [Antialiasing::None, Antialiasing::Msaa4, Antialiasing::Fxaa];
+const ANTIALIASINGS: [Antialiasing; 4] =
+    [Antialiasing::None, Antialiasing::Msaa4, Antialiasing::Msaa8, Antialiasing::Fxaa];
 
-/// Calls `with` on textured, clipped, blended and discarding draws of thousands of triangles.
+/// Calls `with` on textured, clipped, blended, sorted and discarding draws of thousands of triangles.
 fn with_busy_scene(with: impl FnOnce(&[Draw])) {
     let rng = &mut Rng::with_seed(1);
     let noise = Picture::noise(rng, uvec2(37, 50)).to_target(Format::Srgba8);
@@ -38,11 +40,12 @@ fn with_busy_scene(with: impl FnOnce(&[Draw])) {
     with(&[
         textured.draw(),
         probe.draw().blend(Blend::ALPHA).depth_write(false).depth_bias(-0.01, 0.5),
+        Draw::new(&probe, 1500).blend(Blend::ALPHA).sort_by_depth(true),
         Draw::new(&probe, 300).polygon_mode(PolygonMode::Line).line_width(1.5),
     ]);
 }
 
-/// The busy scene in every format and with every kind of anti-aliasing.
+/// The busy scene in every format and with every kind of anti-aliasing, and mixtures of all features.
 fn pictures(mut pipeline: Pipeline) -> Vec<Target> {
     let mut pictures = Vec::new();
     with_busy_scene(|draws| {
@@ -55,6 +58,10 @@ fn pictures(mut pipeline: Pipeline) -> Vec<Target> {
             }
         }
     });
+    for (seed, antialiasing) in (0..8).zip(ALL_SAMPLINGS.into_iter().cycle()) {
+        let frame = everything(&mut Rng::with_seed(seed), uvec2(70, 66), antialiasing);
+        pictures.extend(frame.render_all(&mut pipeline, Format::Srgba8).0);
+    }
     pictures
 }
 

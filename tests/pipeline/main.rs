@@ -8,9 +8,13 @@ mod model;
 mod order;
 mod passes;
 mod primitives;
+mod replay;
 mod sampling;
 mod shaders;
+mod sorting;
 mod textures;
+mod varyings;
+mod volumes;
 mod watertight;
 
 use std::sync::Arc;
@@ -24,6 +28,8 @@ use rastile::{Format, Target};
 
 const COLOR_FORMATS: [Format; 3] = [Format::Srgba8, Format::Rgba8, Format::Float];
 const SAMPLINGS: [Antialiasing; 2] = [Antialiasing::None, Antialiasing::Msaa4];
+const ALL_SAMPLINGS: [Antialiasing; 4] =
+    [Antialiasing::None, Antialiasing::Msaa2, Antialiasing::Msaa4, Antialiasing::Msaa8];
 const COMPARES: [Compare; 8] = [
     Compare::Never,
     Compare::Less,
@@ -55,7 +61,9 @@ fn colors(target: &Target) -> Vec<DVec4> {
 }
 
 fn same_bits(a: &Target, b: &Target) -> bool {
-    a.as_bytes() == b.as_bytes() && a.depths() == b.depths()
+    a.as_bytes() == b.as_bytes()
+        && a.depths() == b.depths()
+        && a.stencil_values() == b.stencil_values()
 }
 
 /// The centre of every pixel, row by row.

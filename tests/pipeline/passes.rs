@@ -60,7 +60,8 @@ fn a_clear_reaches_every_pixel_after_any_resize() {
 fn a_pass_can_be_split_in_two_by_keeping_colour_and_depth() {
     let (rng, pipeline) = (&mut Rng::with_seed(2), &mut pipeline(2));
     for format in COLOR_FORMATS.repeat(4) {
-        let (frame, mut split) = (mixture(rng, SIZE, Antialiasing::None), target(SIZE, format));
+        let (frame, mut split) =
+            (mixture(rng, SIZE, Antialiasing::None), target(SIZE, format).with_stencil());
         frame.with_draws(|draws| {
             let (first, second) = draws.split_at(draws.len() / 2);
             pipeline.render(&mut split, &frame.pass(), first).unwrap();
@@ -74,7 +75,8 @@ fn a_pass_can_be_split_in_two_by_keeping_colour_and_depth() {
 fn a_multisampled_pass_starts_every_sample_from_what_is_kept() {
     let (rng, pipeline) = (&mut Rng::with_seed(3), &mut pipeline(2));
     for format in COLOR_FORMATS {
-        let (frame, mut kept) = (mixture(rng, SIZE, Antialiasing::Msaa4), target(SIZE, format));
+        let (frame, mut kept) =
+            (mixture(rng, SIZE, Antialiasing::Msaa4), target(SIZE, format).with_stencil());
         pipeline.render(&mut kept, &frame.pass(), &[]).unwrap();
         let pass = frame.pass().keep_color().keep_depth();
         frame.with_draws(|draws| pipeline.render(&mut kept, &pass, draws)).unwrap();

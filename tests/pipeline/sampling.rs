@@ -4,7 +4,9 @@ use rastile::glam::{self, DVec2, DVec4, IVec2};
 use rastile::math::{F32, I32, Simd, Vec4};
 use rastile::shader::Attribute;
 use rastile::simd::{Kernel, LANES, Level};
-use rastile::texture::{Coords, CubeTexture, Filter, Sampler, Texture, TextureStack, Wrap};
+use rastile::texture::{
+    Coords, CubeTexture, Filter, Sampler, Texture, Texture3d, TextureArray, TextureStack, Wrap,
+};
 
 use crate::shaders::Picture;
 
@@ -14,6 +16,13 @@ pub enum Source<'a> {
     /// Compares with the third coordinate.
     Shadow(&'a Texture),
     Cube(&'a CubeTexture),
+    /// Compares with the fourth coordinate.
+    CubeShadow(&'a CubeTexture),
+    /// In the layer that the third coordinate gives.
+    Array(&'a TextureArray),
+    /// The same, compared with a half.
+    ArrayShadow(&'a TextureArray),
+    Volume(&'a Texture3d),
     /// A colour and a channel of data, by their numbers.
     Stack(&'a TextureStack, usize, usize),
     /// The same through `add_samples`.
@@ -68,6 +77,17 @@ impl Kernel for Sampling<'_> {
                     cube.sample(sampler, place.xyz(), [ddx.xyz(), ddy.xyz()])
                 }
                 Source::Cube(cube) => cube.sample_level(sampler, place.xyz(), place.w),
+                Source::CubeShadow(cube) => {
+                    Vec4::splat(cube.compare(sampler, place.xyz(), place.w))
+                }
+                Source::Array(array) => array.sample(sampler, coords, place.z.to_i32()),
+                Source::ArrayShadow(array) => {
+                    Vec4::splat(array.compare(sampler, coords, place.z.to_i32(), F32::splat(0.5)))
+                }
+                Source::Volume(volume) if gradients.is_some() => {
+                    volume.sample(sampler, place.xyz(), [ddx.xyz(), ddy.xyz()])
+                }
+                Source::Volume(volume) => volume.sample_level(sampler, place.xyz(), place.w),
                 Source::Stack(stack, color, data) => {
                     let channels = stack.sample(sampler, coords);
                     channels.color(color).extend(channels.data(data))

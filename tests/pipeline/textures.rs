@@ -16,7 +16,7 @@ use crate::{
 };
 
 const FILTERS: [Filter; 2] = [Filter::Nearest, Filter::Linear];
-const WRAPS: [Wrap; 4] = [Wrap::Repeat, Wrap::Mirror, Wrap::Edge, Wrap::Border];
+pub const WRAPS: [Wrap; 4] = [Wrap::Repeat, Wrap::Mirror, Wrap::Edge, Wrap::Border];
 /// An sRGB texture holds its colours to about this.
 const COLOR_STEP: f64 = 1.5e-3;
 
@@ -36,7 +36,7 @@ fn noisy(rng: &mut Rng, size: UVec2, format: Format) -> (Texture, Vec<Picture>) 
 
 /// Places in and around a texture, with levels beyond both ends. They are odd multiples of 2⁻¹²,
 /// so they lie on no border between texels and rounding cannot move them across one.
-fn places(rng: &mut Rng) -> Vec<Vec4> {
+pub fn places(rng: &mut Rng) -> Vec<Vec4> {
     let place = |_| {
         let uv = ((anywhere(rng, UVec2::ONE, 1.5) * 2048.0).floor() + 0.5) / 2048.0;
         uv.extend(rng.f64()).extend(between(rng, -2.0, 7.0)).as_vec4()
@@ -44,7 +44,7 @@ fn places(rng: &mut Rng) -> Vec<Vec4> {
     (0..48).map(place).collect()
 }
 
-fn every_mode() -> impl Iterator<Item = Mode> {
+pub fn every_mode() -> impl Iterator<Item = Mode> {
     (0..2 * 2 * 3 * 4 * 4).map(|n| Mode {
         magnify: FILTERS[n % 2],
         minify: FILTERS[n / 2 % 2],
