@@ -1,4 +1,4 @@
-//! Lists of cameras as JSON files, in the two conventions that vision tools use.
+//! Lists of cameras as JSON files, in the conventions that vision tools use.
 
 use std::path::{Path, PathBuf};
 
@@ -18,6 +18,12 @@ pub enum Convention {
     /// OpenCV's `K`, `R` and `t`: world to camera, the camera looking down +Z with +Y down, and
     /// the first pixel's centre at (0, 0).
     OpenCv,
+    /// [`Nerf`](Self::Nerf) for the first NeRF program and others that read its synthetic scenes.
+    /// They add `.png` to each name, take +Z for up, and know only one centred lens.
+    NerfSynthetic,
+    /// [`Nerf`](Self::Nerf) for Instant NGP: +Z is up, and `scale` and `offset` bring what the
+    /// cameras look at into its unit cube.
+    InstantNgp,
 }
 
 /// A camera to be saved, with what is known of its picture.
@@ -39,28 +45,46 @@ impl Shot {
     pub fn new(camera: Camera, size: (u32, u32)) -> Self {
         Self { camera, size, picture: None, depth: None }
     }
+
+    /// Reads a file of cameras, as [`decode`] does. A camera that states no size takes that of its
+    /// picture, if the picture exists, and otherwise `size`.
+    ///
+    /// # Errors
+    /// The file cannot be read, or `decode` refuses it.
+    pub fn read_all(path: impl AsRef<Path>, size: (u32, u32)) -> Result<Vec<Self>> {
+        let path = path.as_ref();
+        decode_beside(&std::fs::read(path)?, path.parent(), size)
+    }
 }
 
 /// Writes shots as JSON.
 ///
 /// # Errors
-/// A camera is orthographic, and the convention is OpenCV's; or it has a projection matrix.
+/// The convention cannot describe a camera or name its picture. Only [`Convention::Nerf`] has
+/// orthographic cameras, and none has projection matrices.
 pub fn encode(shots: &[Shot], convention: Convention) -> Result<String> {
     if shots.iter().any(|shot| matches!(shot.camera.lens(), super::Lens::Projection(_))) {
         return Err(Error::unsupported("a camera file cannot hold a projection matrix"));
     }
     let document = match convention {
         Convention::Nerf => nerf::encode(shots),
+        Convention::NerfSynthetic => nerf::encode_synthetic(shots)?,
+        Convention::InstantNgp => nerf::encode_instant_ngp(shots)?,
         Convention::OpenCv => opencv::encode(shots)?,
     };
     Ok(format!("{document:#}\n"))
 }
 
-/// Reads the JSON of either [`Convention`]. `size` serves cameras that do not state their own.
+/// Reads the JSON of any [`Convention`]. `size` serves cameras that do not state their own.
 ///
 /// # Errors
-/// The JSON is in neither convention, holds no camera or holds an impossible one.
+/// The JSON is in no convention, holds no camera or holds an impossible one.
 pub fn decode(json: &[u8], size: (u32, u32)) -> Result<Vec<Shot>> {
+    decode_beside(json, None, size)
+}
+
+/// `folder` is where the pictures are that the file names.
+fn decode_beside(json: &[u8], folder: Option<&Path>, size: (u32, u32)) -> Result<Vec<Shot>> {
     let (text, ..) = encoding_rs::UTF_8.decode(json);
     let document: Value = serde_json::from_str(&text).map_err(Error::malformed)?;
     if let Some(version) = document.get("version").filter(|version| version.as_f64() > Some(1.0)) {
@@ -81,6 +105,7 @@ pub fn decode(json: &[u8], size: (u32, u32)) -> Result<Vec<Shot>> {
         log::warn!("the cameras' lens distortion is ignored: the pictures are undistorted");
     }
     let shots = entries.enumerate().map(|(index, entry)| {
+        let size = folder.and_then(|folder| entry.picture_size(folder)).unwrap_or(size);
         decode(&entry, size).map_err(|error| error.at(format!("{list}[{index}]")))
     });
     shots.collect()
@@ -118,6 +143,17 @@ impl Entry<'_> {
             Some(_) => Err(Error::malformed(format!("\"{key}\" must be a whole number of pixels"))),
         };
         Ok((side(keys[0], default.0)?, side(keys[1], default.1)?))
+    }
+
+    /// The size of the camera's picture, if the file does not state one.
+    fn picture_size(&self, folder: &Path) -> Option<(u32, u32)> {
+        if self.get("w").or(self.get("width")).and(self.get("h").or(self.get("height"))).is_some() {
+            return None;
+        }
+        let name = self.get("file_path").or(self.get("image"))?.as_str()?.replace('\\', "/");
+        let paths =
+            ["", ".png", ".jpg", ".jpeg", ".exr"].map(|end| folder.join(name.clone() + end));
+        image::image_dimensions(paths.iter().find(|path| path.is_file())?).ok()
     }
 
     fn is_distorted(&self) -> bool {
@@ -166,9 +202,12 @@ mod tests {
             Intrinsics { fx: 250.0, fy: 210.0, cx: 150.0, cy: 130.0, width: 320, height: 240 };
         let shots =
             [Lens::default(), Lens::Pinhole(pinhole), Lens::Orthographic { height: 2.0 }].map(shot);
-        for (convention, shots) in
-            [(Convention::Nerf, &shots[..]), (Convention::OpenCv, &shots[..2])]
-        {
+        for (convention, shots) in [
+            (Convention::Nerf, &shots[..]),
+            (Convention::OpenCv, &shots[..2]),
+            (Convention::InstantNgp, &shots[..2]),
+            (Convention::NerfSynthetic, &shots[..1]),
+        ] {
             let again = decode(encode(shots, convention).unwrap().as_bytes(), (1, 1)).unwrap();
             assert_eq!(again.len(), shots.len());
             for (before, after) in shots.iter().zip(again) {
@@ -189,6 +228,64 @@ mod tests {
         assert!(pixel.abs_diff_eq(DVec3::new(200.0, 0.0, 2.0), 1e-9), "{pixel}");
     }
 
+    const AT_Z_4: &str = r#""transform_matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 4]"#;
+
+    #[test]
+    fn an_orthographic_camera_keeps_its_focal_lengths_and_centre() {
+        for fl_x in [30.0, 12.0] {
+            let lens = format!(r#""fl_x": {fl_x}, "fl_y": 30, "cx": 10, "cy": 45"#);
+            let json =
+                format!(r#"{{"camera_model": "ORTHOPHOTO", {lens}, "frames": [{{{AT_Z_4}}}]}}"#);
+            let camera = decode(json.as_bytes(), (80, 60)).unwrap()[0].camera;
+            let pixel = camera.project(DVec3::new(2.0, 1.0, 1.0), 80, 60);
+            assert!(pixel.abs_diff_eq(DVec3::new(10.0 + 2.0 * fl_x, 15.0, 3.0), 1e-9), "{pixel}");
+        }
+    }
+
+    #[test]
+    fn a_camera_with_no_size_takes_that_of_its_picture() {
+        let folder = tempfile::tempdir().unwrap();
+        image::RgbImage::new(7, 5).save(folder.path().join("r_0.png")).unwrap();
+        let frames = ["./r_0", "r_0.png", "lost"]
+            .map(|name| format!(r#"{{"file_path": "{name}", {AT_Z_4}}}"#));
+        let path = folder.path().join("transforms.json");
+        std::fs::write(
+            &path,
+            format!(r#"{{"camera_angle_x": 1, "frames": [{}]}}"#, frames.join(",")),
+        )
+        .unwrap();
+        let sizes = Shot::read_all(&path, (9, 9)).unwrap().into_iter().map(|shot| shot.size);
+        assert!(sizes.eq([(7, 5), (7, 5), (9, 9)]));
+    }
+
+    #[test]
+    fn the_first_nerf_gets_names_without_png_and_a_world_with_z_up() {
+        let named = |name: &str| [Shot { picture: Some(name.into()), ..shot(Lens::default()) }];
+        let saved = encode(&named("train/0.5.png"), Convention::NerfSynthetic).unwrap();
+        let frame = &serde_json::from_str::<Value>(&saved).unwrap()["frames"][0];
+        assert_eq!(frame["file_path"], "train/0.5");
+        assert_eq!([0, 1, 2].map(|row| &frame["transform_matrix"][row][3]), [1.0, -3.0, 2.0]);
+        assert!(encode(&named("0.jpg"), Convention::NerfSynthetic).is_err());
+        let zoom = [0.5, 0.6].map(|vertical_angle| shot(Lens::Perspective { vertical_angle }));
+        assert!(encode(&zoom, Convention::NerfSynthetic).is_err());
+    }
+
+    #[test]
+    fn instant_ngp_finds_the_subject_in_its_unit_cube() {
+        let (target, lens) =
+            (DVec3::new(50.0, 20.0, -10.0), Lens::Perspective { vertical_angle: 1.0 });
+        let first = Camera::look_at(target + DVec3::new(0.0, 60.0, 80.0), target, lens).unwrap();
+        let shots: Vec<_> = first.turntable(target, 5).map(|c| Shot::new(c, (64, 64))).collect();
+        let saved: Value =
+            serde_json::from_str(&encode(&shots, Convention::InstantNgp).unwrap()).unwrap();
+        let offset = DVec3::from([0, 1, 2].map(|at| saved["offset"][at].as_f64().unwrap()));
+        let scale = saved["scale"].as_f64().unwrap();
+        assert!(
+            (DVec3::new(50.0, 10.0, 20.0) * scale + offset).abs_diff_eq(DVec3::splat(0.5), 1e-9)
+        );
+        assert!((100.0 * 0.5_f64.tan() * scale - 0.5).abs() < 1e-9);
+    }
+
     #[test]
     fn mistakes_are_named() {
         let k = r#""K": [9, 0, 4, 0, 9, 4, 0, 0, 1], "t": [0, 0, 1]"#;
@@ -197,6 +294,7 @@ mod tests {
             (r#"{"version": 2, "cameras": [{}]}"#.into(), "version 2"),
             (r#"{"frames": [{"fl_x": 9}]}"#.into(), "frames[0]: \"transform_matrix\" is missing"),
             (r#"{"camera_model": "OPENCV_FISHEYE", "frames": [{}]}"#.into(), "OPENCV_FISHEYE"),
+            (r#"{"is_fisheye": true, "frames": [{}]}"#.into(), "is_fisheye"),
             (format!(r#"{{"cameras": [{{{k}, "R": [1, 0, 0]}}]}}"#), "\"R\" must be 9 numbers"),
             (format!(r#"{{"cameras": [{{{k}, "R": [1, 0, 0, 0, 1, 0, 0, 0, -1]}}]}}"#), "mirrors"),
         ] {

@@ -10,8 +10,12 @@ use crate::batch::{Output, Outputs};
 use crate::camera::Convention;
 use crate::export::Format;
 
-const CONVENTIONS: &[(&str, Convention)] =
-    &[("nerf", Convention::Nerf), ("opencv", Convention::OpenCv)];
+const CONVENTIONS: &[(&str, Convention)] = &[
+    ("nerf", Convention::Nerf),
+    ("nerf-synthetic", Convention::NerfSynthetic),
+    ("instant-ngp", Convention::InstantNgp),
+    ("opencv", Convention::OpenCv),
+];
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
