@@ -14,7 +14,8 @@ use crate::{Error, ErrorKind, Result};
 
 /// Where exporters put textures when the stored path no longer holds.
 const TEXTURE_FOLDERS: [&str; 5] = ["textures", "texture", "tex", "images", "maps"];
-const IMAGE_EXTENSIONS: [&str; 6] = ["png", "jpg", "jpeg", "webp", "tga", "bmp"];
+const IMAGE_EXTENSIONS: [&str; 9] =
+    ["png", "jpg", "jpeg", "webp", "tga", "bmp", "tif", "tiff", "exr"];
 
 /// Reads a regular file. A device or a pipe could block for ever, so it is not even opened.
 pub(super) fn read_regular(path: &Path, limit: u64) -> Result<Vec<u8>> {
@@ -31,19 +32,20 @@ pub(super) fn read_regular(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Looks in `folder` for the file that `name` means: as written, then by ever shorter tails of
-/// its path, then in the usual texture folders, then as another kind of image.
-/// With `fence`, only files inside it count.
+/// Looks in `folder` for the file that `name` means: as written, then with its escapes decoded,
+/// then by ever shorter tails of its path, then in the usual texture folders, then as another kind
+/// of image. With `fence`, only files inside it count.
 pub(super) fn find(folder: &Path, name: &str, fence: Option<&Path>) -> Result<PathBuf> {
     let name = name.trim().replace('\\', "/");
     let unescaped = percent_decode_str(&name).decode_utf8_lossy();
     let allowed = |path: &PathBuf| {
         fence.is_none_or(|fence| path.canonicalize().is_ok_and(|real| real.starts_with(fence)))
     };
-    let mut paths = candidates(&name);
-    if unescaped != name {
-        paths.extend(candidates(&unescaped));
-    }
+    let spellings = [&name[..], &unescaped];
+    let spellings = &spellings[..if unescaped == name { 1 } else { 2 }];
+    let stated = spellings.iter().filter(|name| !is_remote(name));
+    let stated = stated.map(|name| PathBuf::from(name.strip_prefix("file://").unwrap_or(name)));
+    let paths: Vec<_> = stated.chain(spellings.iter().flat_map(|name| guesses(name))).collect();
     let converted = paths.iter().filter(|path| is_image(path));
     let converted =
         converted.flat_map(|path| IMAGE_EXTENSIONS.map(|other| path.with_extension(other)));
@@ -65,12 +67,9 @@ fn is_remote(name: &str) -> bool {
     local.starts_with("//") || local.find("://").is_some_and(|scheme| scheme > 1)
 }
 
-fn candidates(name: &str) -> Vec<PathBuf> {
+fn guesses(name: &str) -> Vec<PathBuf> {
     const LONGEST_TAIL: usize = 8;
     let mut paths = Vec::new();
-    if !is_remote(name) {
-        paths.push(PathBuf::from(name.strip_prefix("file://").unwrap_or(name)));
-    }
     let is_plain = |part: &&str| *part != ".." && !part.contains(':');
     let parts = name.rsplit('/').filter(|part| !matches!(*part, "" | "."));
     let parts: Vec<_> = parts.take_while(is_plain).take(LONGEST_TAIL).collect();

@@ -5,13 +5,17 @@ use std::cmp::Reverse;
 use std::io::Cursor;
 use std::path::PathBuf;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use image::{
+    ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbImage,
+    RgbaImage,
+};
 
 use super::context::{Context, contain};
 use super::detect::wrong_kind;
 use super::ktx2;
 use super::limits::check_limit;
-use crate::scene::eight_bit;
+use crate::color::linear_table;
+use crate::scene::{Channels, Material, eight_bit};
 use crate::{Error, ErrorKind, Result};
 
 /// Where a texture's encoded bytes are.
@@ -40,37 +44,78 @@ impl ImageSource<'_> {
     }
 }
 
+/// What a texture holds. Floats are linear either way, but eight bits hold colours as sRGB.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Content {
+    Color,
+    /// Such as normals or roughness.
+    Numbers,
+}
+
+impl Content {
+    /// Of each of `count` images. One that any material reads as a colour is a colour.
+    pub fn of_images(materials: &[Material<usize>], count: usize) -> Vec<Self> {
+        let mut contents = vec![Self::Numbers; count];
+        for (map, texture) in materials.iter().flat_map(|material| &material.textures) {
+            if map.channels() == Channels::Color {
+                contents[texture.image] = Self::Color;
+            }
+        }
+        contents
+    }
+}
+
 impl Context<'_> {
     /// Decodes textures to eight bits a channel, for `Scene::set_images`. One that is missing or
     /// damaged is a warning and `None`; only a limit or cancellation is an error.
     pub fn decode_textures(&self, sources: &[ImageSource]) -> Result<Vec<Option<DynamicImage>>> {
+        self.decode_maps(sources, |_| Content::Color)
+    }
+
+    /// The same, for images of which some may not be colours. `content` takes an image's index.
+    pub fn decode_maps(
+        &self,
+        sources: &[ImageSource],
+        content: impl Fn(usize) -> Content + Sync,
+    ) -> Result<Vec<Option<DynamicImage>>> {
         let mut images = vec![None; sources.len()];
-        let mut tasks: Vec<_> = sources.iter().zip(&mut images).collect();
+        let mut tasks: Vec<_> = sources.iter().zip(images.iter_mut().enumerate()).collect();
         // Largest first, so that no thread is left with a long decode at the end.
         tasks.sort_by_cached_key(|(source, _)| Reverse(source.encoded_size()));
-        self.run_each(&mut tasks, |(source, image)| {
-            self.decode_texture(source).map(|decoded| **image = decoded)
+        self.run_each(&mut tasks, |(source, (index, image))| {
+            self.decode_map(source, content(*index)).map(|decoded| **image = decoded)
         })?;
         Ok(images)
     }
 
-    /// One of [`decode_textures`](Self::decode_textures).
-    pub fn decode_texture(&self, source: &ImageSource) -> Result<Option<DynamicImage>> {
+    /// One of [`decode_maps`](Self::decode_maps).
+    pub fn decode_map(
+        &self,
+        source: &ImageSource,
+        content: Content,
+    ) -> Result<Option<DynamicImage>> {
         let skip = |cause: &Error| {
             self.warn(format_args!("a texture is left out: {cause}"));
             Ok(None)
         };
-        let decoded = match source {
+        let decode = |bytes: &[u8]| {
+            let image = self.decode_image(bytes)?;
+            let is_linear = matches!(image.color(), ColorType::Rgb32F | ColorType::Rgba32F);
+            let is_exr = image::guess_format(bytes).is_ok_and(|kind| kind == ImageFormat::OpenExr);
+            Ok(match content {
+                Content::Color if is_linear => srgb_from_light(image, is_exr),
+                _ => eight_bit(image),
+            })
+        };
+        let decoded: Result<_> = match source {
             ImageSource::File(path) => (self.read(path))
-                .and_then(|bytes| self.decode_image(&bytes))
+                .and_then(|bytes| decode(&bytes))
                 .map_err(|error| error.in_file(path)),
-            ImageSource::Embedded { name, bytes } => {
-                self.decode_image(bytes).map_err(|e| e.at(name))
-            }
+            ImageSource::Embedded { name, bytes } => decode(bytes).map_err(|e| e.at(name)),
             ImageSource::Missing(cause) => return skip(cause),
         };
         match decoded {
-            Ok(image) => Ok(Some(eight_bit(image))),
+            Ok(image) => Ok(Some(image)),
             Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Cancelled) => {
                 Err(error)
             }
@@ -113,6 +158,29 @@ impl Context<'_> {
         check_limit(pixels, self.limits.texture_pixels, "pixels in one image")?;
         self.reserve(pixels.saturating_mul(bytes_per_pixel.into()))
     }
+}
+
+/// The sRGB byte that is nearest to a value in linear light.
+pub(super) fn srgb8(light: f32) -> u8 {
+    let table = linear_table();
+    let above = table.partition_point(|&level| level < light).clamp(1, 255);
+    (above - usize::from(2.0 * light < table[above - 1] + table[above] || light.is_nan())) as u8
+}
+
+fn srgb_from_light(image: DynamicImage, is_premultiplied: bool) -> DynamicImage {
+    let (width, height) = (image.width(), image.height());
+    if !image.color().has_alpha() {
+        let light = image.into_rgb32f();
+        return RgbImage::from_fn(width, height, |x, y| light[(x, y)].0.map(srgb8).into()).into();
+    }
+    let light = image.into_rgba32f();
+    let pixel = |x, y| {
+        let [red, green, blue, alpha] = light[(x, y)].0;
+        let share = if is_premultiplied && alpha > 0.0 { alpha.min(1.0) } else { 1.0 };
+        let [red, green, blue] = [red, green, blue].map(|channel| srgb8(channel / share));
+        [red, green, blue, (alpha * 255.0 + 0.5) as u8].into()
+    };
+    RgbaImage::from_fn(width, height, pixel).into()
 }
 
 /// Refuses a size that the file is too short to hold. WebP has no such bound.

@@ -8,7 +8,7 @@ use super::context::Context;
 use super::soup::{
     ABSENT, Attribute, Corner, Corners, Mark, Smoothing, Soup, Style, check_elements,
 };
-use super::{Loader, finish, prepare_primitives};
+use super::{Loader, finish, prepare_primitives, repair};
 use crate::pool::Pool;
 use crate::scene::{Material, Scene, Topology};
 use crate::{Error, Result};
@@ -114,6 +114,7 @@ impl Mesh {
             None => scene.materials.push(soup.default_material()),
         }
         soup.add_to(&mut scene, &[], &context)?;
+        repair::finish(&mut scene, &context)?;
         prepare_primitives(&mut scene, &context)?;
         finish(&mut scene, &context)?;
         (scene.warnings, _) = context.into_record();

@@ -1,8 +1,10 @@
 //! Morphs and skins a primitive's vertices, on the pool.
 
+use bytemuck::cast_slice_mut;
 use glam::Vec3;
 
 use super::Primitive;
+use super::mesh::Offsets;
 use super::pose::VERTICES_PER_TASK;
 use super::skin::{Joint, Skinning};
 use crate::pool::Pool;
@@ -66,21 +68,37 @@ impl Run<'_> {
     fn morph(&mut self, primitive: &Primitive, weights: &[f32]) {
         let active = primitive.morph_targets.iter().zip(weights).filter(|(_, w)| **w != 0.0);
         for (target, &weight) in active {
-            let [positions, normals, tangents] =
-                [&target.positions, &target.normals, &target.tangents]
-                    .map(|offsets| offsets.get(self.first..).unwrap_or_default());
-            add_scaled(self.positions, positions, weight);
-            add_scaled(self.normals, normals, weight);
-            for (tangent, &offset) in self.tangents.iter_mut().zip(tangents) {
-                *tangent = (Vec3::from_slice(tangent) + offset * weight).extend(tangent[3]).into();
-            }
+            add_scaled::<3>(cast_slice_mut(self.positions), self.first, &target.positions, weight);
+            add_scaled::<3>(cast_slice_mut(self.normals), self.first, &target.normals, weight);
+            add_scaled(self.tangents, self.first, &target.tangents, weight);
         }
     }
 }
 
-fn add_scaled(values: &mut [Vec3], offsets: &[Vec3], weight: f32) {
-    let values: &mut [f32] = bytemuck::cast_slice_mut(values);
-    for (value, offset) in values.iter_mut().zip(bytemuck::cast_slice::<_, f32>(offsets)) {
-        *value += offset * weight;
+/// Moves `values`, which are those of the vertices from `first` on.
+fn add_scaled<const N: usize>(
+    values: &mut [[f32; N]],
+    first: usize,
+    offsets: &Offsets,
+    weight: f32,
+) {
+    let Some(list) = offsets else { return };
+    let add = |values: &mut [f32], offsets: &[f32]| {
+        values.iter_mut().zip(offsets).for_each(|(value, offset)| *value += offset * weight);
+    };
+    let from = |index: usize| list.values.get(index * list.width..).unwrap_or_default();
+    match &list.vertices {
+        None if list.width == N => add(values.as_flattened_mut(), from(first)),
+        None => {
+            let pairs = values.iter_mut().zip(from(first).chunks_exact(list.width));
+            pairs.for_each(|(value, offset)| add(value, offset));
+        }
+        Some(vertices) => {
+            let start = vertices.partition_point(|&vertex| (vertex as usize) < first);
+            for (&vertex, offset) in vertices[start..].iter().zip(from(start).chunks(list.width)) {
+                let Some(value) = values.get_mut(vertex as usize - first) else { break };
+                add(value, offset);
+            }
+        }
     }
 }

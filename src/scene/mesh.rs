@@ -1,6 +1,9 @@
 //! Geometry, in the coordinates of its own mesh.
 
-use std::ops::Range;
+use std::cell::LazyCell;
+use std::collections::HashMap;
+use std::ops::{Deref, Range};
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
@@ -98,6 +101,11 @@ impl Primitive {
         self.indices.len() / self.topology.corners()
     }
 
+    /// The number that its source gives the triangle, line or point at this place.
+    pub(crate) fn face_number(&self, place: usize) -> u32 {
+        self.faces.get(place).copied().unwrap_or(self.first_face + place as u32)
+    }
+
     pub(crate) fn triangle_count(&self) -> usize {
         if self.topology == Topology::Triangles { self.indices.len() / 3 } else { 0 }
     }
@@ -115,12 +123,86 @@ pub(crate) struct Influences {
     pub weights: Vec<[f32; 4]>,
 }
 
-/// Offsets to add to the vertices. Each array is empty or has one offset for each vertex.
+/// What a morph target adds to each attribute, at a weight of 1.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MorphTarget {
-    pub positions: Vec<Vec3>,
-    pub normals: Vec<Vec3>,
-    pub tangents: Vec<Vec3>,
+    pub positions: Offsets,
+    pub normals: Offsets,
+    pub tangents: Offsets,
+}
+
+impl MorphTarget {
+    /// Offsets for every vertex.
+    pub fn dense<const N: usize>(values: Vec<[f32; N]>) -> Offsets {
+        Some(Arc::new(OffsetList { vertices: None, width: N, values: values.into_flattened() }))
+    }
+
+    /// Offsets for some vertices, listed in any order. Of two for one vertex, the last counts.
+    pub fn sparse<const N: usize>(mut moved: Vec<(u32, [f32; N])>) -> Offsets {
+        moved.reverse();
+        moved.sort_by_key(|&(vertex, _)| vertex);
+        moved.dedup_by_key(|&mut (vertex, _)| vertex);
+        let (vertices, values): (_, Vec<_>) = moved.into_iter().unzip();
+        let values = values.into_flattened();
+        Some(Arc::new(OffsetList { vertices: Some(vertices), width: N, values }))
+    }
+
+    /// Makes `targets` fit a new list of vertices, each a copy of one of the old `sources`.
+    pub fn select_vertices(targets: &mut [Self], sources: &[u32]) {
+        let copies = LazyCell::new(|| {
+            let mut copies: Vec<_> = sources.iter().copied().zip(0..).collect();
+            copies.sort_unstable();
+            copies
+        });
+        // What was shared stays shared. The old list is held so that its address is not used again.
+        let mut done = HashMap::new();
+        for list in targets.iter_mut().flat_map(Self::lists) {
+            let select = || (Arc::clone(list), Arc::new(list.selected(sources, &copies)));
+            *list = if Arc::strong_count(list) == 1 {
+                select().1
+            } else {
+                Arc::clone(&done.entry(Arc::as_ptr(list)).or_insert_with(select).1)
+            };
+        }
+    }
+
+    fn lists(&mut self) -> impl Iterator<Item = &mut Arc<OffsetList>> {
+        [&mut self.positions, &mut self.normals, &mut self.tangents].into_iter().flatten()
+    }
+}
+
+/// `None` for an attribute that stays as it is. Targets may share a list.
+pub(crate) type Offsets = Option<Arc<OffsetList>>;
+
+/// A face rig has hundreds of targets that each move a few vertices, so a list may be sparse.
+#[derive(Debug)]
+pub(crate) struct OffsetList {
+    /// The vertices that move, in increasing order. `None` means all.
+    pub vertices: Option<Vec<u32>>,
+    /// The numbers in one offset.
+    pub width: usize,
+    pub values: Vec<f32>,
+}
+
+impl OffsetList {
+    /// `copies` pairs each old vertex with the new ones that are made of it, in order.
+    fn selected(&self, sources: &[u32], copies: &impl Deref<Target = Vec<(u32, u32)>>) -> Self {
+        let width = self.width;
+        let offset = |index: usize| self.values[index * width..][..width].iter().copied();
+        let Some(vertices) = &self.vertices else {
+            let values = sources.iter().flat_map(|&source| offset(source as usize)).collect();
+            return Self { vertices: None, width, values };
+        };
+        let mut moved = Vec::new();
+        for (index, &vertex) in vertices.iter().enumerate() {
+            let rest = &copies[copies.partition_point(|&(old, _)| old < vertex)..];
+            let own = rest.iter().take_while(|&&(old, _)| old == vertex);
+            moved.extend(own.map(|&(_, new)| (new, index)));
+        }
+        moved.sort_unstable();
+        let values = moved.iter().flat_map(|&(_, index)| offset(index)).collect();
+        Self { vertices: Some(moved.iter().map(|&(new, _)| new).collect()), width, values }
+    }
 }
 
 /// The primitives that a node draws: a range of `Scene::primitives`.

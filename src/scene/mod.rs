@@ -29,7 +29,7 @@ pub(crate) use map::Channels;
 pub use map::{Map, TextureRef};
 pub use material::{AlphaMode, Material};
 pub(crate) use material::{finite, positive};
-pub(crate) use mesh::{Influences, Mesh, MorphTarget};
+pub(crate) use mesh::{Influences, Mesh, MorphTarget, Offsets};
 pub use mesh::{Primitive, Topology};
 pub use node::Viewpoint;
 pub(crate) use node::{Lens, Light, LightKind, Node, Skin, Transform};

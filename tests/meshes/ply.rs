@@ -122,3 +122,41 @@ fn a_binary_file_may_start_with_a_byte_order_mark() {
     let bytes = ["\u{FEFF}".as_bytes(), &mesh.ply_binary("little", u32::to_le_bytes)].concat();
     assert_eq!(triangles(&load("m.ply", bytes)), mesh.triangles());
 }
+
+#[test]
+fn sixteen_bit_colours_that_never_pass_255_are_bytes() {
+    let red = |records: &str| {
+        let header = "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\n\
+                      property ushort red\nproperty ushort green\nproperty ushort blue\nend_header";
+        load("m.ply", format!("{header}\n{records}\n")).primitives()[0].colors()[0]
+    };
+    assert_eq!(red("0 0 255 0 0\n1 1 9 9 255"), [1.0, 0.0, 0.0, 1.0]);
+    assert!(red("0 0 255 0 0\n1 1 9 9 256")[0] < 0.001);
+}
+
+#[test]
+fn compressed_splats_are_unpacked_by_their_chunks() {
+    let splats = |chunks: &[&str], colors: &str| {
+        let ranges = format!("min_x min_y min_z max_x max_y max_z {colors}");
+        let ranges: String =
+            ranges.split_whitespace().map(|name| format!("property float {name}\n")).collect();
+        // The top of x and z and the bottom of y, in full red.
+        let records = format!("{} 0 {}\n", 0xFFE0_07FF_u32, 0xFF00_0080_u32).repeat(257);
+        format!(
+            "ply\nformat ascii 1.0\nelement chunk {}\n{ranges}element vertex 257\n\
+             property uint packed_position\nproperty uint packed_scale\n\
+             property uint packed_color\nend_header\n{}\n{records}",
+            chunks.len(),
+            chunks.join("\n")
+        )
+    };
+    let chunks = ["0 1 2 3 4 5 0 0 0 9 1 1", "-1 -1 -1 1 1 1 0 1 0 0 1 0"];
+    let scene = load("m.ply", splats(&chunks, "min_r min_g min_b max_r max_g max_b"));
+    let places = [DVec3::new(3.0, 1.0, 5.0), DVec3::new(1.0, -1.0, 1.0)];
+    assert_eq!(corners(&scene, Topology::Points)[255..], places);
+    assert_eq!(scene.primitives()[0].colors()[255..], [[1., 0., 0., 1.], [0., 1., 0., 1.]]);
+
+    let older = load("m.ply", splats(&["0 0 0 1 1 1"; 2], ""));
+    assert_eq!(older.primitives()[0].colors()[0], [1.0, 0.0, 0.0, 1.0]);
+    assert_refused("m.ply", splats(&["0 0 0 1 1 1"], ""), "1 chunks cannot place 257");
+}

@@ -30,7 +30,7 @@ fn binary_is_known_whatever_its_header_says() {
 }
 
 #[test]
-fn both_kinds_of_facet_colour_are_read() {
+fn every_kind_of_facet_colour_is_read() {
     let first_color = |header: &[u8], bits: u16| {
         let mut bytes = terrain(1).stl_binary();
         bytes[..header.len()].copy_from_slice(header);
@@ -42,6 +42,9 @@ fn both_kinds_of_facet_colour_are_read() {
     assert_eq!(first_color(b"", 0x801F), Some([0.0, 0.0, 1.0, 1.0]));
     assert_eq!(first_color(magics, 0x001F), Some([1.0, 0.0, 0.0, 1.0]));
     assert_eq!(first_color(magics, 0x801F), Some([0.0, 1.0, 0.0, 1.0]));
+    let meshlab = b"COLOR=\x7F\x7F\x7F MATERIAL=\x7F\x7F\x7F \x7F\x7F\x7F \x7F\x7F\x7F";
+    assert_eq!(first_color(meshlab, 0x801F), Some([1.0, 0.0, 0.0, 1.0]));
+    assert_eq!(first_color(meshlab, 0), None);
 }
 
 #[test]

@@ -140,3 +140,22 @@ fn a_model_with_no_area_shows_its_edges() {
     assert_eq!((scene.triangle_count(), scene.warnings().len()), (1, 1));
     assert_eq!(corners(&load("m.obj", format!("{sliver}f 1 2 4")), Topology::Lines), []);
 }
+
+#[test]
+fn a_bare_cloud_gets_the_normals_of_its_surface() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let on_sphere = |_| {
+        let point = rastile::glam::Vec3::from([(); 3].map(|()| random.f32() - 0.5)).normalize();
+        format!("v {} {} {}\n", point.x, point.y, point.z)
+    };
+    let points: String = (0..20_001).map(on_sphere).collect();
+    let scene = load("m.obj", &points);
+    let cloud = &scene.primitives()[0];
+    let pairs = cloud.positions().iter().zip(cloud.normals());
+    assert!(pairs.filter(|(point, normal)| point.dot(**normal) > 0.99).count() > 19_900);
+
+    let colored = load("m.obj", points.replace('\n', " 1 0 0\n"));
+    assert_eq!(colored.primitives()[0].normals(), []);
+    let heap = load("m.obj", "v 1 2 3\n".repeat(100));
+    assert!(heap.primitives()[0].normals().iter().all(|normal| normal.is_normalized()));
+}

@@ -138,6 +138,9 @@ impl Elements<'_> {
     }
 }
 
+/// Elements, each with its place among the rows that were asked for.
+type Placed<const N: usize> = Vec<(u32, [f32; N])>;
+
 /// An accessor whose type and extent have been checked.
 pub struct Accessor<'a> {
     index: usize,
@@ -267,6 +270,23 @@ impl Accessor<'_> {
         self.read(Rows::First(self.count()?), [0.0; N]).map(zero_non_finite)
     }
 
+    /// The elements among `rows` that may not be zero. `None` unless the file lists only those.
+    pub fn read_sparse<const N: usize>(&self, rows: Rows) -> Result<Option<Placed<N>>> {
+        if self.dense.is_some() {
+            return Ok(None);
+        }
+        self.check_rows(rows)?;
+        let Some((listed, values)) = &self.sparse else { return Ok(Some(Vec::new())) };
+        let mut values = zero_non_finite(values.floats(Rows::First(listed.len()), [0.0; N]));
+        if let Some(full_scale) = self.full_scale {
+            normalize(values.as_flattened_mut(), full_scale);
+        }
+        let place = |(&row, value)| Some((rows.position(row)? as u32, value));
+        let placed: Vec<_> = listed.iter().zip(values).filter_map(place).collect();
+        self.context.reserve(size_of_val(&placed[..]) as u64)?;
+        Ok(Some(placed))
+    }
+
     pub fn read_indices(&self) -> Result<Vec<u32>> {
         let place = |error: Error| error.at(format_args!("accessor {}", self.index));
         self.assemble(Rows::First(self.count()?), 0, |elements, rows| {
@@ -280,9 +300,7 @@ impl Accessor<'_> {
         zero: T,
         read: impl Fn(Elements, Rows) -> Result<Vec<T>>,
     ) -> Result<Vec<T>> {
-        if rows.end() > self.count {
-            return Err(self.fault(format!("it has {} elements of {}", self.count, rows.end())));
-        }
+        self.check_rows(rows)?;
         self.context.reserve((rows.len() as u64).saturating_mul(size_of::<T>() as u64))?;
         let mut values =
             self.dense.map_or_else(|| Ok(vec![zero; rows.len()]), |dense| read(dense, rows))?;
@@ -296,6 +314,13 @@ impl Accessor<'_> {
             }
         }
         Ok(values)
+    }
+
+    fn check_rows(&self, rows: Rows) -> Result<()> {
+        if rows.end() > self.count {
+            return Err(self.fault(format!("it has {} elements of {}", self.count, rows.end())));
+        }
+        Ok(())
     }
 
     fn fault(&self, cause: String) -> Error {

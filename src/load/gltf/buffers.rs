@@ -1,8 +1,11 @@
 //! Reads buffers, and cuts or decompresses them into views.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use data_url::DataUrl;
+use percent_encoding::percent_decode_str;
 
 use super::json::{Buffer, BufferView, Document, Link, Whole};
 use super::meshopt;
@@ -12,27 +15,39 @@ use crate::{Error, Result};
 
 pub type Bytes<'a> = Cow<'a, [u8]>;
 
-/// Reads the buffers that some view needs. The others, such as meshopt's fallback, stay empty.
+/// The buffers that some view needs. The others, such as meshopt's fallback, are not read.
+pub struct Buffers<'a> {
+    /// One for each URI.
+    pub distinct: Vec<Bytes<'a>>,
+    /// For each of the file's buffers, its place in `distinct`.
+    places: Vec<usize>,
+}
+
 pub fn read_buffers<'a>(
     document: &Document,
     binary: Option<&'a [u8]>,
     context: &Context,
-) -> Result<Vec<Bytes<'a>>> {
-    let mut needed: Vec<_> = (0..document.buffers.len()).map(|index| (index, false)).collect();
+) -> Result<Buffers<'a>> {
+    let (mut needed, mut by_uri) = (Vec::new(), BTreeMap::new());
+    let mut places = vec![None; document.buffers.len()];
     for (index, view) in document.buffer_views.iter().enumerate() {
         let link = view.extensions.meshopt.as_ref().map_or(view.buffer, |packed| packed.buffer);
         let found = link.require(&document.buffers, "buffer");
-        needed[found.map_err(|error| error.at(format_args!("buffer view {index}")))?.0].1 = true;
+        let (buffer, json) =
+            found.map_err(|error| error.at(format_args!("buffer view {index}")))?;
+        places[buffer].get_or_insert_with(|| {
+            *by_uri.entry(&json.uri).or_insert_with(|| {
+                needed.push(buffer);
+                needed.len() - 1
+            })
+        });
     }
-    let read = |&(index, needed): &(usize, bool)| {
-        let bytes = if needed {
-            read_buffer(&document.buffers[index], binary, context)
-        } else {
-            Ok(Bytes::default())
-        };
+    let read = |&index: &usize| {
+        let bytes = read_buffer(&document.buffers[index], binary, context);
         bytes.map_err(|error| error.at(format_args!("buffer {index}")))
     };
-    context.pool.map(&needed, read).into_iter().collect()
+    let distinct = context.pool.map(&needed, read).into_iter().collect::<Result<_>>()?;
+    Ok(Buffers { distinct, places: places.into_iter().map(Option::unwrap_or_default).collect() })
 }
 
 fn read_buffer<'a>(
@@ -47,14 +62,22 @@ fn read_buffer<'a>(
     if let Some(bytes) = decode_data_uri(uri) {
         return bytes.map(Cow::Owned);
     }
-    let path = context.find(uri)?;
-    // Counted, since any number of buffers may name the same file.
+    let path = find_uri(uri, context)?;
+    // Counted, since one file has any number of spellings.
     context.reserve(path.metadata()?.len())?;
     let bytes = context.read(&path)?;
     match wrong_kind(&bytes) {
         Some(cause) => Err(Error::malformed(cause).in_file(path)),
         None => Ok(bytes.into()),
     }
+}
+
+/// A URI means the file that it decodes to, even if another has its very spelling.
+pub fn find_uri(uri: &str, context: &Context) -> Result<PathBuf> {
+    let decoded = percent_decode_str(uri).decode_utf8_lossy();
+    let meant = (decoded != uri).then(|| context.find(&decoded).ok()).flatten();
+    let meant = meant.filter(|path| path.ends_with(decoded.trim_start_matches("./")));
+    meant.map_or_else(|| context.find(uri), Ok)
 }
 
 /// `None` if `uri` is not a data URI.
@@ -65,11 +88,12 @@ pub fn decode_data_uri(uri: &str) -> Option<Result<Vec<u8>>> {
 
 pub fn read_views<'a>(
     document: &Document,
-    buffers: &'a [Bytes],
+    buffers: &'a Buffers,
     context: &Context,
 ) -> Result<Vec<Bytes<'a>>> {
     let cut = |link: Link, Whole(offset), Whole(length)| -> Result<&'a [u8]> {
-        let (index, buffer) = link.require(buffers, "buffer")?;
+        let (index, &place) = link.require(&buffers.places, "buffer")?;
+        let buffer = &buffers.distinct[place];
         buffer.get(offset..).and_then(|rest| rest.get(..length)).ok_or_else(|| {
             let uri =
                 document.buffers[index].uri.as_deref().filter(|uri| !uri.starts_with("data:"));

@@ -38,7 +38,7 @@ pub fn parse<'a>(bytes: &'a [u8], context: &Context) -> Result<(Document, Option
     let (json, binary) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
     let (text, ..) = encoding_rs::UTF_8.decode(json);
     let text = text.trim_end_matches(['\0', ' ']);
-    let document: Document = serde_json::from_str(text).or_else(|error| {
+    let document: Document = parse_json(text).or_else(|error| {
         // A document of another version, or of another kind, has a better explanation.
         if let Ok(Header { asset }) = serde_json::from_str(text) {
             check_version(asset.as_ref())?;
@@ -49,6 +49,17 @@ pub fn parse<'a>(bytes: &'a [u8], context: &Context) -> Result<(Document, Option
     check_version(document.asset.as_ref())?;
     check_extensions(&document, context)?;
     Ok((document, binary))
+}
+
+/// Of two members with the same name, glTF has the last count. Only a tree of values can replace
+/// a member, and since that is slower it is built only for such a file.
+fn parse_json(text: &str) -> serde_json::Result<Document> {
+    match serde_json::from_str(text) {
+        Err(error) if error.to_string().starts_with("duplicate field") => {
+            serde_json::from_value(serde_json::from_str(text)?)
+        }
+        parsed => parsed,
+    }
 }
 
 fn check_version(asset: Option<&Asset>) -> Result<()> {

@@ -17,15 +17,10 @@ pub struct Entry {
     pub source: usize,
     /// A place in `Hierarchy::entries`.
     pub parent: Option<usize>,
-    in_scene: bool,
-    visible: bool,
+    pub in_scene: bool,
+    /// Visibility applies to meshes and lights, but not to cameras.
+    pub visible: bool,
     depth: u64,
-}
-
-impl Entry {
-    pub fn is_shown(&self) -> bool {
-        self.in_scene && self.visible
-    }
 }
 
 impl Hierarchy {

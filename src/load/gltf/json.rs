@@ -9,7 +9,7 @@ use super::material_json::{Image, Material, Sampler, Texture};
 use crate::{Error, Result};
 
 /// A whole number, which glTF allows to be written as `12.0` or `1.2e1`.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Whole(pub usize);
 
 /// An index into one of the document's arrays. Exporters write `null` or -1 for none.
@@ -52,8 +52,9 @@ impl Link {
 
 /// Declares JSON objects whose members are all optional and named in camel case.
 macro_rules! objects {
-    ($($name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
+    ($($(#[$outer:meta])* $name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
         #[derive(Default, serde::Deserialize)]
+        $(#[$outer])*
         #[serde(default, rename_all = "camelCase", expecting = "an object")]
         pub struct $name { $($(#[$attribute])* pub $field: $type),* }
     )*};
@@ -115,6 +116,7 @@ objects! {
         mode: String,
         filter: Option<String>,
     }
+    #[derive(PartialEq, Eq, Hash)]
     Accessor {
         buffer_view: Link,
         byte_offset: Whole,
@@ -124,10 +126,13 @@ objects! {
         #[serde(rename = "type")] shape: String,
         sparse: Option<Sparse>,
     }
+    #[derive(PartialEq, Eq, Hash)]
     Sparse { count: Whole, indices: SparsePart, values: SparsePart }
+    #[derive(PartialEq, Eq, Hash)]
     SparsePart { buffer_view: Link, byte_offset: Whole, component_type: Whole }
 
     Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f32> }
+    #[derive(PartialEq, Eq, Hash)]
     Primitive {
         attributes: Attributes,
         indices: Link,
@@ -136,12 +141,16 @@ objects! {
         targets: Vec<Attributes>,
         extensions: PrimitiveExtensions,
     }
+    #[derive(PartialEq, Eq, Hash)]
     PrimitiveExtensions {
         #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco>,
         #[serde(rename = "KHR_materials_variants")] variants: Mappings,
     }
+    #[derive(PartialEq, Eq, Hash)]
     Draco { buffer_view: Link, attributes: Attributes }
+    #[derive(PartialEq, Eq, Hash)]
     Mappings { mappings: Vec<Mapping> }
+    #[derive(PartialEq, Eq, Hash)]
     Mapping { material: Link, variants: Vec<Link> }
 
     Scene { nodes: Vec<Link> }
@@ -177,7 +186,7 @@ objects! {
     }
     Spot { inner_cone_angle: f32, outer_cone_angle: Option<f32> }
     Camera { name: Option<String>, perspective: Option<Frustum>, orthographic: Option<Frustum> }
-    Frustum { yfov: f64, ymag: f64 }
+    Frustum { yfov: f64, ymag: f64, znear: Option<f64>, zfar: Option<f64> }
 
     Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<Curve> }
     Channel { sampler: Link, target: Target }

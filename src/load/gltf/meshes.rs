@@ -1,12 +1,13 @@
 //! Plans which primitives to read, then reads them and the images in one parallel loop.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use super::materials::read_material;
 use super::primitive::{read_primitive, stated_elements};
 use super::textures::{Textures, assign_uv_sets};
 use super::{File, json};
-use crate::load::images::ImageSource;
+use crate::load::images::{Content, ImageSource};
 use crate::load::limits::check_drawn;
 use crate::load::repair::prepare;
 use crate::scene::{Material, Mesh, Node, Primitive, Scene};
@@ -54,9 +55,14 @@ fn plan<'a>(
 ) -> Result<Vec<Planned<'a>>> {
     let mut plan = Vec::new();
     let mut known: Vec<Option<(Mesh, u64)>> = vec![None; file.document.meshes.len()];
+    // Some exporters write a mesh for every copy of a part, all with the same accessors.
+    let (mut originals, mut by_content) = (vec![None; known.len()], HashMap::new());
     let (mut elements, mut instances) = (0u64, 0u64);
     for (node, mesh) in nodes.iter_mut().zip(meshes) {
         let Some(mesh) = *mesh else { continue };
+        let mesh = *originals[mesh].get_or_insert_with(|| {
+            *by_content.entry(&file.document.meshes[mesh].primitives).or_insert(mesh)
+        });
         let (range, count) = match known[mesh].take() {
             Some(known) => known,
             None => {
@@ -107,7 +113,7 @@ fn locate(error: Error, (mesh, primitive): (usize, usize)) -> Error {
 }
 
 enum Task<'a> {
-    Image(&'a ImageSource<'a>, &'a mut Option<image::DynamicImage>),
+    Image(&'a ImageSource<'a>, Content, &'a mut Option<image::DynamicImage>),
     Primitive(&'a Planned<'a>, &'a mut Primitive),
 }
 
@@ -119,14 +125,15 @@ fn decode(scene: &mut Scene, plan: &[Planned], sources: &[ImageSource], file: &F
     let mut images = vec![None; sources.len()];
     scene.primitives.resize(plan.len(), Primitive::default());
 
-    let image_tasks =
-        sources.iter().zip(&mut images).map(|(source, image)| Task::Image(source, image));
+    let contents = Content::of_images(&scene.materials, sources.len());
+    let image_tasks = (sources.iter().zip(contents).zip(&mut images))
+        .map(|((source, content), image)| Task::Image(source, content, image));
     let primitive_tasks =
         plan.iter().zip(&mut scene.primitives).map(|(p, out)| Task::Primitive(p, out));
     let mut tasks: Vec<_> = image_tasks.chain(primitive_tasks).collect();
     // Longest first, so that no thread is left with a long one at the end.
     tasks.sort_by_cached_key(|task| match task {
-        Task::Image(source, _) => Reverse(source.encoded_size()),
+        Task::Image(source, ..) => Reverse(source.encoded_size()),
         Task::Primitive(planned, _) => Reverse(planned.elements.saturating_mul(BYTES_PER_ELEMENT)),
     });
     let read = |planned: &Planned| {
@@ -139,7 +146,9 @@ fn decode(scene: &mut Scene, plan: &[Planned], sources: &[ImageSource], file: &F
     };
     context.run_each(&mut tasks, |task| {
         match task {
-            Task::Image(source, image) => **image = context.decode_texture(source)?,
+            Task::Image(source, content, image) => {
+                **image = context.decode_map(source, *content)?
+            }
             Task::Primitive(planned, out) => {
                 **out = read(planned).map_err(|e| locate(e, planned.place))?
             }

@@ -18,6 +18,8 @@ mod tests;
 mod textures;
 
 use super::context::Context;
+use super::limits::check_limit;
+use super::repair;
 use crate::Result;
 use crate::scene::Scene;
 use hierarchy::Hierarchy;
@@ -43,13 +45,17 @@ pub(super) fn read(bytes: &[u8], context: &Context) -> Result<Scene> {
     let hierarchy = Hierarchy::new(&document, context.limits)?;
     let buffers = buffers::read_buffers(&document, binary, context)?;
     let views = buffers::read_views(&document, &buffers, context)?;
-    let data_length = buffers.iter().map(|buffer| buffer.len()).max().unwrap_or(0);
+    let data_length = buffers.distinct.iter().map(|buffer| buffer.len()).max().unwrap_or(0);
     let file = File { document: &document, views: &views, data_length, context };
 
     let (mut scene, mut meshes) = (Scene::default(), Vec::new());
+    let mut copies = 0;
     for entry in &hierarchy.entries {
         let read = nodes::read_node(entry, &file);
         let (node, mesh) = read.map_err(|error| error.at(format_args!("node {}", entry.source)))?;
+        // Any number of nodes may take their copies from one accessor.
+        copies += node.copies.len() as u64;
+        check_limit(copies, context.limits.instances, "instances")?;
         scene.nodes.push(node);
         meshes.push(mesh);
     }
@@ -63,6 +69,7 @@ pub(super) fn read(bytes: &[u8], context: &Context) -> Result<Scene> {
         scene.animations.push(animation.map_err(|e| e.at(format_args!("animation {index}")))?);
     }
     meshes::read_meshes(&mut scene, &meshes, &file)?;
+    repair::finish(&mut scene, context)?;
 
     let variants = document.extensions.variants.variants.iter();
     scene.variants = variants.map(|variant| variant.name.clone().unwrap_or_default()).collect();

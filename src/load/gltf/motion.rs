@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat4};
 
 use super::File;
+use super::accessor::{Rows, zero_non_finite};
 use super::hierarchy::Hierarchy;
 use super::json::{self, Link};
 use crate::scene::{
@@ -16,11 +17,12 @@ use crate::{Error, Result};
 pub fn read_skin(json: &json::Skin, hierarchy: &Hierarchy, file: &File) -> Result<Skin> {
     let mut binds = vec![DAffine3::IDENTITY; json.joints.len()];
     if json.inverse_bind_matrices.0.is_some() {
-        let matrices = file.accessor(json.inverse_bind_matrices, 16..=16)?.read_all::<16>()?;
-        if matrices.len() < binds.len() {
-            let cause = format!("{} joints have {} matrices", binds.len(), matrices.len());
-            return Err(Error::malformed(cause));
+        let accessor = file.accessor(json.inverse_bind_matrices, 16..=16)?;
+        let (count, joints) = (accessor.count()?, binds.len());
+        if count < joints {
+            return Err(Error::malformed(format!("{joints} joints have {count} matrices")));
         }
+        let matrices = zero_non_finite(accessor.read(Rows::First(joints), [0.0; 16])?);
         for (bind, matrix) in binds.iter_mut().zip(matrices) {
             *bind = DAffine3::from_mat4(DMat4::from_cols_array(&matrix.map(f64::from)));
         }
@@ -34,7 +36,7 @@ pub fn read_skin(json: &json::Skin, hierarchy: &Hierarchy, file: &File) -> Resul
 pub struct Animations<'a> {
     file: &'a File<'a>,
     hierarchy: &'a Hierarchy,
-    keys: HashMap<(Link, usize), Arc<Vec<f32>>>,
+    keys: HashMap<(&'a json::Accessor, usize), Arc<Vec<f32>>>,
 }
 
 impl<'a> Animations<'a> {
@@ -101,7 +103,8 @@ impl<'a> Animations<'a> {
     }
 
     fn keys(&mut self, link: Link, width: usize) -> Result<Arc<Vec<f32>>> {
-        if let Some(keys) = self.keys.get(&(link, width)) {
+        let (_, json) = link.require(&self.file.document.accessors, "accessor")?;
+        if let Some(keys) = self.keys.get(&(json, width)) {
             return Ok(Arc::clone(keys));
         }
         let accessor = self.file.accessor(link, width..=width)?;
@@ -110,7 +113,7 @@ impl<'a> Animations<'a> {
             3 => accessor.read_all::<3>()?.into_flattened(),
             _ => accessor.read_all::<4>()?.into_flattened(),
         });
-        self.keys.insert((link, width), Arc::clone(&keys));
+        self.keys.insert((json, width), Arc::clone(&keys));
         Ok(keys)
     }
 }

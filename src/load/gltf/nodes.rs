@@ -21,7 +21,16 @@ pub fn read_node(entry: &Entry, file: &File) -> Result<(Node, Option<usize>)> {
     let name = json.name.clone().unwrap_or_default();
     let mut node =
         Node { name, parent: entry.parent, transform: transform(json), ..Node::default() };
-    if !entry.is_shown() {
+    if !entry.in_scene {
+        return Ok((node, None));
+    }
+    if let Some((index, camera)) = json.camera.follow(&document.cameras, "camera")? {
+        node.camera = read_camera(camera, &node.name);
+        if node.camera.is_none() {
+            file.context.warn(format_args!("camera {index} is left out: it has no field of view"));
+        }
+    }
+    if !entry.visible {
         return Ok((node, None));
     }
     let lights = &document.extensions.lights.lights;
@@ -29,12 +38,6 @@ pub fn read_node(entry: &Entry, file: &File) -> Result<(Node, Option<usize>)> {
         node.light = read_light(light);
         if node.light.is_none() {
             file.context.warn(format_args!("light {index} is left out: its type is unknown"));
-        }
-    }
-    if let Some((index, camera)) = json.camera.follow(&document.cameras, "camera")? {
-        node.camera = read_camera(camera, &node.name);
-        if node.camera.is_none() {
-            file.context.warn(format_args!("camera {index} is left out: it has no field of view"));
         }
     }
     let Some((index, mesh)) = json.mesh.follow(&document.meshes, "mesh")? else {
@@ -45,7 +48,9 @@ pub fn read_node(entry: &Entry, file: &File) -> Result<(Node, Option<usize>)> {
     }
     node.skin = json.skin.follow(&document.skins, "skin")?.map(|(skin, _)| skin);
     let weights = json.weights.as_ref().unwrap_or(&mesh.weights);
-    file.context.reserve((size_of_val(&weights[..]) + node.name.len()) as u64)?;
+    // Every node has a copy of its mesh's weights, which are as a rule all zero.
+    let weights = &weights[..weights.iter().rposition(|&w| w != 0.0).map_or(0, |last| last + 1)];
+    file.context.reserve((size_of_val(weights) + node.name.len()) as u64)?;
     node.morph_weights = weights.iter().copied().map(finite).collect();
     match read_copies(&json.extensions.instancing.attributes, file)? {
         Some(copies) if copies.is_empty() => Ok((node, None)),
@@ -112,12 +117,12 @@ fn read_light(json: &json::Light) -> Option<Light> {
 }
 
 fn read_camera(json: &json::Camera, node_name: &str) -> Option<Viewpoint> {
-    let lens = match (&json.perspective, &json.orthographic) {
+    let (view, lens) = match (&json.perspective, &json.orthographic) {
         (Some(view), _) if view.yfov > 0.0 && view.yfov < PI => {
-            Lens::Perspective { fov: view.yfov }
+            (view, Lens::Perspective { fov: view.yfov })
         }
         (_, Some(view)) if view.ymag.is_normal() => {
-            Lens::Orthographic { height: 2.0 * view.ymag.abs() }
+            (view, Lens::Orthographic { height: 2.0 * view.ymag.abs() })
         }
         _ => return None,
     };
@@ -127,6 +132,6 @@ fn read_camera(json: &json::Camera, node_name: &str) -> Option<Viewpoint> {
         forward: DVec3::NEG_Z,
         up: DVec3::Y,
         lens,
-        clip: None,
+        clip: view.znear.map(|near| [near, view.zfar.unwrap_or(f64::INFINITY)]),
     })
 }

@@ -1,5 +1,7 @@
 //! Reads one mesh primitive's indices and vertices.
 
+use std::collections::HashMap;
+
 use bytemuck::allocation::cast_vec;
 use glam::Vec3;
 
@@ -8,7 +10,7 @@ use super::accessor::{Rows, zero_non_finite};
 use super::draco::Decoded;
 use super::json::{self, Attributes, Link};
 use crate::load::repair::check_indices;
-use crate::scene::{Influences, MorphTarget, Primitive, Topology};
+use crate::scene::{Influences, MorphTarget, Offsets, Primitive, Topology};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -110,9 +112,11 @@ pub fn read_primitive(
     let rows = used.as_deref().map_or(Rows::First(count), Rows::Listed);
     let vertices = Vertices { file, attributes: &json.attributes, draco: draco.as_ref(), rows };
     let primitive = vertices.read(uv_sets)?;
+    let mut known = KnownOffsets::new();
     let targets = json.targets.iter().enumerate().map(|(index, attributes)| {
         let offsets = Vertices { attributes, draco: None, ..vertices };
-        offsets.read_morph_target().map_err(|error| error.at(format_args!("morph target {index}")))
+        let target = offsets.read_morph_target(&mut known);
+        target.map_err(|error| error.at(format_args!("morph target {index}")))
     });
     Ok(Primitive {
         topology: mode.topology(),
@@ -133,6 +137,9 @@ fn renumber(indices: &mut [u32]) -> Vec<u32> {
     used
 }
 
+/// What has been read for a primitive's morph targets, by accessor and width.
+type KnownOffsets<'a> = HashMap<(&'a json::Accessor, usize), Offsets>;
+
 /// Named attributes, from accessors or from Draco data.
 #[derive(Clone, Copy)]
 struct Vertices<'a> {
@@ -142,7 +149,7 @@ struct Vertices<'a> {
     rows: Rows<'a>,
 }
 
-impl Vertices<'_> {
+impl<'a> Vertices<'a> {
     fn read(&self, uv_sets: [usize; 2]) -> Result<Primitive> {
         let uvs = |set| self.attribute::<2>(&format!("TEXCOORD_{set}"), 2).map(cast_vec);
         let normals: Vec<Vec3> = cast_vec(self.attribute::<3>("NORMAL", 3)?);
@@ -171,13 +178,36 @@ impl Vertices<'_> {
         }
     }
 
-    fn read_morph_target(&self) -> Result<MorphTarget> {
-        let offsets = |name| self.attribute::<3>(name, 3).map(zero_non_finite).map(cast_vec);
+    fn read_morph_target(&self, known: &mut KnownOffsets<'a>) -> Result<MorphTarget> {
         Ok(MorphTarget {
-            positions: offsets("POSITION")?,
-            normals: offsets("NORMAL")?,
-            tangents: offsets("TANGENT")?,
+            positions: self.offsets::<3>("POSITION", 3, known)?,
+            normals: self.offsets::<3>("NORMAL", 3, known)?,
+            tangents: self.offsets::<3>("TANGENT", 3, known)?,
         })
+    }
+
+    fn offsets<const N: usize>(
+        &self,
+        name: &str,
+        least_width: usize,
+        known: &mut KnownOffsets<'a>,
+    ) -> Result<Offsets> {
+        let link = self.attributes.get(name).copied().unwrap_or_default();
+        let mut read = || -> Result<_> {
+            let accessors = &self.file.document.accessors;
+            let Some((_, json)) = link.follow(accessors, "accessor")? else { return Ok(None) };
+            if let Some(offsets) = known.get(&(json, N)) {
+                return Ok(offsets.clone());
+            }
+            let accessor = self.file.accessor(link, least_width..=4)?;
+            let offsets = match accessor.read_sparse::<N>(self.rows)? {
+                Some(moved) => MorphTarget::sparse(moved),
+                None => MorphTarget::dense(zero_non_finite(accessor.read(self.rows, [0.0; N])?)),
+            };
+            known.insert((json, N), offsets.clone());
+            Ok(offsets)
+        };
+        read().map_err(|error| error.at(name))
     }
 
     /// Empty if the primitive lacks it. A missing fourth component is 1.

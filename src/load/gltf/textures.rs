@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{Affine2, Vec2};
 
 use super::File;
-use super::buffers::decode_data_uri;
+use super::buffers::{decode_data_uri, find_uri};
 use super::json::Link;
 use super::material_json::{self as json, TextureInfo};
 use crate::load::images::ImageSource;
@@ -73,7 +73,7 @@ impl<'a> Textures<'a> {
                 (Ok(Some((_, view))), _) => Ok(view[..].into()),
                 (Ok(None), Some(uri)) => match decode_data_uri(uri) {
                     Some(bytes) => bytes.map(Into::into),
-                    None => return file.context.find(uri).into(),
+                    None => return find_uri(uri, file.context).into(),
                 },
                 (Ok(None), None) => Err(Error::malformed("it has neither a URI nor a buffer view")),
                 (Err(error), _) => Err(error),

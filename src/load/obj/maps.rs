@@ -1,18 +1,22 @@
-//! MTL's textures, and combining them into the images that a glTF material takes.
+//! MTL's textures, and what their pixels say about how they are meant.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use glam::{Vec2, Vec3};
-use image::{DynamicImage, GenericImageView, Rgb, RgbImage, Rgba, RgbaImage};
+use image::{DynamicImage, GenericImageView, Rgb, RgbImage};
 
 use super::library::Found;
-use super::mtl::{Map, Maps};
+use super::mtl::{Dialect, Map, Maps};
 use crate::Result;
 use crate::load::context::Context;
-use crate::load::images::ImageSource;
+use crate::load::images::{Content, ImageSource};
 use crate::scene::{AlphaMode, Scene, TextureRef};
 use crate::texture::{Sampler, Wrap};
+
+/// The channel that stands for a grey image, and the one that holds alpha.
+pub(super) const GREY: usize = 1;
+pub(super) const ALPHA: usize = 3;
 
 /// From black to white in a bump map, as a share of the image's width.
 const BUMP_HEIGHT: f32 = 1.0 / 256.0;
@@ -24,20 +28,15 @@ pub(super) struct Texture {
     pub bump_scale: f32,
 }
 
-/// An image that is made from others.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Recipe {
-    Opacity { color: Option<usize>, opacity: usize },
-    Normals { heights: usize },
-}
-
 pub(super) struct Images<'a> {
     context: &'a Context<'a>,
     images: Vec<Option<DynamicImage>>,
     /// By the library that names a file, and the name it uses.
     named: HashMap<(&'a Path, String), usize>,
-    made: HashMap<Recipe, usize>,
-    alpha_modes: HashMap<usize, AlphaMode>,
+    /// The normal map that was made of each height map.
+    normal_maps: HashMap<usize, usize>,
+    /// By image and channel.
+    alpha_modes: HashMap<(usize, usize), AlphaMode>,
 }
 
 impl<'a> Images<'a> {
@@ -48,7 +47,7 @@ impl<'a> Images<'a> {
     ) -> Result<Self> {
         let mut sources: Vec<ImageSource> = Vec::new();
         let mut by_path = HashMap::<PathBuf, usize>::new();
-        let mut named = HashMap::new();
+        let (mut named, mut colors) = (HashMap::new(), HashSet::new());
         for (definition, library) in materials {
             definition.maps.map(|map| {
                 let Some(Map { file, .. }) = map else { return };
@@ -61,9 +60,17 @@ impl<'a> Images<'a> {
                     index
                 });
             });
+            let Maps { color, emissive, sheen, specular, .. } = &definition.maps;
+            let tint = specular.as_ref().filter(|_| definition.dialect != Dialect::Blender);
+            for Map { file, .. } in [color, emissive, sheen].into_iter().flatten().chain(tint) {
+                colors.insert(named[&(library.as_path(), file.clone())]);
+            }
         }
-        let images = context.decode_textures(&sources)?;
-        Ok(Self { context, images, named, made: HashMap::new(), alpha_modes: HashMap::new() })
+        let content =
+            |image| if colors.contains(&image) { Content::Color } else { Content::Numbers };
+        let images = context.decode_maps(&sources, content)?;
+        let (normal_maps, alpha_modes) = Default::default();
+        Ok(Self { context, images, named, normal_maps, alpha_modes })
     }
 
     pub fn textures(&self, (definition, library): &'a Found) -> Maps<Option<Texture>> {
@@ -77,36 +84,26 @@ impl<'a> Images<'a> {
         })
     }
 
-    /// The base colour texture, and what its alpha asks for.
-    pub fn color_with_opacity(
-        &mut self,
-        color: Option<Texture>,
-        opacity: Option<Texture>,
-    ) -> Result<(Option<TextureRef<usize>>, AlphaMode)> {
-        let Some(Texture { mut reference, .. }) = color.or(opacity) else {
-            return Ok((None, AlphaMode::Opaque));
-        };
-        let (color, opacity) = (image_of(color), image_of(opacity));
-        if let Some(opacity) = opacity.filter(|_| opacity != color) {
-            reference.image = self.make(Recipe::Opacity { color, opacity })?;
-        }
+    /// What one channel of a texture asks for, if it is read as opacity.
+    pub fn alpha_mode(&mut self, Texture { reference, .. }: Texture, channel: usize) -> AlphaMode {
         let image = self.images[reference.image].as_ref();
-        let mode = self.alpha_modes.entry(reference.image);
-        let mode = *mode.or_insert_with(|| image.map_or(AlphaMode::Opaque, alpha_mode));
-        // Without `map_d`, a soft alpha channel is as likely to hold gloss or height.
-        let is_meant = opacity.is_some() || mode != AlphaMode::Blend;
-        Ok((Some(reference), if is_meant { mode } else { AlphaMode::Opaque }))
+        let of_pixels = || image.map_or(AlphaMode::Opaque, |image| alpha_mode(image, channel));
+        *self.alpha_modes.entry((reference.image, channel)).or_insert_with(of_pixels)
     }
 
     /// Exporters put normal maps and height maps under the same keyword, so the pixels decide.
     pub fn normals(&mut self, Texture { reference, .. }: Texture) -> Result<TextureRef<usize>> {
-        if self.get(Some(reference.image)).is_some_and(is_normal_map) {
-            return Ok(reference);
+        let heights = self.images[reference.image].as_ref().filter(|image| !is_normal_map(image));
+        let Some(heights) = heights else { return Ok(reference) };
+        if !self.normal_maps.contains_key(&reference.image) {
+            let size @ (width, height) = heights.dimensions();
+            self.context.admit_image(size, 3)?;
+            let normal = |x, y| slope_normal(|x, y| heights.get_pixel(x, y)[1], size, x, y);
+            let normals = RgbImage::from_fn(width, height, normal);
+            self.normal_maps.insert(reference.image, self.images.len());
+            self.images.push(Some(normals.into()));
         }
-        Ok(TextureRef {
-            image: self.make(Recipe::Normals { heights: reference.image })?,
-            ..reference
-        })
+        Ok(reference.with_image(self.normal_maps[&reference.image]))
     }
 
     /// Hands over the images that the scene's materials use.
@@ -119,57 +116,6 @@ impl<'a> Images<'a> {
         }
         scene.set_images(used);
     }
-
-    fn get(&self, image: Option<usize>) -> Option<&DynamicImage> {
-        self.images[image?].as_ref()
-    }
-
-    fn make(&mut self, recipe: Recipe) -> Result<usize> {
-        if let Some(&image) = self.made.get(&recipe) {
-            return Ok(image);
-        }
-        let inputs = match recipe {
-            Recipe::Opacity { color, opacity } => [color, Some(opacity)],
-            Recipe::Normals { heights } => [Some(heights), None],
-        };
-        let [first, second] = inputs.map(|image| self.get(image));
-        let sizes = first.into_iter().chain(second).map(GenericImageView::dimensions);
-        let size @ (width, height) = sizes.fold((1, 1), |a, b| (a.0.max(b.0), a.1.max(b.1)));
-        self.context.admit_image(size, 4)?;
-        let [a, b] = [first, second].map(|image| move |x, y| texel(image, size, x, y));
-        let image: DynamicImage = match recipe {
-            Recipe::Opacity { .. } => {
-                let has_alpha = second.is_some_and(|mask| alpha_mode(mask) != AlphaMode::Opaque);
-                let channel = if has_alpha { 3 } else { 1 };
-                let pixel = |x, y| {
-                    let [red, green, blue, _] = a(x, y);
-                    Rgba([red, green, blue, b(x, y)[channel]])
-                };
-                RgbaImage::from_fn(width, height, pixel).into()
-            }
-            Recipe::Normals { .. } => {
-                RgbImage::from_fn(width, height, |x, y| slope_normal(|x, y| a(x, y)[1], size, x, y))
-                    .into()
-            }
-        };
-        self.made.insert(recipe, self.images.len());
-        self.images.push(Some(image));
-        Ok(self.images.len() - 1)
-    }
-}
-
-fn image_of(texture: Option<Texture>) -> Option<usize> {
-    texture.map(|texture| texture.reference.image)
-}
-
-/// A pixel of `image` as if it had this `size`. No image is white.
-fn texel(image: Option<&DynamicImage>, size: (u32, u32), x: u32, y: u32) -> [u8; 4] {
-    let scale = |at: u32, to: u32, from: u32| {
-        if to == from { at } else { (u64::from(at) * u64::from(to) / u64::from(from)) as u32 }
-    };
-    image.map_or([255; 4], |image| {
-        image.get_pixel(scale(x, image.width(), size.0), scale(y, image.height(), size.1)).0
-    })
 }
 
 /// The normal of a repeating height map at one pixel, with green pointing up the image.
@@ -184,19 +130,25 @@ fn slope_normal(height: impl Fn(u32, u32) -> u8, size: (u32, u32), x: u32, y: u3
 /// A normal map averages to the lilac of a flat surface.
 fn is_normal_map(image: &DynamicImage) -> bool {
     const GRID: u32 = 32;
-    let samples = (0..GRID * GRID).map(|i| texel(Some(image), (GRID, GRID), i % GRID, i / GRID));
+    let along = |step: u32, side: u32| (u64::from(step) * u64::from(side) / u64::from(GRID)) as u32;
+    let sample = |x, y| image.get_pixel(along(x, image.width()), along(y, image.height())).0;
+    let samples = (0..GRID * GRID).map(|i| sample(i % GRID, i / GRID));
     let sum: Vec3 = samples.map(|[r, g, b, _]| Vec3::from([r, g, b].map(f32::from))).sum();
     sum.z > 1.25 * sum.x.max(sum.y)
 }
 
 /// A cut-out if alpha is nearly everywhere at one of its ends.
-fn alpha_mode(image: &DynamicImage) -> AlphaMode {
-    if !image.color().has_alpha() {
-        return AlphaMode::Opaque;
-    }
-    let pixels = image.as_bytes().chunks_exact(image.color().channel_count().into());
+fn alpha_mode(image: &DynamicImage, channel: usize) -> AlphaMode {
+    let (kind, stride) = (image.color(), usize::from(image.color().channel_count()));
+    let place = match channel {
+        ALPHA if !kind.has_alpha() => return AlphaMode::Opaque,
+        ALPHA => stride - 1,
+        _ if kind.has_color() => channel,
+        _ => 0,
+    };
+    let pixels = image.as_bytes().chunks_exact(stride);
     let (mut clear, mut partial, total) = (0, 0, pixels.len());
-    for alpha in pixels.filter_map(<[u8]>::last) {
+    for alpha in pixels.map(|pixel| &pixel[place]) {
         clear += usize::from(*alpha < 16);
         partial += usize::from((16..240).contains(alpha));
     }

@@ -15,6 +15,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::context::Context;
+use super::repair;
 use super::soup::{
     Corner, Mark, Soup, Style, Words, check_elements, check_vertices, parse_in_order,
 };
@@ -117,6 +118,7 @@ impl<'a> Model<'a> {
         let used = keep_used_materials(&mut scene, &self.materials.list);
         let definitions = library::look_up(&used, &self.libraries.list, path, context)?;
         material::add_all(&mut scene, &used, &definitions, context)?;
+        repair::finish(&mut scene, context)?;
         Ok(scene)
     }
 

@@ -4,16 +4,40 @@ use glam::{Affine2, Vec2, Vec3};
 
 use crate::load::soup::Words;
 
+/// The program that wrote a file, if it means something of its own by the statements.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Dialect {
+    /// Phong's model, with colours in sRGB.
+    #[default]
+    Classic,
+    /// The inputs of the Principled BSDF, under Phong's names and in linear light.
+    Blender,
+    /// Only `Kd`, `Tr` and `map_Kd` describe the model. The rest is the same in every file.
+    MeshLab,
+}
+
+impl Dialect {
+    fn named_in(comment: &[u8]) -> Option<Self> {
+        let comment = String::from_utf8_lossy(comment).to_lowercase();
+        let comment = comment.trim_start_matches(['#', ' ', '\t']);
+        let is_blender = comment.starts_with("blender") && comment.contains("mtl file");
+        is_blender.then_some(Self::Blender).or(comment.contains("meshlab").then_some(Self::MeshLab))
+    }
+}
+
 /// One `newmtl`, as written.
 #[derive(Clone, Default)]
 pub(super) struct Definition {
     pub name: Vec<u8>,
+    pub dialect: Dialect,
+    pub ambient: Option<Vec3>,
     pub diffuse: Option<Vec3>,
     pub specular: Option<Vec3>,
     pub emissive: Option<Vec3>,
     pub exponent: Option<f32>,
     pub dissolve: Option<f32>,
     pub transparency: Option<f32>,
+    pub transmission: Option<Vec3>,
     pub ior: Option<f32>,
     pub illumination: Option<f32>,
     pub roughness: Option<f32>,
@@ -34,6 +58,8 @@ pub(super) struct Maps<T> {
     pub emissive: T,
     pub roughness: T,
     pub metallic: T,
+    pub specular: T,
+    pub exponent: T,
     pub sheen: T,
     pub normal: T,
     pub bump: T,
@@ -47,6 +73,8 @@ impl<T> Maps<T> {
             emissive: convert(&self.emissive),
             roughness: convert(&self.roughness),
             metallic: convert(&self.metallic),
+            specular: convert(&self.specular),
+            exponent: convert(&self.exponent),
             sheen: convert(&self.sheen),
             normal: convert(&self.normal),
             bump: convert(&self.bump),
@@ -66,11 +94,15 @@ pub(super) struct Map {
 
 /// A statement that is unknown or unreadable is skipped: every exporter adds some of its own.
 pub(super) fn parse(mut text: Words) -> Vec<Definition> {
-    let mut definitions = Vec::new();
+    let (mut definitions, mut dialect) = (Vec::new(), Dialect::default());
     while !text.is_done() {
+        let mut line = text;
         let keyword = text.word().to_ascii_lowercase();
         if keyword == b"newmtl" {
-            definitions.push(Definition { name: text.rest().to_vec(), ..Definition::default() });
+            let name = text.rest().to_vec();
+            definitions.push(Definition { name, dialect, ..Definition::default() });
+        } else if keyword.starts_with(b"#") {
+            dialect = Dialect::named_in(line.rest()).unwrap_or(dialect);
         } else if let Some(definition) = definitions.last_mut() {
             definition.set(&keyword, &mut text);
         }
@@ -81,13 +113,16 @@ pub(super) fn parse(mut text: Words) -> Vec<Definition> {
 
 impl Definition {
     fn set(&mut self, keyword: &[u8], line: &mut Words) {
+        let is_blender = self.dialect == Dialect::Blender;
         match keyword {
+            b"ka" => self.ambient = color(line),
             b"kd" => self.diffuse = color(line),
             b"ks" => self.specular = color(line),
             b"ke" => self.emissive = color(line),
             b"ns" => self.exponent = number(line),
             b"d" => self.dissolve = number(line),
             b"tr" => self.transparency = number(line),
+            b"tf" if is_blender => self.transmission = color(line),
             b"ni" => self.ior = number(line),
             b"illum" => self.illumination = number(line),
             b"pr" => self.roughness = number(line),
@@ -102,6 +137,10 @@ impl Definition {
             b"map_ke" => self.maps.emissive = map(line),
             b"map_pr" => self.maps.roughness = map(line),
             b"map_pm" => self.maps.metallic = map(line),
+            // To other programs this is a picture of the surroundings.
+            b"map_refl" | b"refl" if is_blender => self.maps.metallic = map(line),
+            b"map_ks" => self.maps.specular = map(line),
+            b"map_ns" => self.maps.exponent = map(line),
             b"map_ps" => self.maps.sheen = map(line),
             b"norm" | b"map_kn" | b"map_normal" => self.maps.normal = map(line),
             b"bump" | b"map_bump" => self.maps.bump = map(line),

@@ -1,9 +1,9 @@
-//! Materials, which the public API does not show. The geometry is tested from outside.
+//! Materials. The geometry is tested from outside.
 
 use std::fs;
 
 use glam::{Vec2, Vec3, Vec4};
-use image::{DynamicImage, GrayImage, Luma, Rgb, RgbImage};
+use image::{DynamicImage, GrayImage, Luma, Rgb, Rgb32FImage, RgbImage, Rgba, Rgba32FImage};
 
 use crate::load::Loader;
 use crate::pool::Pool;
@@ -11,12 +11,16 @@ use crate::scene::{AlphaMode, Map, Material, Scene};
 use crate::texture::{Sampler, Wrap};
 
 fn scene_with(statements: &str, images: &[(&str, DynamicImage)]) -> Scene {
+    let model = "v 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl paint\nf 1 2 3\n";
+    load(model, &format!("newmtl paint\n{statements}"), images)
+}
+
+fn load(model: &str, library: &str, images: &[(&str, DynamicImage)]) -> Scene {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("m.mtl"), format!("newmtl paint\n{statements}")).unwrap();
+    fs::write(folder.path().join("m.mtl"), library).unwrap();
     images.iter().for_each(|(name, image)| image.save(folder.path().join(name)).unwrap());
-    let model = b"mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl paint\nf 1 2 3\n";
     let pool = Pool::new(1).unwrap();
-    Loader::new(&pool).folder(folder.path()).model_from_bytes(model, "m.obj").unwrap()
+    Loader::new(&pool).folder(folder.path()).model_from_bytes(model.as_bytes(), "m.obj").unwrap()
 }
 
 fn material(statements: &str) -> Material<usize> {
@@ -77,15 +81,16 @@ fn a_missing_texture_leaves_a_visible_colour() {
 }
 
 #[test]
-fn an_opacity_map_becomes_the_alpha_of_the_colour() {
+fn an_opacity_map_is_read_from_its_grey() {
     let mask = GrayImage::from_fn(2, 1, |x, _| Luma([255 * x as u8]));
     let scene = scene_with(
         "map_Kd a.png\nmap_d b.png",
         &[("a.png", plain([1, 2, 3])), ("b.png", mask.into())],
     );
     assert_eq!(scene.materials[0].alpha_mode, AlphaMode::Mask(0.5));
-    let [image] = &scene.images[..] else { panic!("only the combined image should be kept") };
-    assert_eq!(image.pixels().as_bytes(), [1, 2, 3, 0, 1, 2, 3, 255].repeat(2));
+    let alpha = scene.materials[0].textures[&Map::Alpha];
+    assert_eq!(scene.images[alpha.image].pixels().as_bytes(), [0, 255]);
+    assert_eq!(alpha.channel, Some(1));
 }
 
 #[test]
@@ -112,4 +117,78 @@ fn a_bump_map_holds_normals_or_heights() {
     let Rgb([right, up, out]) = scene.images[0].pixels().to_rgb8()[(21, 21)];
     assert!(right < 120 && up > 135 && out > 250, "{right} {up} {out}");
     assert_eq!(scene.materials[0].normal_scale, 2.0);
+}
+
+const BLENDER: &str = "# Blender 4.2.1 LTS MTL File: 'jug.blend'\n# www.blender.org\n";
+const MESHLAB: &str = "#\n# Wavefront material file\n# Converted by Meshlab Group\n#\n";
+
+fn written_by(header: &str, statements: &str, images: &[(&str, DynamicImage)]) -> Material<usize> {
+    let model = "v 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl paint\nf 1 2 3\n";
+    load(model, &format!("{header}newmtl paint\n{statements}"), images).materials.remove(0)
+}
+
+#[test]
+fn blenders_statements_are_the_inputs_of_its_principled_shader() {
+    for header in [BLENDER, "# Blender MTL File: 'None'\n# Material Count: 1\n"] {
+        let brass = "Ns 562.5\nKa 0.75 0.75 0.75\nKd 0.5 0.2 0.1\nKs 0.5 0.5 0.5\nillum 3";
+        let brass = written_by(header, brass, &[]);
+        assert_eq!(brass.base_color, Vec4::new(0.5, 0.2, 0.1, 1.0));
+        assert_eq!((brass.metallic, brass.roughness, brass.specular), (0.75, 0.25, 1.0));
+    }
+    let lacquer = written_by(BLENDER, "Ns 1000\nKa 1 1 1\nKd 0 0 0\nKs 1 1 1\nillum 2", &[]);
+    assert_eq!((lacquer.metallic, lacquer.roughness), (0.0, 0.0));
+    assert_eq!((lacquer.base_color, lacquer.specular_color), (Vec4::W, Vec3::splat(2.0)));
+    assert_eq!(written_by(BLENDER, "Pr 0\nTf 1 1 1", &[]).transmission, 1.0);
+}
+
+#[test]
+fn the_maps_of_highlights_mean_what_their_writer_meant() {
+    let images = [("a.png", plain([40; 3]))];
+    let statements = "Ns 30\nmap_Ns a.png\nmap_Ks a.png\nmap_refl a.png";
+    let blender = written_by(BLENDER, statements, &images);
+    assert!(blender.textures.keys().eq(&[Map::Roughness, Map::Metallic, Map::Specular]));
+    assert_eq!((blender.roughness, blender.metallic, blender.glossiness), (1.0, 1.0, None));
+    let classic = written_by("", statements, &images);
+    assert!(classic.textures.keys().eq(&[Map::Roughness, Map::SpecularColor]));
+    assert_eq!((classic.metallic, classic.glossiness), (0.0, Some(0.5)));
+}
+
+#[test]
+fn meshlabs_black_is_no_metal() {
+    for (header, exponent) in [(MESHLAB, 50), ("", 0)] {
+        let black = written_by(header, &format!("Kd 0 0 0\nKs 1 1 1\nNs {exponent}"), &[]);
+        assert_eq!((black.base_color, black.metallic), (Vec4::W, 0.0));
+    }
+}
+
+#[test]
+fn vertex_colours_are_not_darkened_by_what_is_written_beside_them() {
+    let model = "v 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 1 0 1 0 0\nv 0 0 1\nv 1 0 1\nv 0 1 1\nvt 0 0\n\
+                 usemtl paint\no red\nf 1/1 2/1 3/1\no bare\nf 4 5 6\n";
+    let shown = |header: &str, statements: &str| {
+        let library = format!("{header}newmtl paint\n{statements}");
+        let scene = load(model, &library, &[("a.png", plain([9; 3]))]);
+        [0, 1].map(|index| {
+            let color = scene.primitives[index].colors.first().map_or(Vec4::ONE, |&c| c.into());
+            (color * scene.materials[0].base_color).truncate()
+        })
+    };
+    assert_eq!(shown(BLENDER, "Kd 0.8 0.8 0.8"), [Vec3::X, Vec3::splat(0.8)]);
+    assert_eq!(shown(MESHLAB, "Kd 0 1 0"), [Vec3::X, Vec3::Y]);
+    assert_eq!(shown("", "Kd 1 1 1\nmap_Kd a.png"), [Vec3::ONE; 2]);
+    assert_eq!(shown("", "Kd 1 1 1\nmap_Kd lost.png")[0], Vec3::X);
+}
+
+#[test]
+fn float_textures_are_linear_and_tiff_is_read() {
+    let first = |statement: &str, name: &str, image: DynamicImage| {
+        let scene = scene_with(&format!("{statement} {name}"), &[(name, image)]);
+        scene.images[0].pixels().to_rgba8()[(0, 0)].0
+    };
+    let light = || Rgb32FImage::from_pixel(2, 2, Rgb([0.216, 0.0, 7.0])).into();
+    assert_eq!(first("map_Kd", "a.exr", light()), [128, 0, 255, 255]);
+    assert_eq!(first("map_Pr", "a.exr", light()), [55, 0, 255, 255]);
+    let premultiplied = Rgba32FImage::from_pixel(2, 2, Rgba([0.108, 0.5, 0.0, 0.5]));
+    assert_eq!(first("map_Kd", "a.exr", premultiplied.into()), [128, 255, 0, 128]);
+    assert_eq!(first("map_Kd", "a.tif", plain([1, 2, 3]).into_rgb16().into()), [1, 2, 3, 255]);
 }

@@ -6,13 +6,17 @@
 mod body;
 mod header;
 mod records;
+mod splats;
+
+use std::collections::BTreeSet;
 
 use glam::Vec4;
 
 use super::context::Context;
 use super::images::ImageSource;
+use super::repair;
 use super::soup::{
-    Corner, Soup, Style, Words, check_elements, check_vertices, parse_in_order, plastic,
+    Attribute, Corner, Soup, Style, Words, check_elements, check_vertices, parse_in_order, plastic,
 };
 use crate::Result;
 use crate::scene::{Map, Material, Scene, TextureRef};
@@ -29,6 +33,7 @@ pub(super) fn read(bytes: &[u8], context: &Context) -> Result<Scene> {
     let mut scene = Scene::default();
     add_materials(&mut scene, &mut soup, &header.textures, context)?;
     soup.add_to(&mut scene, &[], context)?;
+    repair::finish(&mut scene, context)?;
     Ok(scene)
 }
 
@@ -53,10 +58,13 @@ fn read_body(mut body: impl Body, header: &Header, context: &Context) -> Result<
     let useful = layouts.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
     let mut totals = Totals { vertices: 0, textures: header.textures.len() };
     let (mut batches, mut elements) = (Vec::new(), 0);
+    let is_packed = layouts.iter().flatten().any(Layout::is_packed);
+    let mut chunks = Vec::new();
     for (element, layout) in header.elements.iter().zip(&layouts).take(useful) {
         if element.properties.is_empty() {
             continue;
         }
+        let start = body;
         for first in (0..element.count).step_by(RECORDS_PER_BATCH) {
             let count = RECORDS_PER_BATCH.min(element.count - first);
             batches.extend(layout.as_ref().map(|layout| (layout, body, count)));
@@ -66,6 +74,9 @@ fn read_body(mut body: impl Body, header: &Header, context: &Context) -> Result<
                     "the file is cut short after {held} of {promised} {name} records"
                 ))
             })?;
+        }
+        if is_packed && element.name == "chunk" {
+            chunks = splats::read_chunks(start, element)?;
         }
         match layout.as_ref().map(|layout| layout.role) {
             Some(Role::Vertex) => totals.vertices += element.count,
@@ -86,7 +97,23 @@ fn read_body(mut body: impl Body, header: &Header, context: &Context) -> Result<
             soup.append(&batch, Corner { position: 0, ..soup.next_indices() }, context)
         },
     )?;
+    if is_packed {
+        splats::expand(&mut soup, &chunks)?;
+    }
+    for layout in layouts.iter().flatten().filter(|layout| layout.has_16_bit_colors()) {
+        let Attribute { per_vertex, indexed } = &mut soup.colors;
+        widen_bytes(if layout.role == Role::Vertex { per_vertex } else { indexed });
+    }
     Ok(soup)
+}
+
+/// Converters from LAS keep its 16-bit fields, in which many scanners store only 8 bits.
+fn widen_bytes(colors: &mut [Vec4]) {
+    let exceeds_byte = |channel: f32| channel > 255.5 / 65535.0;
+    if !colors.iter().any(|color| exceeds_byte(color.truncate().max_element())) {
+        let alpha = if colors.iter().any(|color| exceeds_byte(color.w)) { 1.0 } else { 257.0 };
+        colors.iter_mut().for_each(|color| *color *= Vec4::new(257.0, 257.0, 257.0, alpha));
+    }
 }
 
 /// One material for each texture, or else a single one.
@@ -101,9 +128,10 @@ fn add_materials(
     if !colors.per_vertex.is_empty() && colors.indexed.windows(2).all(|pair| pair[0] == pair[1]) {
         colors.indexed = Vec::new();
     }
-    let sources: Vec<ImageSource> = files.iter().map(|file| context.find(file).into()).collect();
+    let distinct: Vec<_> = files.iter().collect::<BTreeSet<_>>().into_iter().collect();
+    let sources: Vec<ImageSource> = distinct.iter().map(|file| context.find(file).into()).collect();
     let images = if soup.uvs.is_empty() {
-        vec![None; files.len()]
+        vec![None; sources.len()]
     } else {
         context.decode_textures(&sources)?
     };
@@ -112,10 +140,11 @@ fn add_materials(
         soup.colors = Default::default();
     }
     let default = soup.default_material();
-    for (image, (file, decoded)) in files.iter().zip(&images).enumerate() {
+    for file in files {
+        let image = distinct.partition_point(|&other| other < file);
         let textured = Material { roughness: 0.7, ..plastic(file, Vec4::ONE) }
             .with_texture(Map::BaseColor, TextureRef::new(image));
-        scene.materials.push(if decoded.is_some() { textured } else { default.clone() });
+        scene.materials.push(if images[image].is_some() { textured } else { default.clone() });
     }
     scene.materials.extend(files.is_empty().then_some(default));
     scene.set_images(images);

@@ -4,6 +4,7 @@ use glam::{DVec3, Vec4};
 
 use super::body::Body;
 use super::header::{Element, Property, Type};
+use super::splats;
 use crate::load::soup::{ABSENT, Corner, Soup, Style, flip_uv};
 use crate::{Error, Result};
 
@@ -18,7 +19,9 @@ mod slot {
     pub const TEXTURE: usize = 14;
     pub const INDEX_LIST: usize = 15;
     pub const UV_LIST: usize = 16;
-    pub const UNUSED: usize = 17;
+    pub const PACKED_POSITION: usize = 17;
+    pub const PACKED_COLOR: usize = 18;
+    pub const UNUSED: usize = 19;
 }
 
 /// The value of the first spherical harmonic, in which Gaussian splats store their colour.
@@ -76,6 +79,8 @@ fn scalar_slot(name: &str) -> usize {
         "alpha" => slot::ALPHA,
         "vertex1" => slot::ENDS,
         "vertex2" => slot::ENDS + 1,
+        "packed_position" => slot::PACKED_POSITION,
+        "packed_color" => slot::PACKED_COLOR,
         "texnumber" => slot::TEXTURE,
         _ => slot::UNUSED,
     }
@@ -118,13 +123,24 @@ impl Layout {
         let fields: Vec<_> = element.properties.iter().map(Field::new).collect();
         let has = std::array::from_fn(|slot| fields.iter().any(|field| field.slot == slot));
         let is_splat = fields.iter().any(|field| field.offset != 0.0);
-        match needed.iter().all(|&slot| has[slot]) {
+        match needed.iter().all(|&slot| has[slot])
+            || role == Role::Vertex && has[slot::PACKED_POSITION]
+        {
             true => Ok(Some(Self { role, fields, has, is_splat })),
             false if role == Role::Edge => Ok(None),
             false => {
                 Err(Error::malformed(format!("a {} needs {names}", element.name)).at("header"))
             }
         }
+    }
+
+    /// Whether these are compressed splats, whose positions and colours are read as fractions.
+    pub fn is_packed(&self) -> bool {
+        self.role == Role::Vertex && self.has[slot::PACKED_POSITION] && !self.has[slot::POSITION]
+    }
+
+    pub fn has_16_bit_colors(&self) -> bool {
+        self.fields.iter().any(|field| field.slot == slot::COLOR && field.kind == Type::U16)
     }
 
     /// Reads `count` records.
@@ -135,6 +151,7 @@ impl Layout {
         for _ in 0..count {
             self.read_record(&mut body, &mut record)?;
             match self.role {
+                Role::Vertex if self.is_packed() => self.add_splat(&record, &mut soup),
                 Role::Vertex => self.add_vertex(&record, &mut soup),
                 _ => self.add_element(&mut record, &mut soup, totals).map_err(|c| body.error(c))?,
             }
@@ -175,6 +192,14 @@ impl Layout {
             soup.uvs.per_vertex.push(flip_uv(numbers[slot::UV], numbers[slot::UV + 1]));
         }
         soup.colors.per_vertex.extend(self.color(record));
+    }
+
+    fn add_splat(&self, record: &Record, soup: &mut Soup) {
+        let word = |slot: usize| record.numbers[slot] as i64 as u32;
+        soup.positions.push(splats::position_fractions(word(slot::PACKED_POSITION)));
+        if self.has[slot::PACKED_COLOR] {
+            soup.colors.per_vertex.push(splats::color_fractions(word(slot::PACKED_COLOR)));
+        }
     }
 
     fn color(&self, record: &Record) -> Option<Vec4> {

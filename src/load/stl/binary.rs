@@ -11,17 +11,22 @@ const FACETS_PER_PIECE: usize = 8192;
 
 type Record = [u8; 50];
 
-/// The two ways in which programs keep a colour, five bits a channel, in a facet's spare bytes.
+/// The ways in which programs keep a colour, five bits a channel, in a facet's spare bytes.
 #[derive(Clone, Copy)]
 enum Coloring {
     /// VisCAM and SolidView: a set top bit means a colour, with blue lowest.
     Flagged,
     /// Materialise Magics: a set top bit means the header's colour, and red is lowest.
     Magics(Vec4),
+    /// MeshLab's imitation of that: a set top bit means a colour, and red is lowest.
+    MeshLab,
 }
 
 impl Coloring {
     fn of(header: &[u8]) -> Self {
+        if header.starts_with(b"COLOR=\x7F\x7F\x7F MATERIAL=\x7F\x7F\x7F ") {
+            return Self::MeshLab;
+        }
         let color = header.windows(10).find_map(|field| match field.strip_prefix(b"COLOR=")? {
             &[r, g, b, _] => Some(Vec3::from([r, g, b].map(f32::from)) / 255.0),
             _ => None,
@@ -33,6 +38,7 @@ impl Coloring {
         let [low, green, high] = [0, 5, 10].map(|shift| f32::from(bits >> shift & 31) / 31.0);
         match (self, bits >> 15 == 1) {
             (Self::Flagged, is_set) => is_set.then(|| Vec4::new(high, green, low, 1.0)),
+            (Self::MeshLab, is_set) => is_set.then(|| Vec4::new(low, green, high, 1.0)),
             // Many programs copy the header's field and leave every facet at zero.
             (Self::Magics(overall), is_set) if is_set || bits == 0 => Some(overall),
             (Self::Magics(_), _) => Some(Vec4::new(low, green, high, 1.0)),

@@ -7,6 +7,7 @@ use glam::DVec3;
 
 use super::context::Context;
 use super::detect::head;
+use super::repair;
 use super::soup::{ABSENT, Mark, Smoothing, Soup, Style, Words};
 use crate::Result;
 use crate::scene::Scene;
@@ -24,6 +25,7 @@ pub(super) fn read(bytes: &[u8], context: &Context) -> Result<Scene> {
     }
     let mut scene = Scene { materials: vec![soup.default_material()], ..Scene::default() };
     soup.add_to(&mut scene, &names, context)?;
+    repair::finish(&mut scene, context)?;
     Ok(scene)
 }
 

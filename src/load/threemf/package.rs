@@ -37,7 +37,7 @@ impl<'a> Package<'a> {
     /// The name of the model part that says what to build.
     pub fn root(&self, context: &Context) -> Result<String> {
         let mut root = None;
-        if self.entries.contains_key(RELATIONSHIPS) {
+        if self.has(RELATIONSHIPS) {
             let found = walk(&self.read(RELATIONSHIPS, context)?, |step| {
                 if let Step::Open(tag) = step
                     && tag.text("Type").is_some_and(|kind| kind.ends_with("/3dmodel"))
@@ -48,10 +48,14 @@ impl<'a> Package<'a> {
             });
             found.map_err(|error| error.at(RELATIONSHIPS))?;
         }
-        let usual = || self.entries.contains_key(USUAL_ROOT).then(|| USUAL_ROOT.to_owned());
+        let usual = || self.has(USUAL_ROOT).then(|| USUAL_ROOT.to_owned());
         root.or_else(usual).ok_or_else(|| {
             Error::unsupported("this is a zip archive with no 3MF model in it; unpack it first")
         })
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.entries.contains_key(name)
     }
 
     /// Unpacks the part of this [`part_name`].

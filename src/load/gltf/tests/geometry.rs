@@ -179,3 +179,38 @@ fn lights_and_cameras_look_down_their_nodes_negative_z() {
         assert_near(direction, [-1.0, 0.0, 0.0]);
     }
 }
+
+#[test]
+fn the_last_of_two_equal_keys_counts() {
+    let mut file = Builder::triangle();
+    file.set("/nodes/0", json!({"name": "first", "namf": "last"}));
+    let mut bytes = file.glb();
+    let at = bytes.windows(4).position(|key| key == b"namf").unwrap();
+    bytes[at + 3] = b'e';
+    assert!(load(&bytes).unwrap().object_names().eq(["last"]));
+}
+
+#[test]
+fn opposite_faces_are_twins_only_where_they_are_drawn_in_one_place() {
+    let two_sided_with = |back: Value| {
+        let mut file = Builder::triangle();
+        file.material(json!({"doubleSided": true}));
+        let mut mesh = file.json["meshes"][0].clone();
+        mesh["primitives"][0]["indices"] = file.accessor("SCALAR", &[2u8, 1, 0]).into();
+        file.push("meshes", mesh);
+        file.set("", json!({"nodes": [{"mesh": 0, "scale": [2, 2, 2]}, back], "scenes": []}));
+        file.load().materials[0].double_sided
+    };
+    assert!(!two_sided_with(json!({"mesh": 1, "scale": [2, 2, 2]})));
+    assert!(two_sided_with(json!({"mesh": 1})));
+}
+
+#[test]
+fn vertex_colours_that_are_all_black_get_a_warning() {
+    let warnings = |last: f32| {
+        let colors = [[0.0; 3], [0.0; 3], [0.0, 0.0, last]];
+        Builder::triangle().attribute("COLOR_0", "VEC3", colors.as_flattened()).load().warnings
+    };
+    assert_says(warnings(0.0).concat(), "vertex colours");
+    assert_eq!(warnings(0.01), [""; 0]);
+}

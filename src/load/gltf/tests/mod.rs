@@ -1,11 +1,13 @@
 //! Builds small files, and checks what comes out of them.
 
+mod cameras;
 mod compression;
 mod geometry;
 mod materials;
 mod motion;
 mod mutation;
 mod refusals;
+mod sharing;
 mod side_files;
 
 use std::io::Cursor;

@@ -125,3 +125,14 @@ fn json_as_people_save_it_reads_the_same() {
         assert_eq!(corners(&scene), [Vec3::ZERO, Vec3::X, Vec3::Y]);
     }
 }
+
+#[test]
+fn the_decoded_uri_comes_before_any_guess_and_before_its_own_spelling() {
+    for decoy in ["paint.png", "textures/paint.png", "new%20set/paint.png"] {
+        let (root, model) = saved("new%20set/paint.png", decoy);
+        let meant = root.path().join("model/new set/paint.png");
+        fs::create_dir(meant.parent().unwrap()).unwrap();
+        fs::write(&meant, png()).unwrap();
+        assert!(loader().model(&model).unwrap().files.contains(&meant), "{decoy}");
+    }
+}

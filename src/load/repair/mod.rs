@@ -1,10 +1,13 @@
 //! Brings a freshly read primitive to the state that [`Primitive`] promises.
 
+mod cloud;
+mod twins;
+
 use glam::{Vec2, Vec3};
 
 use super::context::Context;
 use super::tangents;
-use crate::scene::{Bounds, Material, Primitive, Topology};
+use crate::scene::{Bounds, Map, Material, MorphTarget, Primitive, Scene, Topology};
 use crate::{Error, Result};
 
 pub(super) fn prepare(
@@ -30,8 +33,32 @@ pub(super) fn prepare(
         channels.iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 1.0);
     }
     primitive.bounds = Bounds::of_positions(&primitive.positions);
+    if materials[primitive.material].is_stand_in {
+        cloud::add_missing_normals(primitive, context)?;
+    }
     tangents::add_missing(primitive, materials);
     Ok(())
+}
+
+/// The repairs that need the whole scene, with its nodes and materials. The primitives may be
+/// prepared before or after, but their indices must be in range.
+pub(super) fn finish(scene: &mut Scene, context: &Context) -> Result<()> {
+    warn_of_black_colors(scene, context);
+    twins::make_one_sided(scene, context)
+}
+
+/// Exporters write an empty colour layer as black. One black part among coloured ones is no such
+/// accident, unless it blots out a texture.
+fn warn_of_black_colors(scene: &Scene, context: &Context) {
+    let colored = || scene.primitives.iter().filter(|primitive| !primitive.colors.is_empty());
+    let is_black = |p: &&Primitive| p.colors.iter().all(|color| color[..3] == [0.0; 3]);
+    let is_textured = |p: &Primitive| scene.materials[p.material].texture(Map::BaseColor).is_some();
+    let all_black = colored().all(|primitive| is_black(&primitive));
+    if colored().filter(|p| all_black || is_textured(p)).any(|primitive| is_black(&primitive)) {
+        context.warn(
+            "a mesh is black because its vertex colours, which multiply its material, all are",
+        );
+    }
 }
 
 pub(super) fn check_indices(indices: &[u32], vertices: usize) -> Result<()> {
@@ -72,6 +99,18 @@ fn drop_unused_vertices(primitive: &mut Primitive) {
     select_vertices(primitive, &kept);
 }
 
+/// A copy of `primitive` that has only these triangles, and the vertices that they use. `faces`
+/// has the number of each.
+pub(super) fn with_triangles(
+    primitive: &Primitive,
+    indices: Vec<u32>,
+    faces: Vec<u32>,
+) -> Primitive {
+    let mut part = Primitive { indices, faces, ..primitive.clone() };
+    drop_unused_vertices(&mut part);
+    Primitive { bounds: Bounds::of_positions(&part.positions), ..part }
+}
+
 /// Replaces every attribute by its values at `vertices`. The indices are left as they are.
 pub(super) fn select_vertices(primitive: &mut Primitive, vertices: &[u32]) {
     fn select<T: Copy>(values: &mut Vec<T>, vertices: &[u32]) {
@@ -88,11 +127,7 @@ pub(super) fn select_vertices(primitive: &mut Primitive, vertices: &[u32]) {
         select(&mut set.joints, vertices);
         select(&mut set.weights, vertices);
     }
-    for target in &mut primitive.morph_targets {
-        select(&mut target.positions, vertices);
-        select(&mut target.normals, vertices);
-        select(&mut target.tangents, vertices);
-    }
+    MorphTarget::select_vertices(&mut primitive.morph_targets, vertices);
 }
 
 /// If every normal is useless there are none. If only some are, the faces around them decide.
