@@ -6,6 +6,7 @@ mod models;
 mod outputs;
 mod shaders;
 mod threads;
+mod world;
 
 use std::fmt::Debug;
 
@@ -35,6 +36,8 @@ const _: () = {
     is_shareable::<(renderer::Renderer, renderer::Model, renderer::Settings)>();
     is_shareable::<(Scene, scene::Pose, renderer::GroundTruth)>();
     is_shareable::<(texture::Texture, texture::CubeTexture, texture::TextureStack)>();
+    is_shareable::<(rastile::world::World, rastile::world::Mesh, scene::Material, renderer::Frame)>(
+    );
     is_sendable::<(pool::MainQueue<u8>, pool::Worker<threads::Total>)>();
     #[cfg(feature = "viewer")]
     is_shareable::<viewer::Viewer>();

@@ -1,0 +1,57 @@
+//! `world`, and the renderer's calls for it.
+
+use std::sync::Arc;
+
+use rastile::camera::{Camera, Framing, Lens};
+use rastile::environment::Environment;
+use rastile::glam::{DAffine3, DMat4, DVec3, Vec2, Vec3, Vec4};
+use rastile::pool::{Pool, Progress};
+use rastile::renderer::{Buffers, Element, Frame, Output, Renderer, Request, Settings};
+use rastile::scene::{AlphaMode, Image, Map, Material, TextureRef};
+use rastile::world::{Light, Mesh, Model, Per, World};
+use rastile::{Result, image};
+
+use crate::square;
+
+#[test]
+fn a_world_is_built_edited_and_drawn() -> Result<()> {
+    let pool = Arc::new(Pool::new(2)?);
+    let texture = TextureRef::new(Image::new(image::RgbImage::new(1, 1))?);
+    let mut material = Material::plastic(Vec4::ONE).with_texture(Map::BaseColor, texture);
+    material.alpha_mode = AlphaMode::Mask(0.5);
+    let mesh = Mesh::triangles(&Vec3::AXES, &[[0, 1, 2]]).uvs(Per::Corner, &[Vec2::ZERO; 3]);
+
+    let mut world = World::new();
+    let (group, wall) = (world.add_group(), world.add(Model::new(square(&pool)?, &pool)?));
+    let sail = world.add(Model::from_mesh(&mesh.smooth(false), &pool)?);
+    world.set_parent(sail, Some(group))?;
+    world.set_id(sail, 9)?;
+    world.model_mut(sail)?.set_material(Some(&material), &pool)?;
+    world.model_mut(sail)?.set_positions(&[DVec3::ZERO, DVec3::X, DVec3::Y], &pool)?;
+    world.set_pose(group, DAffine3::from_translation(DVec3::Z))?;
+    let lamp = world.add_light(Light::point(DVec3::Z, Vec3::ONE).with_range(5.0));
+    world.set_light(lamp, world.light(lamp)?.transformed(&world.world_pose(sail)?))?;
+
+    let (sky, settings) = (Environment::uniform(Vec3::ONE, &pool), Settings::default());
+    let progress = Progress::default();
+    let request =
+        Request::new(&world, &settings).sky(&sky).previous_world(&world).progress(&progress);
+    let lens = Lens::Orthographic { height: 4.0 };
+    let camera = Camera::look_at(DVec3::Z * 5.0, DVec3::ZERO, lens)?.with_clip(1.0, 9.0)?;
+    let (mut renderer, mut frame) = (Renderer::new(pool), Frame::new(8, 8, Output::ALL)?);
+    renderer.render_world(&request, &camera, &mut frame)?;
+    assert_eq!(frame.get::<u32>(Output::Ids)[3 * 8 + 3..][..2], [world.id(wall)?, 9]);
+    assert_eq!((Output::Faces.element(), Output::Motion.channels()), (Element::I32, 2));
+
+    let fitted = Framing::new(8, 8).margin(0.1).fit_points(world.vertices()).camera();
+    let by_matrix = Camera::new(DAffine3::IDENTITY, Lens::Projection(DMat4::IDENTITY))?;
+    let mut ids = [0u32; 3 * 64];
+    let buffers = Buffers::new(8, 8)?.with("ids".parse()?, &mut ids)?;
+    renderer.render_many(&request, &[camera, fitted, by_matrix], buffers)?;
+    assert_eq!(ids[..64], *frame.get::<u32>(Output::Ids));
+
+    let masks = renderer.masks(&request, &camera, (8, 8))?;
+    assert_eq!((masks[0].amodal.count(), masks[1].visible_share()), (16, 1.0));
+    assert_eq!(masks[0].amodal.bounds().map(|bounds| (bounds.x, bounds.width)), Some((2, 4)));
+    Ok(())
+}
