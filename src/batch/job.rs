@@ -1,51 +1,67 @@
-//! The work on one model.
+//! The work on one model, or on all that are drawn together.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use serde_json::json;
-
-use super::artist::{Artist, Order};
-use super::outputs::{Destination, Output};
+use super::budget::Share;
+use super::draw::{Frame, Task, ViewRenderer};
+use super::outputs::Destination;
 use super::plan::Run;
 use super::sink::Sink;
-use super::{Event, Report, Source, View, empty};
+use super::subject::Subject;
+use super::{Event, Report, Source, View, empty, tables};
 use crate::Result;
-use crate::camera::{self, Shot};
-use crate::export::{self, Animation};
-use crate::pool::Pool;
-use crate::renderer::Model;
+use crate::export::{self, Animation, Spool};
+use crate::load::memory::{self, Shortage};
+use crate::pool::{Pool, Progress};
+use crate::renderer::Output;
 use crate::scene::Scene;
 
-/// Bounds the memory of the frames that wait to be encoded, unless one alone is larger.
-const PIXELS_PER_ROUND: usize = 16 << 20;
-
-pub(super) struct Job<'a> {
-    pub run: &'a Run<'a>,
-    pub source: &'a Source,
+pub(super) struct Job<'a, 'r> {
+    pub run: &'r Run<'r>,
+    /// The first names the files.
+    pub sources: &'a [Source],
+    pub share: Share,
+    /// Cancelled when time is up.
+    pub progress: &'a Progress,
 }
 
-impl Job<'_> {
-    /// Returns whether there was anything to do.
-    pub fn work(&self, artist: &mut Artist, report: &mut Report) -> Result<bool> {
-        let Run { batch, pool, loader, .. } = *self.run;
+impl<'r> Job<'_, 'r> {
+    /// Returns whether there was anything to do. `spare` is a renderer that the last job left.
+    pub fn work(&self, spare: &mut Option<ViewRenderer<'r>>, report: &mut Report) -> Result<bool> {
+        let Run { batch, pool, guard, .. } = *self.run;
         if batch.views.count().is_some_and(|count| self.is_complete(count)) {
             return Ok(false);
         }
-        let scene = self.source.load(loader)?;
-        report.triangles = Some(scene.triangle_count());
-        report.warnings.extend_from_slice(scene.warnings());
-        let views = batch.views.of(&scene, pool)?;
+        let scenes = self.load(report)?;
+        let needed = self.share.needed_for(&scenes);
+        Shortage::check(needed, self.share.bytes)?;
+        let views = batch.views.of_all(&Vec::from_iter(&scenes), pool, self.progress)?;
         if self.is_complete(views.len()) {
             return Ok(false);
         }
-        if batch.views.is_animated() && scene.animations().is_empty() {
+        guard.check_job(self.sources, &scenes, views.len())?;
+        if batch.views.is_animated() && scenes.iter().all(|scene| scene.animations().is_empty()) {
             report.warnings.push("there is no animation, so the model is drawn at rest".into());
         }
-        let variant = batch.variant.as_ref().map(|choice| choice.variant_of(&scene)).transpose()?;
-        let tables = self.tables(&scene, &views)?;
-        let mut model = Model::new(scene, pool)?;
-        model.set_variant(variant)?;
-        self.write_images(artist, &mut model, &views, report)?;
+        report.warnings.extend(views.iter().find_map(View::warning));
+        let mut tables = Vec::new();
+        for (ids, path) in batch.outputs.names_paths(&self.sources[0]) {
+            tables.extend(
+                self.is_wanted(&path).then(|| (path, tables::names(ids, self.sources, &scenes))),
+            );
+        }
+        if let Some(path) =
+            batch.outputs.cameras_path(&self.sources[0]).filter(|p| self.is_wanted(p))
+        {
+            let text = tables::cameras(&path, &batch.outputs, &self.sources[0], &views)?;
+            tables.push((path, text));
+        }
+
+        let mut subject = Subject::new(scenes, &batch.views, batch.variant.as_ref(), pool)?;
+        let mut renderer = spare.take().unwrap_or_else(|| ViewRenderer::new(pool, batch));
+        self.write_images(&mut renderer, &mut subject, &views, report)?;
+        // A renderer keeps the memory of its largest model, which the next one's estimate ignores.
+        *spare = (needed - self.share.pictures < self.share.bytes / 8).then_some(renderer);
         for (path, text) in tables {
             export::write(&path, text.as_bytes())?;
             report.written.push(path);
@@ -53,101 +69,100 @@ impl Job<'_> {
         Ok(true)
     }
 
+    fn load(&self, report: &mut Report) -> Result<Vec<Scene>> {
+        Shortage::check(self.share.pictures, self.share.bytes)?;
+        let (mut scenes, mut free) = (Vec::new(), self.share.bytes);
+        for source in self.sources {
+            let mut limits = self.run.loader.current_limits().clone();
+            limits.memory_bytes = Some(free);
+            let mut scene = source.load(&self.run.loader.clone().limits(limits))?;
+            self.progress.check()?;
+            self.run.batch.material.apply(&mut scene);
+            free = free.saturating_sub(memory::footprint(&scene));
+            *report.triangles.get_or_insert(0) += scene.triangle_count();
+            report.warnings.extend(scene.warnings().iter().map(|warning| match scenes.len() {
+                0 => warning.clone(),
+                _ => format!("{}: {warning}", source.path().display()),
+            }));
+            scenes.push(scene);
+        }
+        Ok(scenes)
+    }
+
     fn is_wanted(&self, file: &Path) -> bool {
         !(self.run.batch.skip_existing && file.is_file())
     }
 
     fn is_complete(&self, views: usize) -> bool {
-        let outputs = &self.run.batch.outputs;
-        let tables = [outputs.names_path(self.source), outputs.cameras_path(self.source)];
-        !tables.iter().flatten().any(|path| self.is_wanted(path))
-            && (0..views).all(|frame| self.destinations(frame).is_none())
+        let (outputs, source) = (&self.run.batch.outputs, &self.sources[0]);
+        let names = outputs.names_paths(source).map(|(_, path)| path);
+        !names.chain(outputs.cameras_path(source)).any(|path| self.is_wanted(&path))
+            && (0..views).all(|frame| self.destinations(frame).is_empty())
     }
 
-    /// Where the colour, depth, normals and ids of a view are still to go, if anywhere.
-    fn destinations(&self, frame: usize) -> Option<[Option<Destination>; 4]> {
-        let places = self.run.batch.outputs.images().map(|output| {
-            let place = output?.destination(self.source, frame);
-            place.file().is_none_or(|file| self.is_wanted(file)).then_some(place)
-        });
-        (self.run.frames.takes(frame) && places.iter().any(Option::is_some)).then_some(places)
+    /// The images of a view that are still wanted, and where they go.
+    fn destinations(&self, frame: usize) -> Vec<(Output, Destination)> {
+        let images = self.run.batch.outputs.images().filter(|_| self.run.frames.takes(frame));
+        let places =
+            images.map(|(output, files)| (output, files.destination(&self.sources[0], frame)));
+        places.filter(|(_, place)| place.file().is_none_or(|file| self.is_wanted(file))).collect()
     }
 
     /// Draws each round of views while the round before it is encoded and written.
     fn write_images(
         &self,
-        artist: &mut Artist,
-        model: &mut Model,
+        renderer: &mut ViewRenderer,
+        subject: &mut Subject,
         views: &[View],
         report: &mut Report,
     ) -> Result<()> {
         let Run { batch, pool, observe, .. } = *self.run;
         let sky = self.run.sky()?;
-        let order = |(index, view)| Some(Order { index, view, places: self.destinations(index)? });
-        let mut orders = views.iter().copied().enumerate().filter_map(order);
-        let pixels = views.iter().map(|view| view.size.0 as usize * view.size.1 as usize);
-        let round = (PIXELS_PER_ROUND / pixels.max().unwrap_or(1)).clamp(1, pool.threads());
-
-        let (mut film, film_place) = (Vec::new(), self.animation_place());
-        let timing = (views.len() as u32, batch.views.frames_per_second);
-        let animation = film_place
-            .as_ref()
-            .map(|(output, _)| Animation::new(&mut film, output.format, views[0].size, timing));
-        let mut sink = Sink::new(&batch.outputs, animation.transpose()?, &mut report.written);
-        let (mut drawn, mut empty_views) = (Vec::new(), Vec::new());
-        loop {
-            let draw = || -> Result<Vec<_>> {
-                orders.by_ref().take(round).map(|order| artist.draw(model, sky, order)).collect()
+        let task = |(index, &view): (usize, _)| {
+            let (previous, outputs) = (views[index.saturating_sub(1)], self.destinations(index));
+            (!outputs.is_empty()).then_some(Task { index, view, previous, outputs })
+        };
+        let mut tasks = views.iter().enumerate().filter_map(task);
+        let mut draw = || -> Result<Vec<Frame>> {
+            let round = tasks.by_ref().take(self.share.round);
+            let draw = |task| {
+                self.progress.check()?;
+                renderer.draw(task, subject, (sky, self.progress))
             };
-            let (next, written) = join(pool, draw, || sink.write(&drawn, pool));
+            round.map(draw).collect()
+        };
+
+        let mut film =
+            self.animation_place().map(|(format, place)| (format, Spool::new(place.file()), place));
+        let timing = (views.len() as u32, batch.views.frames_per_second);
+        let animation = film
+            .as_mut()
+            .map(|(format, spool, _)| Animation::new(spool, *format, views[0].size, timing));
+        let mut sink = Sink::new(&batch.outputs, animation.transpose()?, &mut report.written);
+        let (mut drawn, mut empty_views) = (draw()?, Vec::new());
+        while !drawn.is_empty() {
+            empty_views.extend(drawn.iter().filter(|f| f.is_empty).map(|f| f.task.index));
+            let ahead = || self.share.overlaps.then(&mut draw);
+            let (next, written) = join(pool, ahead, || sink.write(&drawn, pool));
             written?;
             observe(Event::Advanced(drawn.len() as f64 / views.len() as f64));
-            drawn = next?;
-            if drawn.is_empty() {
-                break;
-            }
-            empty_views.extend(drawn.iter().filter(|f| f.is_empty).map(|f| f.order.index));
+            drop(drawn);
+            drawn = next.unwrap_or_else(&mut draw)?;
         }
         sink.finish()?;
-        if let Some((_, place)) = film_place {
-            place.write(&film)?;
+        if let Some((_, spool, place)) = film {
+            place.write(spool)?;
             report.written.extend(place.file().map(Into::into));
         }
-        report.warnings.extend(empty::warning(model.scene(), views, &empty_views, pool));
+        report.warnings.extend(empty::warning(subject, views, &empty_views, pool));
         Ok(())
     }
 
-    fn animation_place(&self) -> Option<(&Output, Destination)> {
-        let output = self.run.batch.outputs.picture.as_ref().filter(|o| o.format.is_animated())?;
-        let [picture, ..] = self.destinations(0)?;
-        Some((output, picture?))
-    }
-
-    /// The files of names and of cameras that are still wanted, with their text.
-    fn tables(&self, scene: &Scene, views: &[View]) -> Result<Vec<(PathBuf, String)>> {
-        let outputs = &self.run.batch.outputs;
-        let mut tables = Vec::new();
-        if let Some(path) = outputs.names_path(self.source).filter(|path| self.is_wanted(path)) {
-            let objects = (1..).zip(scene.object_names());
-            let objects = objects.map(|(id, name): (u32, _)| json!({"id": id, "name": name}));
-            let table = json!({"version": 1, "objects": Vec::from_iter(objects)});
-            tables.push((path, format!("{table:#}\n")));
-        }
-        if let Some(path) = outputs.cameras_path(self.source).filter(|path| self.is_wanted(path)) {
-            let file = std::path::absolute(&path)?;
-            let relative = |output: &Option<Output>, frame| {
-                let image = output.as_ref()?.destination(self.source, frame);
-                pathdiff::diff_paths(std::path::absolute(image.file()?).ok()?, file.parent()?)
-            };
-            let shot = |(frame, view): (usize, &View)| Shot {
-                picture: relative(&outputs.picture, frame),
-                depth: relative(&outputs.depth, frame),
-                ..Shot::new(view.camera, view.size)
-            };
-            let shots = Vec::from_iter(views.iter().enumerate().map(shot));
-            tables.push((path, camera::encode(&shots, outputs.convention)?));
-        }
-        Ok(tables)
+    fn animation_place(&self) -> Option<(export::Format, Destination)> {
+        let format = self.run.batch.outputs.picture.as_ref()?.format;
+        let (_, place) =
+            self.destinations(0).into_iter().find(|(output, _)| *output == Output::Color)?;
+        format.is_animated().then_some((format, place))
     }
 }
 

@@ -19,26 +19,40 @@
 //! # Ok::<(), rastile::Error>(())
 //! ```
 
-mod artist;
-mod choice;
+mod budget;
+mod deadline;
+mod draw;
 mod empty;
+mod guard;
+mod inputs;
 mod job;
 mod outputs;
 mod plan;
 mod report;
+mod selector;
 mod sink;
 mod sky;
 mod source;
+mod subject;
 mod supersample;
+mod tables;
 mod template;
 mod views;
 
-pub use choice::Choice;
+pub use deadline::Deadline;
+#[cfg(feature = "cli")]
+pub(crate) use inputs::{Inputs, RealPaths};
 pub use outputs::{Output, Outputs};
 pub use plan::Plan;
 pub use report::{Event, Outcome, Report};
+#[cfg(feature = "cli")]
+pub(crate) use report::{path_text, terminal_safe};
+pub use selector::{Choice, Selector};
 pub use sky::Sky;
 pub use source::{Shard, Source};
+pub use subject::DefaultMaterial;
+#[cfg(feature = "viewer")]
+pub(crate) use subject::moment_in;
 #[cfg(feature = "cli")]
 pub(crate) use views::MAX_VIEWS;
 pub use views::{Placement, Playback, View, Views};
@@ -59,7 +73,12 @@ pub struct Batch {
     /// What lights the models.
     pub sky: Sky,
     /// A material variant.
-    pub variant: Option<Choice>,
+    pub variant: Option<Selector>,
+    /// The material of whatever has none.
+    pub material: DefaultMaterial,
+    /// Draws all the models as one scene, each in its own coordinates. The first names the files
+    /// and the report. An animation, a camera or a variant is taken from those that have it.
+    pub together: bool,
     /// Draws colour this many times as wide and high, and averages it down. Default: 1.
     pub supersample: u32,
     /// The files to write.
@@ -82,6 +101,8 @@ impl Default for Batch {
             settings: Settings::default(),
             sky: Sky::default(),
             variant: None,
+            material: DefaultMaterial::default(),
+            together: false,
             supersample: 1,
             outputs: Outputs::default(),
             skip_existing: false,
@@ -93,14 +114,14 @@ impl Default for Batch {
 }
 
 impl Batch {
-    /// Checks the batch and shares out its work. It reads and writes nothing.
+    /// Checks the batch and shares out its work. It opens no file.
     ///
     /// # Errors
     /// The batch cannot work whatever the models hold: a name lacks `{name}` or `{frame}`, a format
     /// cannot hold its content, a size is over the limit, or the views contradict each other.
     pub fn plan<'a>(&'a self, sources: &'a [Source]) -> Result<Plan<'a>> {
         self.views.check()?;
-        self.outputs.check(sources.len(), self.views.count())?;
+        self.outputs.check(self.naming(sources).len(), self.views.count())?;
         if !(1..=16).contains(&self.supersample) {
             return Err(Error::misuse("supersampling must be from 1 to 16"));
         }
@@ -110,5 +131,10 @@ impl Batch {
                 .map_err(|error| error.at("with supersampling"))?;
         }
         Plan::new(self, sources)
+    }
+
+    /// The models that files are named after.
+    fn naming<'a>(&self, sources: &'a [Source]) -> &'a [Source] {
+        if self.together { &sources[..sources.len().min(1)] } else { sources }
     }
 }

@@ -1,14 +1,16 @@
 //! What is written for each model, and where.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::Source;
+use super::inputs::RealPaths;
 use super::template::Template;
 use crate::camera::Convention;
-use crate::export::{self, DEFAULT_QUALITY, Format};
+use crate::export::{self, DEFAULT_QUALITY, Encoding, Format, Spool};
+use crate::renderer::Output as Content;
 use crate::{Error, Result};
 
 /// Where one kind of image goes, and in which format.
@@ -77,17 +79,19 @@ impl Destination {
         error.in_file(self.file().unwrap_or(Path::new("standard output")))
     }
 
-    pub fn write(&self, bytes: &[u8]) -> Result<()> {
+    pub fn write(&self, spool: Spool) -> Result<()> {
+        let mut content = spool.into_reader().map_err(|cause| self.blame(cause.into()))?;
         if let Self::File(path) = self {
-            return export::write(path, bytes);
+            return export::copy(&mut content, path);
         }
         let mut stdout = std::io::stdout().lock();
-        let written = stdout.write_all(bytes).and_then(|()| stdout.flush());
+        let written = std::io::copy(&mut content, &mut stdout).and_then(|_| stdout.flush());
         written.map_err(|cause| self.blame(cause.into()))
     }
 }
 
-/// The files to write for each model. The default is none.
+/// The files to write for each model. The default is none. [`set`](Self::set) asks for any of the
+/// renderer's outputs; the four most used are fields too.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outputs {
@@ -97,7 +101,7 @@ pub struct Outputs {
     pub depth: Option<Output>,
     /// World-space normals, as [`export::encode_normals`] stores them.
     pub normals: Option<Output>,
-    /// Object ids, as [`export::encode_ids`] stores them. A JSON table of names goes beside them,
+    /// Node ids, as [`export::encode_ids`] stores them. A JSON table of names goes beside them,
     /// with `names` in place of any `{frame}`.
     pub ids: Option<Output>,
     /// One file with the cameras of all views. Its name is a template, as for an [`Output`].
@@ -108,6 +112,7 @@ pub struct Outputs {
     pub quality: u8,
     /// What one model unit becomes in a 16-bit depth PNG. Default: 1000.
     pub depth_scale: f64,
+    others: BTreeMap<Content, Option<Output>>,
 }
 
 impl Default for Outputs {
@@ -121,52 +126,102 @@ impl Default for Outputs {
             convention: Convention::default(),
             quality: DEFAULT_QUALITY,
             depth_scale: 1000.0,
+            others: BTreeMap::new(),
         }
     }
 }
 
 impl Outputs {
-    pub(super) fn images(&self) -> [Option<&Output>; 4] {
-        [&self.picture, &self.depth, &self.normals, &self.ids].map(Option::as_ref)
+    /// Where one of the renderer's outputs goes.
+    pub fn get(&self, content: Content) -> Option<&Output> {
+        match content {
+            Content::Color => &self.picture,
+            Content::Depth => &self.depth,
+            Content::Normals => &self.normals,
+            Content::NodeIds => &self.ids,
+            _ => self.others.get(&content)?,
+        }
+        .as_ref()
+    }
+
+    /// Sends one of the renderer's outputs somewhere, or with `None` nowhere. Ids of either kind get
+    /// a table of names. Motion is measured from the view before, and is zero in the first.
+    pub fn set(&mut self, content: Content, output: Option<Output>) {
+        *match content {
+            Content::Color => &mut self.picture,
+            Content::Depth => &mut self.depth,
+            Content::Normals => &mut self.normals,
+            Content::NodeIds => &mut self.ids,
+            _ => self.others.entry(content).or_default(),
+        } = output;
+    }
+
+    pub(super) fn images(&self) -> impl Iterator<Item = (Content, &Output)> {
+        Content::ALL.iter().filter_map(|&content| Some((content, self.get(content)?)))
+    }
+
+    pub(super) fn encoding(&self, content: Content) -> Option<Encoding> {
+        let Self { quality, depth_scale, .. } = *self;
+        Some(Encoding { format: self.get(content)?.format, quality, depth_scale })
+    }
+
+    /// How the pixels are held until they are encoded.
+    pub(super) fn pixel_format(&self, content: Content) -> crate::Format {
+        match (content, self.get(content).map(|output| output.format)) {
+            (Content::Color, Some(Format::Exr | Format::Npy)) => crate::Format::Float,
+            _ => content.format(),
+        }
     }
 
     pub(super) fn cameras_path(&self, source: &Source) -> Option<PathBuf> {
         Some(Template::new(self.cameras.as_ref()?).fill(&source.fields(), 0))
     }
 
-    pub(super) fn names_path(&self, source: &Source) -> Option<PathBuf> {
-        let template = self.ids.as_ref()?.template.as_ref()?.with_frame_as("names");
-        Some(template.fill(&source.fields(), 0).with_extension("json"))
+    /// The tables that say what each id stands for.
+    pub(super) fn names_paths(&self, source: &Source) -> impl Iterator<Item = (Content, PathBuf)> {
+        [Content::Ids, Content::NodeIds].into_iter().filter_map(|ids| {
+            let template = self.get(ids)?.template.as_ref()?.with_frame_as("names");
+            Some((ids, template.fill(&source.fields(), 0).with_extension("json")))
+        })
     }
 
     /// Whether each view is written on its own, so that views can be shared out among processes.
     pub(super) fn are_separate_files(&self) -> bool {
         let separate = |output: &Output| output.template.is_some() && !output.format.is_animated();
-        self.images().into_iter().flatten().all(separate)
+        self.images().all(|(_, output)| separate(output))
     }
 
-    /// Every file of a model that has this many views.
-    fn files(&self, source: &Source, views: usize) -> Vec<PathBuf> {
-        let images = self.images().into_iter().flatten().flat_map(|output| {
-            let frames = 0..if output.format.is_animated() { 1 } else { views };
-            frames.filter_map(|frame| output.destination(source, frame).file().map(Into::into))
-        });
-        images.chain(self.names_path(source)).chain(self.cameras_path(source)).collect()
+    /// Every file of a model that has this many views, and what a message calls it.
+    pub(super) fn files(&self, source: &Source, views: usize) -> Vec<(PathBuf, String)> {
+        let words = |content: Content| content.name().replace('_', " ");
+        let mut files = Vec::new();
+        for (content, output) in self.images() {
+            let role = match content {
+                Content::Color => "the picture".into(),
+                _ => format!("the image of {}", words(content)),
+            };
+            for frame in 0..if output.format.is_animated() { 1 } else { views } {
+                files.extend(
+                    output
+                        .destination(source, frame)
+                        .file()
+                        .map(|file| (file.into(), role.clone())),
+                );
+            }
+        }
+        let names = self.names_paths(source);
+        files.extend(names.map(|(ids, path)| (path, format!("the names of the {}", words(ids)))));
+        files.extend(self.cameras_path(source).map(|path| (path, "the saved cameras".into())));
+        files
     }
 
     /// Refuses outputs that cannot hold what this many models and views give.
     pub(super) fn check(&self, models: usize, views: Option<usize>) -> Result<()> {
-        let [_, truths @ ..] = self.images();
-        for (output, content) in truths.into_iter().zip(["depth", "normals", "ids"]) {
-            match output.map(|output| output.format) {
-                None | Some(Format::Npy | Format::Exr | Format::Png) => {}
-                Some(format) => return Err(format.cannot_hold(content, "NPY, EXR or PNG")),
-            }
-        }
+        self.images().try_for_each(|(content, output)| output.format.check_holds(content))?;
         if !(self.depth_scale > 0.0 && self.depth_scale.is_finite()) {
             return Err(Error::misuse("the depth scale must be positive"));
         }
-        let images = || self.images().into_iter().flatten();
+        let images = || self.images().map(|(_, output)| output);
         if images().filter(|output| output.template.is_none()).count() * models > 1 {
             return Err(Error::misuse("standard output takes one kind of image of one model"));
         }
@@ -192,17 +247,19 @@ impl Outputs {
     /// A model would overwrite an output of its own.
     pub(super) fn clashes(&self, sources: &[Source], views: usize) -> Result<Vec<Option<Clash>>> {
         // Numbers of one width clash at the first view if at all.
-        let mut templates = self.images().into_iter().flatten().flat_map(|output| &output.template);
+        let mut templates = self.images().flat_map(|(_, output)| &output.template);
         let views = if templates.all(|template| template.pads(views)) { 1 } else { views };
-        let mut owners = HashMap::new();
+        let (mut owners, mut real) = (HashMap::new(), RealPaths::default());
         let claim = |(index, source): (usize, &Source)| {
-            for file in self.files(source, views) {
-                match owners.entry(identity(&file)) {
-                    Entry::Vacant(free) => drop(free.insert(index)),
-                    Entry::Occupied(owner) if *owner.get() == index => {
-                        return Err(Error::misuse("two outputs have this name").in_file(file));
+            for (file, role) in self.files(source, views) {
+                match owners.entry(real.key(&file)) {
+                    Entry::Vacant(free) => drop(free.insert((index, role))),
+                    Entry::Occupied(owner) if owner.get().0 == index => {
+                        return Err(shared_path(&owner.get().1, &role).in_file(file));
                     }
-                    Entry::Occupied(owner) => return Ok(Some(Clash { owner: *owner.get(), file })),
+                    Entry::Occupied(owner) => {
+                        return Ok(Some(Clash { owner: owner.get().0, file }));
+                    }
                 }
             }
             Ok(None)
@@ -218,9 +275,6 @@ pub(super) struct Clash {
     pub file: PathBuf,
 }
 
-/// Equal for two spellings of one path.
-fn identity(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let ignores_case = cfg!(any(windows, target_os = "macos"));
-    if ignores_case { path.to_string_lossy().to_lowercase().into() } else { path }
+pub(super) fn shared_path(role: &str, other: &str) -> Error {
+    Error::misuse(format!("two outputs have this name: {role} and {other}"))
 }

@@ -1,16 +1,20 @@
 //! Running the models of a batch side by side.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
-use super::artist::Artist;
+use super::budget::{self, Share};
+use super::draw::ViewRenderer;
+use super::guard::Guard;
 use super::job::Job;
 use super::outputs::Clash;
-use super::{Batch, Event, Outcome, Report, Shard, Source};
+use super::{Batch, Deadline, Event, Outcome, Report, Shard, Source};
 use crate::environment::Environment;
 use crate::load::Loader;
+use crate::load::memory::Shortage;
 use crate::pool::Pool;
 use crate::{Error, ErrorKind, Result};
 
@@ -19,36 +23,79 @@ use crate::{Error, ErrorKind, Result};
 pub struct Plan<'a> {
     batch: &'a Batch,
     sources: &'a [Source],
-    /// Each model's index, and the file that an earlier model takes from it.
-    models: Vec<(usize, Option<Clash>)>,
+    entries: Vec<Entry<'a>>,
     frames: Shard,
+    guard: Guard<'a>,
+}
+
+/// What one report is about.
+#[derive(Debug)]
+struct Entry<'a> {
+    /// One model, or all if they are drawn together. The first names the files.
+    sources: &'a [Source],
+    /// The file that an earlier model takes from it.
+    clash: Option<Clash>,
 }
 
 /// What the models of one run share.
 pub(super) struct Run<'a> {
     pub batch: &'a Batch,
-    pub pool: &'a Pool,
+    pub pool: &'a Arc<Pool>,
     pub loader: &'a Loader<'a>,
     /// The share of each model's views.
     pub frames: Shard,
+    pub guard: &'a Guard<'a>,
     pub observe: &'a (dyn Fn(Event) + Sync),
     sky: OnceLock<Result<Environment>>,
 }
 
 impl<'a> Plan<'a> {
     pub(super) fn new(batch: &'a Batch, sources: &'a [Source]) -> Result<Self> {
-        let by_view = sources.len() == 1 && batch.outputs.are_separate_files();
+        let named = batch.naming(sources);
+        let by_view = named.len() == 1 && batch.outputs.are_separate_files();
         let (models, frames) =
             if by_view { (Shard::ALL, batch.shard) } else { (batch.shard, Shard::ALL) };
         // Every shard looks at every model, so that all agree on who owns a name.
-        let clashes = batch.outputs.clashes(sources, batch.views.count().unwrap_or(1))?;
-        let models = clashes.into_iter().enumerate().filter(|(index, _)| models.takes(*index));
-        Ok(Self { batch, sources, models: models.collect(), frames })
+        let clashes = batch.outputs.clashes(named, batch.views.count().unwrap_or(1))?;
+        let groups = sources.chunks(if batch.together { sources.len().max(1) } else { 1 });
+        let entries = groups.zip(clashes).enumerate().filter(|(index, _)| models.takes(*index));
+        let entries = entries.map(|(_, (sources, clash))| Entry { sources, clash }).collect();
+        Ok(Self { batch, sources, entries, frames, guard: Guard::new(batch, sources) })
     }
 
-    /// How many models there will be reports on.
+    /// How many models there will be reports on. Those that are drawn together count as one.
     pub fn model_count(&self) -> usize {
-        self.models.len()
+        self.entries.len()
+    }
+
+    /// Names a file that you read for this run, so that no output replaces it. `role` is for
+    /// messages, such as "the camera file".
+    #[must_use]
+    pub fn reading(mut self, path: impl Into<PathBuf>, role: &'a str) -> Self {
+        self.guard.add_input(path.into(), role);
+        self
+    }
+
+    /// Names a file that you will write for this run, such as "the report". Call
+    /// [`check_files`](Self::check_files) before you do.
+    #[must_use]
+    pub fn writing(mut self, path: impl Into<PathBuf>, role: &'a str) -> Self {
+        self.guard.add_output(path.into(), role);
+        self
+    }
+
+    /// Makes sure that no output replaces a model, one of its buffers, materials or textures, the
+    /// sky or another output. [`run`](Self::run) does so first, unless you have.
+    ///
+    /// Models are opened only if an output would replace some file, and then only to find the files
+    /// that they name. What cannot be known before a model is loaded, such as the names of its
+    /// frames in real time, is checked before anything of that model is written.
+    ///
+    /// # Errors
+    /// One would. The message names both roles.
+    pub fn check_files(&self, pool: &Pool, loader: &Loader) -> Result<()> {
+        let writers = self.entries.iter().filter(|entry| entry.clash.is_none());
+        self.guard.check_run(writers.map(|entry| &entry.sources[0]), pool, loader)
     }
 
     /// Draws and writes everything. `observe` is called from any of the pool's threads.
@@ -56,58 +103,96 @@ impl<'a> Plan<'a> {
     /// A model that fails says so in its [`Report`], and the rest go on. Of two models that would
     /// write the same file, the later one fails.
     ///
+    /// The loader's [`memory_bytes`](crate::load::Limits::memory_bytes) are shared out equally
+    /// among the models that are in memory at once. Those that need more wait until the others are
+    /// done, and then have all of it in turn. Its [`timeout`](crate::load::Limits::timeout) covers
+    /// the loading, drawing and writing of each model.
+    ///
     /// # Errors
-    /// The sky cannot be loaded. Nothing has been drawn then.
+    /// An output would [replace an input](Self::check_files), or the sky cannot be loaded. Nothing
+    /// has been drawn then.
     pub fn run(
         &self,
         pool: &Arc<Pool>,
         loader: &Loader,
         observe: impl Fn(Event) + Sync,
     ) -> Result<()> {
-        let (batch, frames) = (self.batch, self.frames);
-        let run = Run { batch, pool, loader, frames, observe: &observe, sky: OnceLock::new() };
-        let next = AtomicUsize::new(0);
-        let lanes = batch.models_at_once.clamp(1, pool.threads()).min(self.models.len());
-        // The first item prepares the sky while the others load their first models.
-        pool.for_each(1 + lanes, |lane| {
-            if lane == 0 {
-                // A failure is kept, and returned below.
-                return drop(run.sky());
-            }
-            let mut artist = Artist::new(pool, batch);
-            while let Some(model) = self.models.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let report = self.process(model, &run, &mut artist);
-                if run.sky().is_err() {
-                    return;
-                }
-                if matches!(&report.outcome, Outcome::Failed(e) if e.kind() == ErrorKind::Thread) {
-                    artist = Artist::new(pool, batch);
-                }
-                observe(Event::Finished(&report));
-            }
-        });
+        self.check_files(pool, loader)?;
+        let (batch, frames, guard) = (self.batch, self.frames, &self.guard);
+        let run =
+            Run { batch, pool, loader, frames, guard, observe: &observe, sky: OnceLock::new() };
+        let memory = budget::for_models(batch, loader);
+        let share = |lanes: usize| Share::new(batch, memory / lanes as u64, pool.threads());
+        let most = batch.models_at_once.min(pool.threads()).min(self.entries.len());
+        let leaves_room = |&lanes: &usize| share(lanes).pictures <= share(lanes).bytes / 2;
+        let lanes = (2..=most).rev().find(leaves_room).unwrap_or(1);
+        let large = self.run_in_lanes(&run, Vec::from_iter(&self.entries), lanes, share(lanes));
+        if !large.is_empty() {
+            self.run_in_lanes(&run, large, 1, share(1));
+        }
         run.sky.into_inner().transpose().map(drop)
     }
 
-    fn process(&self, model: &(usize, Option<Clash>), run: &Run, artist: &mut Artist) -> Report {
-        let (source, start) = (&self.sources[model.0], Instant::now());
-        let mut report = Report::new(source.path());
-        let result = match &model.1 {
-            Some(Clash { owner, .. }) if self.sources[*owner].path() == source.path() => Ok(false),
+    /// Returns the entries that are too large for one of several lanes.
+    fn run_in_lanes<'e>(
+        &self,
+        run: &Run,
+        entries: Vec<&'e Entry<'a>>,
+        lanes: usize,
+        share: Share,
+    ) -> Vec<&'e Entry<'a>> {
+        let (next, large) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+        // The first item prepares the sky while the others load their first models.
+        run.pool.for_each(1 + lanes, |lane| {
+            if lane == 0 {
+                // A failure is kept, and returned by `run`.
+                return drop(run.sky());
+            }
+            let mut renderer = None;
+            while let Some(&entry) = entries.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let report = self.process(entry, run, share, &mut renderer);
+                match &report.outcome {
+                    _ if run.sky().is_err() => return,
+                    Outcome::Failed(error) if lanes > 1 && Shortage::is_cause_of(error) => {
+                        large.lock().unwrap_or_else(PoisonError::into_inner).push(entry);
+                    }
+                    _ => (run.observe)(Event::Finished(&report)),
+                }
+            }
+        });
+        large.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn process<'r>(
+        &self,
+        entry: &Entry,
+        run: &'r Run<'r>,
+        share: Share,
+        renderer: &mut Option<ViewRenderer<'r>>,
+    ) -> Report {
+        let (Entry { sources, clash }, start) = (entry, Instant::now());
+        let model = sources[0].path();
+        let mut report = Report::new(model, self.batch.shard);
+        let work = || {
+            let deadline = Deadline::start(run.loader.current_limits().timeout)?;
+            let job = Job { run, sources, share, progress: deadline.progress() };
+            job.work(renderer, &mut report).map_err(|error| deadline.explain(error))
+        };
+        let result = match clash {
+            Some(Clash { owner, .. }) if self.sources[*owner].path() == model => Ok(false),
             Some(Clash { owner, file }) => Err(Error::misuse(format!(
                 "{} is the output of {}: put {{dir}} or {{ext}} in the name to tell them apart",
                 file.display(),
                 self.sources[*owner].path().display()
             ))),
-            None => {
-                catch_unwind(AssertUnwindSafe(|| Job { run, source }.work(artist, &mut report)))
-                    .unwrap_or_else(|_| Err(Error::new(ErrorKind::Thread, "drawing it panicked")))
-            }
+            None => catch_unwind(AssertUnwindSafe(work))
+                .unwrap_or_else(|_| Err(Error::new(ErrorKind::Thread, "drawing it panicked"))),
         };
         report.outcome = match result {
             Ok(true) => Outcome::Done,
             Ok(false) => Outcome::Skipped,
-            Err(error) => Outcome::Failed(error.in_file(source.path())),
+            Err(error) if sources.len() > 1 && error.path().is_some() => Outcome::Failed(error),
+            Err(error) => Outcome::Failed(error.in_file(model)),
         };
         report.duration = start.elapsed();
         report
@@ -117,8 +202,11 @@ impl<'a> Plan<'a> {
 impl Run<'_> {
     /// Prepares the sky, or waits for the thread that is doing so.
     pub fn sky(&self) -> Result<&Environment> {
-        let prepare = || Ok(Environment::new(&self.batch.sky.load(self.loader)?, self.pool));
-        let sky = self.sky.get_or_init(prepare).as_ref();
+        // The time limit is for models.
+        let mut limits = self.loader.current_limits().clone();
+        limits.timeout = None;
+        let load = || self.batch.sky.load(&self.loader.clone().limits(limits));
+        let sky = self.sky.get_or_init(|| Ok(Environment::new(&load()?, self.pool))).as_ref();
         sky.map_err(|_| Error::new(ErrorKind::Cancelled, "there is no sky"))
     }
 }

@@ -81,6 +81,11 @@ impl Source {
         &self.path
     }
 
+    /// Its path, unless it is not on disk.
+    pub(super) fn file(&self) -> Option<&Path> {
+        (!self.embedded).then_some(&self.path)
+    }
+
     pub(super) fn fields(&self) -> Fields<'_> {
         // The stem of `...stl` would name the parent folder.
         let stem = self.path.file_stem().filter(|stem| *stem != "." && *stem != "..");
@@ -117,8 +122,21 @@ impl Shard {
         Ok(Self { index: index % count, count })
     }
 
+    /// Whether the two are different shares of one batch.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_fellow_of(self, other: Self) -> bool {
+        self.count == other.count && self.index != other.index
+    }
+
     pub(super) fn takes(self, item: usize) -> bool {
         item % self.count == self.index
+    }
+}
+
+impl std::fmt::Display for Shard {
+    /// Counts from 0.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
     }
 }
 

@@ -1,47 +1,28 @@
 //! Reducing a picture that was drawn larger than it is wanted.
 
 use glam::{Vec3, Vec4};
-use image::{ImageBuffer, Pixel, Rgba, Rgba32FImage, RgbaImage};
 
-use crate::color::linear_table;
+use crate::export::nearest_srgb;
 use crate::pool::Pool;
-use crate::target::Target;
+use crate::target::{Format, Target};
 
-/// The mean of each square of `factor` pixels a side, as sRGB.
-pub(super) fn to_srgb(target: &Target, factor: u32, pool: &Pool) -> RgbaImage {
-    if factor == 1 {
-        return target.to_image();
-    }
-    reduce(target, factor, pool, |mean| {
-        let [red, green, blue] = mean.truncate().to_array().map(nearest_srgb);
-        [red, green, blue, (mean.w * 255.0 + 0.5) as u8]
-    })
-}
-
-/// The mean of each square of `factor` pixels a side, in linear light.
-pub(super) fn to_linear(target: &Target, factor: u32, pool: &Pool) -> Rgba32FImage {
-    reduce(target, factor, pool, |mean| mean.to_array())
-}
-
-fn reduce<T: Send>(
-    target: &Target,
-    factor: u32,
-    pool: &Pool,
-    store: impl Fn(Vec4) -> [T; 4] + Sync,
-) -> ImageBuffer<Rgba<T>, Vec<T>>
-where
-    Rgba<T>: Pixel<Subpixel = T>,
-{
-    let mut picture = ImageBuffer::new(target.width() / factor, target.height() / factor);
-    let (width, factor) = (picture.width() as usize, factor as usize);
-    pool.for_each_chunk(picture.as_chunks_mut().0, width, |y, row| {
-        for (x, pixel) in row.iter_mut().enumerate() {
+/// Fills `reduced` with the mean of each square of `factor` pixels a side, in the target's format.
+pub(super) fn reduce(target: &Target, factor: u32, reduced: &mut [u32], pool: &Pool) {
+    let (width, factor) = ((target.width() / factor) as usize, factor as usize);
+    let words = target.format().color_words();
+    pool.for_each_chunk(reduced, width * words, |y, row| {
+        for (x, pixel) in row.chunks_exact_mut(words).enumerate() {
             let starts = (0..factor).map(|line| ((y * factor + line) * width + x) * factor);
             let samples = starts.flat_map(|start| start..start + factor);
-            *pixel = store(mean(samples.map(|index| target.pixel(index).into())));
+            let mean = mean(samples.map(|index| target.pixel(index).into()));
+            if target.format() == Format::Float {
+                pixel.copy_from_slice(&mean.to_array().map(f32::to_bits));
+            } else {
+                let [red, green, blue] = mean.truncate().to_array().map(nearest_srgb);
+                pixel[0] = u32::from_ne_bytes([red, green, blue, (mean.w * 255.0 + 0.5) as u8]);
+            }
         }
     });
-    picture
 }
 
 /// Weights colours by their alpha, so that what is transparent leaves no dark fringe.
@@ -55,12 +36,6 @@ fn mean(samples: impl Iterator<Item = Vec4>) -> Vec4 {
     if alpha > 0.0 { (light / alpha).extend(alpha / count) } else { Vec4::ZERO }
 }
 
-fn nearest_srgb(linear: f32) -> u8 {
-    let table = linear_table();
-    let above = table.partition_point(|&step| step < linear).clamp(1, 255);
-    above as u8 - u8::from(linear - table[above - 1] < table[above] - linear)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -68,7 +43,9 @@ mod tests {
     fn reduced(samples: [[u8; 4]; 4]) -> [u8; 4] {
         let mut target = Target::new(2, 2).unwrap();
         target.color.copy_from_slice(&samples.map(u32::from_le_bytes));
-        to_srgb(&target, 2, &Pool::new(1).unwrap())[(0, 0)].0
+        let mut pixel = [0];
+        reduce(&target, 2, &mut pixel, &Pool::new(1).unwrap());
+        pixel[0].to_ne_bytes()
     }
 
     #[test]

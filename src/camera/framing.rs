@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 
 use glam::{DVec2, DVec3, DVec4, Vec3Swizzles, Vec4Swizzles};
 
+use super::outliers::Inliers;
 use super::{Direction, Lens, Orbit};
 use crate::scene::{Bounds, Pose, Scene};
 
@@ -21,7 +22,8 @@ pub enum Sweep {
     Sphere,
 }
 
-/// Finds the nearest view that shows all of a model, with a margin.
+/// Finds the nearest view that shows all of a model but its [outliers](Self::keep_outliers), with a
+/// margin.
 ///
 /// ```
 /// # fn view(scene: &rastile::scene::Scene, pose: &rastile::scene::Pose) {
@@ -40,6 +42,7 @@ pub struct Framing {
     sweep: Sweep,
     /// The share of the picture's width or height that the model fills.
     fill: f64,
+    keep_outliers: bool,
 }
 
 impl Framing {
@@ -49,8 +52,9 @@ impl Framing {
     /// The automatic view for a picture of this size.
     pub fn new(width: u32, height: u32) -> Self {
         let aspect = f64::from(width.max(1)) / f64::from(height.max(1));
-        let (lens, sweep) = Default::default();
-        Self { aspect, lens, direction: None, target: None, sweep, fill: 1.0 }.margin(Self::MARGIN)
+        let (lens, sweep, keep_outliers) = Default::default();
+        Self { aspect, lens, direction: None, target: None, sweep, fill: 1.0, keep_outliers }
+            .margin(Self::MARGIN)
     }
 
     /// Sets the lens. The height of an orthographic one is replaced by the one that fits.
@@ -84,6 +88,13 @@ impl Framing {
         Self { sweep, ..self }
     }
 
+    /// Fits every vertex of a scene. By default, outliers are left out: up to 2% of the vertices, if
+    /// they make the model over three times as large and what they draw is too small to see then.
+    #[must_use]
+    pub fn keep_outliers(self, keep_outliers: bool) -> Self {
+        Self { keep_outliers, ..self }
+    }
+
     /// The view of a scene in one of its poses.
     ///
     /// # Panics
@@ -92,7 +103,7 @@ impl Framing {
         self.fit_all(scene, std::iter::once(pose))
     }
 
-    /// The view of some points, which are gone through twice.
+    /// The view of all of some points, which are gone through twice.
     pub fn fit_points(&self, points: impl Iterator<Item = DVec3> + Clone) -> Orbit {
         let bounds = Bounds::around(points.clone());
         let direction =
@@ -111,17 +122,36 @@ impl Framing {
         scene: &Scene,
         poses: impl Iterator<Item: Borrow<Pose>> + Clone,
     ) -> Orbit {
-        let bounds = poses.clone().map(|pose| pose.borrow().bounds()).reduce(Bounds::union);
-        let bounds = bounds.unwrap_or_default();
+        self.fit_scenes(poses.map(|pose| (scene, pose))).0
+    }
+
+    /// One view of several posed scenes, and the most outliers that it leaves out of any of them.
+    pub(crate) fn fit_scenes<'a>(
+        &self,
+        posed: impl Iterator<Item = (&'a Scene, impl Borrow<Pose>)> + Clone,
+    ) -> (Orbit, u64) {
+        let parts = posed.clone().map(|(scene, pose)| self.inliers(scene, pose.borrow()));
+        let parts = Vec::from_iter(parts);
+        let bounds = parts.iter().map(|part| part.bounds).fold(Bounds::EMPTY, Bounds::union);
         let direction = self.direction.unwrap_or_else(|| {
-            let facing = poses.clone().next().map(|pose| pose.borrow().facing(scene));
+            let facing = posed.clone().next().map(|(scene, pose)| pose.borrow().facing(scene));
             best_direction(bounds.size(), facing.unwrap_or_default())
         });
         let mut fit = Fit::new(self, direction, bounds);
-        for pose in poses {
-            pose.borrow().vertices(scene).for_each(|vertex| fit.include(vertex));
+        for ((scene, pose), part) in posed.zip(&parts) {
+            let vertices = pose.borrow().vertices(scene);
+            vertices.filter(|&vertex| part.holds(vertex)).for_each(|vertex| fit.include(vertex));
         }
-        fit.orbit()
+        (fit.orbit(), parts.iter().map(|part| part.outliers).max().unwrap_or(0))
+    }
+
+    /// The box around what a view of this pose would show.
+    pub(crate) fn bounds(&self, scene: &Scene, pose: &Pose) -> Bounds {
+        self.inliers(scene, pose).bounds
+    }
+
+    fn inliers(&self, scene: &Scene, pose: &Pose) -> Inliers {
+        if self.keep_outliers { Inliers::all(pose) } else { Inliers::find(scene, pose) }
     }
 }
 

@@ -10,6 +10,7 @@ mod lens;
 mod nerf;
 mod opencv;
 mod orbit;
+mod outliers;
 
 use std::f64::consts::TAU;
 

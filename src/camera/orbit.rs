@@ -46,10 +46,26 @@ impl Direction {
 
     /// `count` directions spread evenly over the sphere, on a Fibonacci spiral from the top down.
     pub fn over_sphere(count: usize) -> impl ExactSizeIterator<Item = Self> {
+        Self::over_band(count, [-FRAC_PI_2, FRAC_PI_2], None)
+    }
+
+    /// `count` directions spread evenly over the band between two elevations, from the top down.
+    ///
+    /// With a `seed`, each lies at random in its own slice of the band, at any azimuth. The same
+    /// seed gives the same directions everywhere.
+    pub fn over_band(
+        count: usize,
+        [lowest, highest]: [f64; 2],
+        seed: Option<u64>,
+    ) -> impl ExactSizeIterator<Item = Self> {
         let golden_angle = PI * (3.0 - 5f64.sqrt());
+        // Slices of equal height have equal areas.
+        let (bottom, top) = (libm::sin(lowest), libm::sin(highest));
         (0..count).map(move |index| {
-            let height = 1.0 - (2 * index + 1) as f64 / count as f64;
-            Self::new(index as f64 * golden_angle % TAU, libm::asin(height))
+            let draw = |which| Some(random(seed?, 2 * index as u64 + which));
+            let down = (index as f64 + draw(0).unwrap_or(0.5)) / count as f64;
+            let azimuth = draw(1).map_or(index as f64 * golden_angle % TAU, |turn| turn * TAU);
+            Self::new(azimuth, libm::asin((top - (top - bottom) * down).clamp(-1.0, 1.0)))
         })
     }
 
@@ -66,6 +82,14 @@ impl Direction {
         let back = DVec3::new(sin_azimuth * cos, sin, cos_azimuth * cos);
         DMat3::from_cols(right, back.cross(right), back)
     }
+}
+
+/// Number `index` of the SplitMix64 sequence, scaled to lie from 0 up to 1.
+fn random(seed: u64, index: u64) -> f64 {
+    let mut bits = seed.wrapping_add((index + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    ((bits ^ (bits >> 31)) >> 11) as f64 / (1u64 << 53) as f64
 }
 
 /// A level camera on a sphere around a target, as a mouse or a turntable moves it.

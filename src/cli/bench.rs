@@ -12,12 +12,12 @@ use super::load_flags::LoadFlags;
 use super::look_flags::LookFlags;
 use super::timings::Timings;
 use super::{Failure, console, parse};
-use crate::batch::{MAX_VIEWS, View};
+use crate::batch::{Inputs, MAX_VIEWS, RealPaths, View};
 use crate::environment::Environment;
 use crate::export::{self, Format};
 use crate::image::RgbaImage;
 use crate::pool::Pool;
-use crate::renderer::{Model, Renderer};
+use crate::renderer::{Model, Renderer, Settings};
 use crate::{Result, Target, assets};
 
 /// Frames that are drawn first and not timed, spread over the turn so that all buffers have grown.
@@ -52,6 +52,7 @@ struct Subject {
     model: Model,
     sky: Environment,
     view: View,
+    settings: Settings,
 }
 
 impl Arguments {
@@ -61,6 +62,7 @@ impl Arguments {
             let pool = super::pool(None)?;
             (self.load(&pool)?, self.thread_counts(pool.threads()))
         };
+        self.check_output(&subject).map_err(Failure::Usage)?;
         let mut runs = Vec::new();
         for threads in thread_counts {
             let (timings, first) = self.time(&subject, threads)?;
@@ -83,6 +85,15 @@ impl Arguments {
         Ok(console::print(format!("{heading}, {simd}\n\n{}", Timings::as_tables(&runs)))?)
     }
 
+    fn check_output(&self, subject: &Subject) -> Result<()> {
+        let Some(output) = &self.output else { return Ok(()) };
+        let mut inputs = Inputs::default();
+        self.model.iter().for_each(|model| inputs.add_model(model, subject.model.scene().files()));
+        inputs.add_sky(&self.look.sky());
+        self.look.background_file().inspect(|path| inputs.add(path, "the background"));
+        inputs.check(output, "the picture", &mut RealPaths::default())
+    }
+
     fn thread_counts(&self, cores: usize) -> Vec<usize> {
         if !self.threads.is_empty() {
             return self.threads.clone();
@@ -92,32 +103,39 @@ impl Arguments {
 
     fn load(&self, pool: &Pool) -> Result<Subject> {
         let loader = self.load.loader(pool);
-        let scene = match &self.model {
+        let mut scene = match &self.model {
             Some(path) => loader.model(path)?,
             None => assets::model(&loader)?,
         };
         scene.warnings().iter().for_each(console::warning);
+        self.look.material().apply(&mut scene);
         let sky = self.look.sky().load(&loader)?;
         let view = self.camera.views().of(&scene, pool)?[0];
+        view.warning().iter().for_each(console::warning);
         let variant = self.look.variant().map(|choice| choice.variant_of(&scene)).transpose()?;
         let mut model = Model::new(scene, pool)?;
         model.set_variant(variant)?;
         model.set_time(view.moment, pool)?;
-        Ok(Subject { model, sky: Environment::new(&sky, pool), view })
+        Ok(Subject {
+            model,
+            sky: Environment::new(&sky, pool),
+            view,
+            settings: self.look.settings(&loader)?,
+        })
     }
 
     /// Returns the first timed frame too.
     fn time(&self, subject: &Subject, threads: usize) -> Result<(Timings, RgbaImage)> {
-        let Subject { model, sky, view } = subject;
+        let Subject { model, sky, view, settings } = subject;
         let mut renderer = Renderer::new(Arc::new(Pool::new(threads)?)).with_simd(self.look.simd());
-        let (settings, mut target) = (self.look.settings(), Target::new(view.size.0, view.size.1)?);
+        let mut target = Target::new(view.size.0, view.size.1)?;
         for camera in view.camera.turntable(view.target, WARM_UP) {
-            renderer.render(model, sky, &camera, &settings, &mut target)?;
+            renderer.render(model, sky, &camera, settings, &mut target)?;
         }
         let (mut timings, mut first) = (Timings::new(threads), None);
         for camera in view.camera.turntable(view.target, self.frames as usize) {
             let start = Instant::now();
-            renderer.render(model, sky, &camera, &settings, &mut target)?;
+            renderer.render(model, sky, &camera, settings, &mut target)?;
             timings.add(start.elapsed(), renderer.stats());
             first.get_or_insert_with(|| target.to_image());
         }

@@ -4,8 +4,8 @@ use clap::Args;
 use glam::DVec3;
 
 use super::parse;
-use crate::batch::{Choice, Placement, Views};
-use crate::camera::{Direction, Lens};
+use crate::batch::{Placement, Selector, Views};
+use crate::camera::{Direction, Framing, Lens};
 
 const SIDES: &[(&str, Direction)] = &[
     ("front", Direction::FRONT),
@@ -17,6 +17,8 @@ const SIDES: &[(&str, Direction)] = &[
     ("iso", Direction::ISOMETRIC),
     ("three-quarter", Direction::THREE_QUARTER),
 ];
+
+const FITS: &[(&str, bool)] = &[("auto", false), ("all", true)];
 
 /// The field of view of an eye that the user places, and so cannot step back to fit the model.
 const EYE_ANGLE: f64 = 45f64.to_radians();
@@ -55,6 +57,14 @@ pub(super) struct CameraFlags {
     /// An orthographic view this many model units high
     #[arg(long, value_name = "UNITS", value_parser = parse::positive, conflicts_with = "fov")]
     ortho_height: Option<f64>,
+    /// The share of a fitted picture that is free on each side; below 0 crops
+    #[arg(long, value_name = "X", value_parser = parse::number, allow_hyphen_values = true)]
+    #[arg(default_value_t = Framing::MARGIN)]
+    margin: f64,
+    /// What a fitted view shows: auto leaves out stray outliers
+    #[arg(long, value_name = "WHAT", value_parser = parse::one_of(FITS), default_value = "auto")]
+    #[arg(action = clap::ArgAction::Set)]
+    fit: bool,
     /// One of the model's own cameras
     #[arg(long, value_name = "NAME|INDEX", group = "placement")]
     #[arg(conflicts_with_all = LENS_FLAGS)]
@@ -79,7 +89,9 @@ impl CameraFlags {
             target: self.target,
             lens: self.lens(),
             fit_height: self.ortho_height.is_none(),
-            animation: self.animation.as_deref().map(Choice::from),
+            margin: self.margin,
+            keep_outliers: self.fit,
+            animation: self.animation.as_deref().map(Selector::from),
             time: self.time,
             ..defaults
         }

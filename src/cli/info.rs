@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::load_flags::LoadFlags;
 use super::{Failure, console};
+use crate::batch::{path_text, terminal_safe};
 use crate::scene::Scene;
 
 #[derive(Args)]
@@ -24,7 +25,11 @@ pub(super) struct Arguments {
 impl Arguments {
     pub fn run(&self) -> Result<(), Failure> {
         let scene = self.load.loader(&super::pool(None)?).model(&self.model)?;
-        let text = if self.json { format!("{:#}", as_json(&scene)) } else { as_table(&scene) };
+        let text = if self.json {
+            terminal_safe(&format!("{:#}", as_json(&scene)))
+        } else {
+            as_table(&scene)
+        };
         Ok(console::print(text)?)
     }
 }
@@ -47,7 +52,7 @@ fn as_json(scene: &Scene) -> Value {
         "lights": scene.light_count(),
         "variants": scene.variants(),
         "extensions": scene.extensions(),
-        "files": Value::from_iter(scene.files().iter().map(|path| path.to_string_lossy())),
+        "files": Value::from_iter(scene.files().iter().map(|path| path_text(path))),
         "warnings": scene.warnings(),
     })
 }

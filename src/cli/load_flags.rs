@@ -1,5 +1,7 @@
 //! Flags about reading models.
 
+use std::time::Duration;
+
 use clap::Args;
 
 use super::parse;
@@ -16,41 +18,61 @@ pub(super) struct LoadFlags {
     pub up: Option<Up>,
     /// Let a model read only files inside its own folder
     #[arg(long)]
-    pub confine: bool,
-    /// Limit on the size of any one file
-    #[arg(long, value_name = "N", default_value_t = Limits::default().file_bytes)]
-    max_file_bytes: u64,
-    /// Limit on triangles, lines and points, counting every instance
-    #[arg(long, value_name = "N", default_value_t = Limits::default().triangles)]
-    max_triangles: u64,
-    /// Limit on the instances drawn
-    #[arg(long, value_name = "N", default_value_t = Limits::default().instances)]
-    max_instances: u64,
-    /// Limit on the pixels of any one image
-    #[arg(long, value_name = "N", default_value_t = Limits::default().texture_pixels)]
-    max_texture_pixels: u64,
-    /// Limit on the levels of the node hierarchy
-    #[arg(long, value_name = "N", default_value_t = Limits::default().node_depth)]
-    max_node_depth: u64,
-    /// Limit on what one model unpacks to
-    #[arg(long, value_name = "N", default_value_t = Limits::default().decompressed_bytes)]
-    max_decompressed_bytes: u64,
+    confine: bool,
+    /// For uploads: --confine, and far lower defaults for all the limits below
+    #[arg(long)]
+    untrusted: bool,
+    /// Limit on memory, such as 800M or 4G [default: what the process may use]
+    #[arg(long, value_name = "BYTES", value_parser = parse::bytes)]
+    max_memory: Option<u64>,
+    /// Limit on the time to load one model and, for render, to draw it
+    #[arg(long, value_name = "SECONDS", value_parser = parse::seconds)]
+    timeout: Option<Duration>,
+    #[arg(long, value_name = "N")]
+    #[arg(help = limit_on("the size of any one file", Limits::default().file_bytes))]
+    max_file_bytes: Option<u64>,
+    #[arg(long, value_name = "N")]
+    #[arg(help = limit_on("triangles, lines and points in all instances", Limits::default().triangles))]
+    max_triangles: Option<u64>,
+    #[arg(long, value_name = "N")]
+    #[arg(help = limit_on("the instances drawn", Limits::default().instances))]
+    max_instances: Option<u64>,
+    #[arg(long, value_name = "N")]
+    #[arg(help = limit_on("the pixels of any one image", Limits::default().texture_pixels))]
+    max_texture_pixels: Option<u64>,
+    #[arg(long, value_name = "N")]
+    #[arg(help = limit_on("the levels of the node hierarchy", Limits::default().node_depth))]
+    max_node_depth: Option<u64>,
+    #[arg(long, value_name = "N")]
+    #[arg(help = limit_on("what one model unpacks to", Limits::default().decompressed_bytes))]
+    max_decompressed_bytes: Option<u64>,
+}
+
+fn limit_on(what: &str, default: u64) -> String {
+    format!("Limit on {what} [default: {default}]")
 }
 
 impl LoadFlags {
     pub fn limits(&self) -> Limits {
+        let defaults = if self.untrusted { Limits::untrusted() } else { Limits::default() };
         Limits {
-            file_bytes: self.max_file_bytes,
-            triangles: self.max_triangles,
-            instances: self.max_instances,
-            texture_pixels: self.max_texture_pixels,
-            node_depth: self.max_node_depth,
-            decompressed_bytes: self.max_decompressed_bytes,
+            file_bytes: self.max_file_bytes.unwrap_or(defaults.file_bytes),
+            triangles: self.max_triangles.unwrap_or(defaults.triangles),
+            instances: self.max_instances.unwrap_or(defaults.instances),
+            texture_pixels: self.max_texture_pixels.unwrap_or(defaults.texture_pixels),
+            node_depth: self.max_node_depth.unwrap_or(defaults.node_depth),
+            decompressed_bytes: self.max_decompressed_bytes.unwrap_or(defaults.decompressed_bytes),
+            memory_bytes: self.max_memory.or(defaults.memory_bytes),
+            timeout: self.timeout.or(defaults.timeout),
         }
     }
 
+    pub fn confines(&self) -> bool {
+        self.confine || self.untrusted
+    }
+
     pub fn loader<'a>(&self, pool: &'a Pool) -> Loader<'a> {
-        let loader = Loader::new(pool).limits(self.limits()).confine(self.confine);
+        let loader = Loader::new(pool).limits(self.limits()).confine(self.confines());
         match self.up {
             Some(up) => loader.up(up),
             None => loader,

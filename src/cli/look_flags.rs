@@ -1,11 +1,14 @@
 //! Flags that decide how a picture looks.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::parse;
 use super::setting_flags::{SettingFlags, heading};
-use crate::batch::{Choice, Sky};
+use crate::Result;
+use crate::batch::{DefaultMaterial, Selector, Sky};
+use crate::load::Loader;
 use crate::renderer::{SettingGroup, Settings};
 use crate::simd::Level;
 
@@ -21,6 +24,18 @@ pub(super) struct LookFlags {
     /// One of the model's material variants
     #[arg(long, value_name = "NAME|INDEX", help_heading = heading(SettingGroup::Look))]
     variant: Option<String>,
+    /// The colour of a model that has no material, such as an STL
+    #[arg(long, value_name = "#rrggbb", value_parser = parse::colour)]
+    #[arg(help_heading = heading(SettingGroup::Look))]
+    color: Option<[u8; 3]>,
+    /// How much of a metal such a model is, from 0 to 1
+    #[arg(long, value_name = "X", value_parser = parse::within(0.0..=1.0))]
+    #[arg(help_heading = heading(SettingGroup::Look))]
+    metallic: Option<f32>,
+    /// How rough such a model is, from 0 to 1
+    #[arg(long, value_name = "X", value_parser = parse::within(0.0..=1.0))]
+    #[arg(help_heading = heading(SettingGroup::Look))]
+    roughness: Option<f32>,
     /// auto, avx512, avx2, neon or scalar; all give the same pixels
     #[arg(long, value_name = "LEVEL", default_value = "auto")]
     #[arg(help_heading = heading(SettingGroup::Pipeline))]
@@ -28,8 +43,18 @@ pub(super) struct LookFlags {
 }
 
 impl LookFlags {
-    pub fn settings(&self) -> Settings {
-        self.settings.0.clone()
+    /// Reads the background's image, if there is one.
+    pub fn settings(&self, loader: &Loader) -> Result<Settings> {
+        let background_image = self.background_file().map(|path| loader.image(path)).transpose()?;
+        Ok(Settings { background_image, ..self.settings.settings.clone() })
+    }
+
+    pub fn background_file(&self) -> Option<&Path> {
+        self.settings.background_file.as_deref()
+    }
+
+    pub fn material(&self) -> DefaultMaterial {
+        DefaultMaterial { color: self.color, metallic: self.metallic, roughness: self.roughness }
     }
 
     /// A folder with the name of an embedded sky is written `./studio`.
@@ -41,8 +66,8 @@ impl LookFlags {
         }
     }
 
-    pub fn variant(&self) -> Option<Choice> {
-        self.variant.as_deref().map(Choice::from)
+    pub fn variant(&self) -> Option<Selector> {
+        self.variant.as_deref().map(Selector::from)
     }
 
     pub fn simd(&self) -> Level {

@@ -10,6 +10,7 @@ mod output_flags;
 mod parse;
 mod path_list;
 mod render;
+mod report_file;
 mod setting_flags;
 mod tally;
 mod timings;
@@ -17,6 +18,7 @@ mod timings;
 mod view;
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -75,8 +77,16 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let outcome = match Program::try_parse_from(arguments) {
         Ok(program) => program.command.run(),
         Err(message) => {
-            // There is nowhere left to report a failure to print.
-            let _ = message.print();
+            // It may quote a file's name. There is nowhere left to report a failure to print.
+            let lines = message
+                .to_string()
+                .lines()
+                .map(|line| console::printable(line) + "\n")
+                .collect::<String>();
+            let _ = match message.use_stderr() {
+                true => io::stderr().write_all(lines.as_bytes()),
+                false => message.print(),
+            };
             return ExitCode::from(if message.use_stderr() { 2 } else { 0 });
         }
     };

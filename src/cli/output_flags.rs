@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueHint};
+use clap::{Arg, ArgGroup, ArgMatches, Args, Command, FromArgMatches, ValueHint};
 
 use super::parse;
 use crate::Result;
 use crate::batch::{Output, Outputs};
 use crate::camera::Convention;
 use crate::export::Format;
+use crate::renderer::Output as Content;
 
 const CONVENTIONS: &[(&str, Convention)] = &[
     ("nerf", Convention::Nerf),
@@ -19,11 +20,11 @@ const CONVENTIONS: &[(&str, Convention)] = &[
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
+#[command(group(ArgGroup::new("files").required(true).multiple(true)))]
 pub(super) struct OutputFlags {
     /// The picture: png, jpg, webp, exr, npy, gif or apng, or - for standard output.
     /// Any name may hold {name}, {ext}, {dir} and {frame}
-    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
-    #[arg(required_unless_present_any = ["depth", "normals", "ids", "save_cameras"])]
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath, group = "files")]
     output: Option<PathBuf>,
     /// The picture's format, as an extension [default: its name's, or png on standard output]
     #[arg(long, value_name = "EXT")]
@@ -32,21 +33,14 @@ pub(super) struct OutputFlags {
     #[arg(long, value_name = "Q", default_value_t = Outputs::default().quality)]
     #[arg(value_parser = clap::value_parser!(u8).range(1..=100))]
     quality: u8,
-    /// Distance along the view axis, 0 where nothing is: npy, exr or 16-bit png
-    #[arg(long, value_name = "OUT")]
-    depth: Option<PathBuf>,
+    #[command(flatten)]
+    truth: TruthFlags,
     /// What one model unit becomes in a depth png
     #[arg(long, value_name = "X", default_value_t = Outputs::default().depth_scale)]
     #[arg(value_parser = parse::positive)]
     depth_scale: f64,
-    /// World-space normals: npy, exr or png
-    #[arg(long, value_name = "OUT")]
-    normals: Option<PathBuf>,
-    /// Object ids, 0 where nothing is: npy, exr or 16-bit png. A JSON table of names goes beside it
-    #[arg(long, value_name = "OUT")]
-    ids: Option<PathBuf>,
     /// The cameras of all views, as JSON
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", group = "files")]
     save_cameras: Option<PathBuf>,
     /// The convention of the saved cameras
     #[arg(long, value_name = "KIND", value_parser = parse::one_of(CONVENTIONS))]
@@ -56,27 +50,19 @@ pub(super) struct OutputFlags {
 
 impl OutputFlags {
     pub fn use_stdout(&self) -> bool {
-        [&self.output, &self.depth, &self.normals, &self.ids]
-            .into_iter()
-            .flatten()
-            .any(|p| p == "-")
+        self.truth.0.iter().map(|(_, path)| path).chain(&self.output).any(|path| path == "-")
     }
 
     pub fn outputs(&self) -> Result<Outputs> {
-        let truth = |path: &Option<PathBuf>| {
-            path.as_deref().map(|path| output(path, None, Format::Npy)).transpose()
-        };
+        let mut outputs = Outputs::default();
         let picture = self.output.as_deref().map(|path| output(path, self.format, Format::Png));
-        Ok(Outputs {
-            picture: picture.transpose()?,
-            depth: truth(&self.depth)?,
-            normals: truth(&self.normals)?,
-            ids: truth(&self.ids)?,
-            cameras: self.save_cameras.clone(),
-            convention: self.camera_format,
-            quality: self.quality,
-            depth_scale: self.depth_scale,
-        })
+        outputs.picture = picture.transpose()?;
+        for (content, path) in &self.truth.0 {
+            outputs.set(*content, Some(output(path, None, Format::Npy)?));
+        }
+        (outputs.cameras, outputs.convention) = (self.save_cameras.clone(), self.camera_format);
+        (outputs.quality, outputs.depth_scale) = (self.quality, self.depth_scale);
+        Ok(outputs)
     }
 }
 
@@ -85,5 +71,48 @@ fn output(path: &Path, format: Option<Format>, on_stdout: Format) -> Result<Outp
         _ if path == "-" => Ok(Output::stdout(format.unwrap_or(on_stdout))),
         Some(format) => Ok(Output::files_as(path, format)),
         None => Output::files(path),
+    }
+}
+
+/// A flag for each of the renderer's outputs but the colour.
+struct TruthFlags(Vec<(Content, PathBuf)>);
+
+/// A file is one object, so the plain `--ids` are those of its nodes.
+fn flags() -> impl Iterator<Item = (Content, String)> {
+    Content::ALL.iter().filter_map(|&content| match content {
+        Content::Color => None,
+        Content::NodeIds => Some((content, "ids".into())),
+        Content::Ids => Some((content, "object-ids".into())),
+        _ => Some((content, content.name().replace('_', "-"))),
+    })
+}
+
+impl Args for TruthFlags {
+    fn augment_args(command: Command) -> Command {
+        command.args(flags().map(|(content, flag)| {
+            let formats = Format::holding(content).iter().map(|one| one.to_string().to_lowercase());
+            let help =
+                format!("{} As {}", content.description(), Vec::from_iter(formats).join(", "));
+            let argument = Arg::new(&flag).long(flag).help(help).group("files");
+            let argument =
+                argument.visible_alias((content == Content::NodeIds).then_some("node-ids"));
+            argument.value_name("OUT").value_parser(clap::value_parser!(PathBuf))
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for TruthFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given =
+            |(content, flag): (_, String)| Some((content, matches.get_one(&flag).cloned()?));
+        Ok(Self(flags().filter_map(given).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
     }
 }

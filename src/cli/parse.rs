@@ -1,10 +1,12 @@
 //! The values that flags take.
 
+use std::time::Duration;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::MAX_SIZE;
 use crate::pool::Pool;
-pub(super) use crate::renderer::text::{Parsed, number, point};
+pub(super) use crate::renderer::text::{Parsed, colour, number, point, within};
 
 /// One of a table's names, which help and completions then list.
 pub(super) fn one_of<T: Clone + Send + Sync + 'static>(
@@ -30,6 +32,28 @@ pub(super) fn threads(text: &str) -> Parsed<usize> {
     threads.ok_or(format!("it must be at most {}", Pool::MAX_THREADS))
 }
 
+/// A count, or a number with K, M, G or T for powers of 1024, perhaps followed by `B` or `iB`.
+pub(super) fn bytes(text: &str) -> Parsed<u64> {
+    let text = text.trim().to_ascii_uppercase();
+    let text = text.trim_end_matches('B').trim_end_matches('I');
+    let mut units = ['K', 'M', 'G', 'T'].into_iter().zip(1..);
+    let scaled =
+        units.find_map(|(unit, power)| Some((text.strip_suffix(unit)?, 1u64 << (10 * power))));
+    let (count, unit) = scaled.unwrap_or((text, 1));
+    let count = positive(count).map_err(|_| "it must be a size such as 800M or 4G")?;
+    Ok((count * unit as f64) as u64)
+}
+
+pub(super) fn seconds(text: &str) -> Parsed<Duration> {
+    Duration::try_from_secs_f64(positive(text)?).map_err(|_| "it is too long".into())
+}
+
+/// `LOW,HIGH` in degrees, as radians.
+pub(super) fn angles(text: &str) -> Parsed<[f64; 2]> {
+    let (low, high) = text.split_once(',').ok_or("it must be LOW,HIGH")?;
+    Ok([angle(low)?, angle(high)?])
+}
+
 /// Degrees, as radians.
 pub(super) fn angle(text: &str) -> Parsed<f64> {
     number(text).map(f64::to_radians)
@@ -52,11 +76,11 @@ mod tests {
     use glam::DVec3;
 
     use super::*;
-    use crate::renderer::text::colour;
 
     #[test]
     fn values_are_read_as_people_type_them() {
         assert_eq!(size("640X480"), Ok((640, 480)));
+        assert_eq!(["4096", "4k", "1.5 GiB"].map(bytes), [Ok(4096), Ok(4096), Ok(3 << 29)]);
         assert_eq!(size("256"), Ok((256, 256)));
         assert_eq!(point("-1, 2.5,1e3"), Ok(DVec3::new(-1.0, 2.5, 1000.0)));
         assert_eq!(colour("#Ff8001"), Ok([255, 128, 1]));

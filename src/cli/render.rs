@@ -23,6 +23,9 @@ pub(super) struct Arguments {
     /// Draw the embedded model
     #[arg(long, conflicts_with = "models")]
     embedded: bool,
+    /// Draw all the models as one scene, each in its own coordinates
+    #[arg(long)]
+    together: bool,
     /// Threads that render, the calling one included [default: the logical cores]
     #[arg(long, value_name = "N", value_parser = parse::threads)]
     threads: Option<usize>,
@@ -49,9 +52,19 @@ struct SeriesFlags {
     /// N views around the model, with steady framing
     #[arg(long, value_name = "N", value_parser = parse::count)]
     turntable: Option<usize>,
+    /// As --turntable N, but the model turns under a fixed light and sky
+    #[arg(long, value_name = "N", value_parser = parse::count)]
+    spin: Option<Option<usize>>,
     /// N views spread over a sphere
     #[arg(long, value_name = "N", value_parser = parse::count, group = "placement")]
     sphere: Option<usize>,
+    /// Keep the sphere's views between these angles above the horizontal [default: -90,90]
+    #[arg(long, value_name = "LOW,HIGH", value_parser = parse::angles, requires = "sphere")]
+    #[arg(allow_hyphen_values = true)]
+    elevations: Option<[f64; 2]>,
+    /// Scatter the sphere's views at random; the same seed gives the same views
+    #[arg(long, value_name = "N", requires = "sphere")]
+    seed: Option<u64>,
     /// The views in a NeRF transforms.json or a file of OpenCV cameras
     #[arg(long, value_name = "FILE", group = "placement", conflicts_with_all = LENS_FLAGS)]
     cameras: Option<PathBuf>,
@@ -87,10 +100,14 @@ struct BatchFlags {
 
 impl Arguments {
     pub fn run(&self) -> Result<(), Failure> {
+        let pool = Arc::new(super::pool(self.threads)?);
+        let loader = self.load.loader(&pool);
         let batch = Batch {
             outputs: self.outputs.outputs().map_err(Failure::Usage)?,
             views: self.views()?,
-            settings: self.look.settings(),
+            settings: self.look.settings(&loader)?,
+            material: self.look.material(),
+            together: self.together,
             sky: self.look.sky(),
             variant: self.look.variant(),
             supersample: self.supersample,
@@ -104,16 +121,31 @@ impl Arguments {
             return Err(Failure::Usage(Error::new(ErrorKind::Misuse, cause)));
         }
         let (sources, found_all) = self.sources()?;
-        let plan = batch.plan(&sources).map_err(Failure::Usage)?;
-        let pool = Arc::new(super::pool(self.threads)?);
-        let tally = Tally::new(plan.model_count(), self.batch.report.as_deref())?;
-        let ran = plan.run(&pool, &self.load.loader(&pool), |event| tally.observe(event));
+        if self.together && !found_all {
+            return Err(Failure::Reported);
+        }
+        let mut plan = batch.plan(&sources).map_err(Failure::Usage)?;
+        let list = self.models.iter().any(|model| model == "-").then_some(Path::new("/dev/stdin"));
+        for (path, role) in [
+            (self.series.cameras.as_deref(), "the camera file"),
+            (self.look.background_file(), "the background"),
+            (list, "the list of models"),
+        ] {
+            plan = path.into_iter().fold(plan, |plan, path| plan.reading(path, role));
+        }
+        let report = self.batch.report.as_deref();
+        if let Some(path) = report.filter(|&path| path != "-") {
+            plan = plan.writing(path, "the report");
+        }
+        plan.check_files(&pool, &loader).map_err(Failure::Usage)?;
+        let tally = Tally::new(plan.model_count(), report, batch.shard)?;
+        let ran = plan.run(&pool, &loader, |event| tally.observe(event));
         let succeeded = tally.finish();
         ran?;
         if succeeded && found_all { Ok(()) } else { Err(Failure::Reported) }
     }
 
-    fn views(&self) -> Result<Views> {
+    fn views(&self) -> Result<Views, Failure> {
         let mut views = self.camera.views();
         let series = &self.series;
         if let Some(count) = series.sphere {
@@ -123,7 +155,16 @@ impl Arguments {
             shots.iter_mut().for_each(|shot| shot.size = self.camera.size.unwrap_or(shot.size));
             views.placement = Placement::Listed(shots);
         }
-        views.turntable = series.turntable;
+        views.elevations = series.elevations.unwrap_or(views.elevations);
+        views.seed = series.seed;
+        (views.turntable, views.spin) = match (series.turntable, series.spin) {
+            (count, None) => (count, false),
+            (Some(count), Some(None)) | (None, Some(Some(count))) => (Some(count), true),
+            _ => {
+                let cause = "give the number of views once: --spin N, or --turntable N --spin";
+                return Err(Failure::Usage(Error::new(ErrorKind::Misuse, cause)));
+            }
+        };
         views.frames_per_second = series.fps;
         views.playback = match series.frames {
             Some(count) => Playback::Frames(count),

@@ -1,6 +1,9 @@
 //! A flag for each of the renderer's settings.
 
-use clap::builder::PossibleValuesParser;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
@@ -8,7 +11,12 @@ use crate::renderer::{Setting, SettingGroup, SettingKind, Settings};
 
 /// The settings after their flags were applied from left to right, so that a flag can override
 /// part of what an earlier one set.
-pub(super) struct SettingFlags(pub Settings);
+#[derive(Default)]
+pub(super) struct SettingFlags {
+    pub settings: Settings,
+    /// The image that `--background` names, which is yet to be read.
+    pub background_file: Option<PathBuf>,
+}
 
 pub(super) fn heading(group: SettingGroup) -> &'static str {
     match group {
@@ -24,24 +32,45 @@ fn flags(setting: &Setting) -> impl Iterator<Item = String> {
     std::iter::once(setting.flag().into()).chain(setting.opposite())
 }
 
+/// Whether `text` names a background's image. A word that is neither a file nor named like an image
+/// is more likely a slip.
+fn is_image(setting: &Setting, text: &OsString) -> bool {
+    setting.kind() == SettingKind::Background
+        && setting.apply(&text.to_string_lossy(), &mut Settings::default()).is_err()
+        && (image::ImageFormat::from_path(text).is_ok() || Path::new(text).is_file())
+}
+
 fn argument(setting: &'static Setting, flag: String) -> Arg {
     let argument = Arg::new(&flag).hide(flag != setting.flag()).long(flag);
     let argument = argument.action(ArgAction::Append).help_heading(heading(setting.group()));
+    let mut help = setting.help().to_owned();
+    let check =
+        |text: OsString| match setting.apply(&text.to_string_lossy(), &mut Settings::default()) {
+            Err(cause) if !is_image(setting, &text) => Err(cause),
+            _ => Ok(text),
+        };
+    let checked = OsStringValueParser::new().try_map(check);
     let argument = match setting.kind() {
         SettingKind::Switch => {
-            return argument.help(setting.help()).num_args(0).default_missing_value("true");
+            return argument
+                .help(help)
+                .num_args(0)
+                .default_missing_value("true")
+                .value_parser(checked);
         }
         SettingKind::Choice { words, .. } => {
-            argument.value_parser(PossibleValuesParser::new(words))
+            argument.value_parser(PossibleValuesParser::new(words).map(OsString::from))
         }
-        _ => argument.allow_hyphen_values(true).value_parser(|text: &str| {
-            setting.apply(text, &mut Settings::default()).map(|()| text.to_owned())
-        }),
+        SettingKind::Background => {
+            help += "; or an image, which is scaled and cropped to cover the picture";
+            argument.value_parser(checked)
+        }
+        _ => argument.allow_hyphen_values(true).value_parser(checked),
     };
     argument.value_name(setting.placeholder()).help(match &setting.values(&Settings::default())[..]
     {
-        [default] => format!("{} [default: {default}]", setting.help()),
-        _ => setting.help().into(),
+        [default] => format!("{help} [default: {default}]"),
+        _ => help,
     })
 }
 
@@ -58,20 +87,32 @@ impl Args for SettingFlags {
 
 impl FromArgMatches for SettingFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut flags = Self(Settings::default());
+        let mut flags = Self::default();
         flags.update_from_arg_matches(matches).map(|()| flags)
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         let mut given = Vec::new();
-        for flag in Settings::all().iter().flat_map(flags) {
-            let places = matches.indices_of(&flag).into_iter().flatten();
-            let texts = matches.get_many::<String>(&flag).into_iter().flatten();
-            given.extend(places.zip(texts).map(|(place, text)| (place, flag.clone(), text)));
+        for setting in Settings::all() {
+            for flag in flags(setting) {
+                let places = matches.indices_of(&flag).into_iter().flatten();
+                let texts = matches.get_many::<OsString>(&flag).into_iter().flatten();
+                given.extend(
+                    places.zip(texts).map(|(place, text)| (place, setting, flag.clone(), text)),
+                );
+            }
         }
-        given.sort();
-        let applied = given.iter().try_for_each(|(_, flag, text)| self.0.set(flag, text));
-        applied.map_err(|error| clap::Error::raw(ErrorKind::ValueValidation, error))
+        given.sort_by_key(|&(place, ..)| place);
+        for (_, setting, flag, text) in given {
+            if setting.kind() == SettingKind::Background {
+                self.background_file = is_image(setting, text).then(|| text.into());
+            }
+            if !is_image(setting, text) {
+                let applied = self.settings.set(&flag, &text.to_string_lossy());
+                applied.map_err(|error| clap::Error::raw(ErrorKind::ValueValidation, error))?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -83,7 +124,7 @@ mod tests {
     fn parse(line: &str) -> Result<Settings, clap::Error> {
         let command = SettingFlags::augment_args(Command::new("test")).no_binary_name(true);
         let matches = command.try_get_matches_from(line.split_whitespace())?;
-        SettingFlags::from_arg_matches(&matches).map(|flags| flags.0)
+        SettingFlags::from_arg_matches(&matches).map(|flags| flags.settings)
     }
 
     #[test]

@@ -1,15 +1,14 @@
 //! What the user sees of a running batch: a progress bar, messages and the report.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::console;
-use crate::batch::{Event, Outcome, Report};
+use super::{console, report_file};
+use crate::batch::{Event, Outcome, Report, Shard, path_text};
 use crate::{Error, Result};
 
 /// Steps of the bar for one model.
@@ -35,8 +34,8 @@ struct State {
 }
 
 impl Tally {
-    pub fn new(models: usize, report: Option<&Path>) -> Result<Self> {
-        let open = |path: &Path| match open_report(path) {
+    pub fn new(models: usize, report: Option<&Path>, shard: Shard) -> Result<Self> {
+        let open = |path: &Path| match report_file::open(path, shard) {
             Ok(writer) => Ok((path.to_owned(), writer)),
             Err(cause) => Err(Error::from(cause).in_file(path)),
         };
@@ -83,7 +82,7 @@ impl Tally {
 impl State {
     fn record(&mut self, report: &Report) {
         for warning in &report.warnings {
-            console::warning(format!("{}: {warning}", report.model.display()));
+            console::warning(format!("{}: {warning}", path_text(&report.model)));
         }
         if let Outcome::Failed(error) = &report.outcome {
             console::error(error);
@@ -97,12 +96,4 @@ impl State {
             (self.report, self.report_failed) = (None, true);
         }
     }
-}
-
-fn open_report(path: &Path) -> io::Result<Box<dyn Write + Send>> {
-    if path == "-" {
-        return Ok(Box::new(io::stdout()));
-    }
-    fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
-    Ok(Box::new(File::create(path)?))
 }

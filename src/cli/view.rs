@@ -16,6 +16,9 @@ pub(super) struct Arguments {
     /// Model files, or folders of them; the first is shown [default: the embedded one]
     #[arg(value_name = "MODEL")]
     models: Vec<PathBuf>,
+    /// Show all the models as one scene, each in its own coordinates
+    #[arg(long)]
+    together: bool,
     /// A folder whose images and sub-folders are offered as skyboxes
     #[arg(long, value_name = "FOLDER")]
     skyboxes: Vec<PathBuf>,
@@ -39,11 +42,14 @@ impl Arguments {
             size: self.camera.size.map_or(Viewer::new().size, Into::into),
             views: self.camera.views(),
             variant: self.look.variant(),
-            settings: self.look.settings(),
+            settings: self.look.settings(&self.load.loader(&super::pool(Some(1))?))?,
+            background_file: self.look.background_file().map(Into::into),
+            material: self.look.material(),
+            together: self.together,
             threads: self.threads,
             simd: self.look.simd(),
             limits: self.load.limits(),
-            confine: self.load.confine,
+            confine: self.load.confines(),
             up: self.load.up,
         };
         Ok(viewer.run()?)

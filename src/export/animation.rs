@@ -1,47 +1,48 @@
 //! Looping GIF and APNG files, a few frames at a time.
 
-use image::RgbaImage;
+use std::io::Write;
+
 use png::{BitDepth, ColorType};
 
 use super::palette::gif_frame;
 use super::picture::Png;
-use super::{Format, encoder_error};
+use super::{Format, Picture, encoder_error};
 use crate::pool::Pool;
 use crate::{Error, Result};
 
-/// An animation that is being encoded into a buffer.
-pub(crate) struct Animation<'a> {
-    encoder: Encoder<'a>,
+/// An animation that is being encoded.
+pub(crate) struct Animation<W: Write> {
+    encoder: Encoder<W>,
     size: (u32, u32),
     frames_per_second: f64,
     added: u32,
 }
 
-enum Encoder<'a> {
-    Gif(gif::Encoder<&'a mut Vec<u8>>),
-    Apng(png::Writer<&'a mut Vec<u8>>),
+enum Encoder<W: Write> {
+    Gif(gif::Encoder<W>),
+    Apng(png::Writer<W>),
 }
 
-impl<'a> Animation<'a> {
+impl<W: Write> Animation<W> {
     pub fn new(
-        bytes: &'a mut Vec<u8>,
+        out: W,
         format: Format,
         size: (u32, u32),
         (frames, frames_per_second): (u32, f64),
     ) -> Result<Self> {
         let encoder = if format == Format::Gif {
-            let mut encoder = gif_encoder(bytes, size)?;
+            let mut encoder = gif_encoder(out, size)?;
             encoder.set_repeat(gif::Repeat::Infinite).map_err(encoder_error)?;
             Encoder::Gif(encoder)
         } else {
-            let mut encoder = Png::new(size, ColorType::Rgba, BitDepth::Eight).encoder(bytes)?;
+            let mut encoder = Png::new(size, ColorType::Rgba, BitDepth::Eight).encoder(out)?;
             encoder.set_animated(frames, 0).map_err(encoder_error)?;
             Encoder::Apng(encoder.write_header().map_err(encoder_error)?)
         };
         Ok(Self { encoder, size, frames_per_second, added: 0 })
     }
 
-    pub fn add(&mut self, pictures: &[&RgbaImage], pool: &Pool) -> Result<()> {
+    pub fn add(&mut self, pictures: &[Picture], pool: &Pool) -> Result<()> {
         if pictures.iter().any(|picture| picture.dimensions() != self.size) {
             return Err(Error::misuse("the frames of an animation must all have one size"));
         }
@@ -49,9 +50,7 @@ impl<'a> Animation<'a> {
         self.added += pictures.len() as u32;
         match &mut self.encoder {
             Encoder::Gif(encoder) => {
-                for (mut frame, index) in
-                    pool.map(pictures, |&one| gif_frame(one)).into_iter().zip(frames)
-                {
+                for (mut frame, index) in pool.map(pictures, gif_frame).into_iter().zip(frames) {
                     // Browsers slow down frames that are shorter than two hundredths.
                     frame.delay = ticks(index, 100.0 / self.frames_per_second).max(2);
                     encoder.write_lzw_pre_encoded_frame(&frame).map_err(encoder_error)?;
@@ -75,11 +74,11 @@ impl<'a> Animation<'a> {
             Encoder::Apng(writer) => writer.finish().map_err(encoder_error),
         }
     }
+}
 
-    pub(super) fn still_gif(bytes: &mut Vec<u8>, picture: &RgbaImage) -> Result<()> {
-        let mut encoder = gif_encoder(bytes, picture.dimensions())?;
-        encoder.write_lzw_pre_encoded_frame(&gif_frame(picture)).map_err(encoder_error)
-    }
+pub(super) fn still_gif(picture: &Picture, out: impl Write) -> Result<()> {
+    let mut encoder = gif_encoder(out, picture.dimensions())?;
+    encoder.write_lzw_pre_encoded_frame(&gif_frame(picture)).map_err(encoder_error)
 }
 
 /// The length of a frame in whole ticks, rounded so that the errors do not add up.
@@ -88,11 +87,11 @@ fn ticks(frame: u32, ticks_per_frame: f64) -> u16 {
     (start(frame + 1) - start(frame)) as u16
 }
 
-fn gif_encoder(bytes: &mut Vec<u8>, size: (u32, u32)) -> Result<gif::Encoder<&mut Vec<u8>>> {
+fn gif_encoder<W: Write>(out: W, size: (u32, u32)) -> Result<gif::Encoder<W>> {
     let (Ok(width @ 1..), Ok(height @ 1..)) = (size.0.try_into(), size.1.try_into()) else {
         return Err(Error::limit("a GIF is from 1 to 65,535 pixels a side"));
     };
-    gif::Encoder::new(bytes, width, height, &[]).map_err(encoder_error)
+    gif::Encoder::new(out, width, height, &[]).map_err(encoder_error)
 }
 
 #[cfg(test)]
@@ -101,7 +100,7 @@ mod tests {
 
     use image::codecs::gif::GifDecoder;
     use image::codecs::png::PngDecoder;
-    use image::{AnimationDecoder, Frame, Rgba};
+    use image::{AnimationDecoder, Frame, Rgba, RgbaImage};
 
     use super::*;
 
@@ -117,7 +116,10 @@ mod tests {
     fn encoded(format: Format) -> Cursor<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut animation = Animation::new(&mut bytes, format, (24, 8), (3, 30.0)).unwrap();
-        animation.add(&pictures().each_ref(), &Pool::new(2).unwrap()).unwrap();
+        let pictures = pictures();
+        let views =
+            pictures.each_ref().map(|one| Picture::from_raw(24, 8, &one.as_raw()[..]).unwrap());
+        animation.add(&views, &Pool::new(2).unwrap()).unwrap();
         animation.finish().unwrap();
         Cursor::new(bytes)
     }

@@ -9,6 +9,7 @@ mod format;
 mod npy;
 mod palette;
 mod picture;
+mod plane;
 mod truth;
 
 use std::path::Path;
@@ -17,8 +18,13 @@ use image::RgbaImage;
 
 pub(crate) use animation::Animation;
 pub use file::write;
+#[cfg(feature = "viewer")]
+pub(crate) use file::write_new;
+pub(crate) use file::{Spool, copy};
 pub use format::Format;
+pub(crate) use picture::Picture;
 pub use picture::{encode, encode_linear};
+pub(crate) use plane::{Encoding, Plane, Values, nearest_srgb};
 pub use truth::{encode_depth, encode_ids, encode_normals};
 
 use crate::{Error, ErrorKind, Result};

@@ -2,10 +2,11 @@
 
 use color_quant::NeuQuant;
 use glam::{IVec4, U8Vec4};
-use image::RgbaImage;
+
+use super::Picture;
 
 /// Reduces a picture to a palette of its own.
-pub(super) fn gif_frame(picture: &RgbaImage) -> gif::Frame<'static> {
+pub(super) fn gif_frame(picture: &Picture) -> gif::Frame<'static> {
     const TRANSPARENT: u8 = 255;
     const SAMPLES: usize = 30_000;
     let shown = |pixel: &[u8; 4]| (pixel[3] >= 128).then_some([pixel[0], pixel[1], pixel[2], 255]);

@@ -1,15 +1,21 @@
 //! Still colour pictures.
 
-use std::io::Cursor;
+use std::io::Write;
 
 use image::codecs::jpeg::JpegEncoder;
-use image::codecs::openexr::OpenExrEncoder;
 use image::codecs::webp::WebPEncoder;
-use image::{ExtendedColorType, ImageEncoder, Rgba32FImage, RgbaImage};
+use image::{
+    ExtendedColorType, GenericImageView, ImageBuffer, ImageEncoder, Rgb, Rgba, Rgba32FImage,
+    RgbaImage,
+};
 use png::{BitDepth, ColorType};
 
-use super::{Animation, Format, encoder_error, npy};
+use super::{Encoding, Format, Plane, Values, animation, encoder_error};
+use crate::renderer::Output;
 use crate::{Error, Result};
+
+/// An sRGB picture with straight alpha, in someone else's memory.
+pub(crate) type Picture<'a> = ImageBuffer<Rgba<u8>, &'a [u8]>;
 
 /// Encodes an sRGB picture with straight alpha. `quality`, from 1 to 100, matters to JPEG only.
 ///
@@ -18,35 +24,40 @@ use crate::{Error, Result};
 /// shorter than its buffer.
 pub fn encode(picture: &RgbaImage, format: Format, quality: u8) -> Result<Vec<u8>> {
     check_length(picture.dimensions(), picture.len())?;
+    let (size, values) = (picture.dimensions(), Values::U8(picture));
+    Plane { output: Output::Color, size, values }.to_bytes(Encoding { quality, ..format.into() })
+}
+
+pub(super) fn write(picture: &Picture, encoding: Encoding, out: impl Write) -> Result<()> {
     let (width, height) = picture.dimensions();
-    let mut bytes = Vec::new();
-    match format {
-        Format::Png | Format::Apng => return encode_png(picture),
-        Format::Jpeg => JpegEncoder::new_with_quality(&mut bytes, quality)
-            .write_image(&over_white(picture), width, height, ExtendedColorType::Rgb8)
-            .map_err(encoder_error)?,
-        Format::WebP => WebPEncoder::new_lossless(&mut bytes)
+    match encoding.format {
+        Format::Png | Format::Apng => write_png(picture, out),
+        Format::Jpeg => {
+            // The encoder writes a byte at a time.
+            let mut out = std::io::BufWriter::new(out);
+            let mut encoder = JpegEncoder::new_with_quality(&mut out, encoding.quality);
+            encoder.encode_image(&OverWhite(picture)).map_err(encoder_error)?;
+            Ok(out.flush()?)
+        }
+        Format::WebP => WebPEncoder::new_lossless(out)
             .write_image(picture, width, height, ExtendedColorType::Rgba8)
-            .map_err(encoder_error)?,
-        Format::Gif => Animation::still_gif(&mut bytes, picture)?,
-        Format::Exr | Format::Npy => {
-            return Err(format.cannot_hold("an 8-bit picture", "PNG, JPEG, WebP or GIF"));
+            .map_err(encoder_error),
+        Format::Gif => animation::still_gif(picture, out),
+        format @ (Format::Exr | Format::Npy) => {
+            Err(format.cannot_hold("an 8-bit picture", "PNG, JPEG, WebP or GIF"))
         }
     }
-    Ok(bytes)
 }
 
 /// Encodes a picture in linear light with straight alpha, as EXR or as a height × width × 4 array.
+/// EXR holds the colours multiplied by alpha, as that format defines.
 ///
 /// # Errors
 /// The format is another, or the picture is empty or shorter than its buffer.
 pub fn encode_linear(picture: &Rgba32FImage, format: Format) -> Result<Vec<u8>> {
     check_length(picture.dimensions(), picture.len())?;
-    match format {
-        Format::Exr => exr(picture.dimensions(), ExtendedColorType::Rgba32F, picture),
-        Format::Npy => Ok(npy::encode(picture.dimensions(), 4, picture)),
-        _ => Err(format.cannot_hold("linear light", "EXR or NPY")),
-    }
+    let (size, values) = (picture.dimensions(), Values::F32(picture));
+    Plane { output: Output::Color, size, values }.to_bytes(format)
 }
 
 /// `image` lets a buffer be longer than its picture, and its encoders then panic.
@@ -60,32 +71,29 @@ fn check_length((width, height): (u32, u32), values: usize) -> Result<()> {
     Ok(())
 }
 
-fn encode_png(picture: &RgbaImage) -> Result<Vec<u8>> {
-    let mut png = Png::new(picture.dimensions(), ColorType::Rgba, BitDepth::Eight);
+fn write_png(picture: &Picture, out: impl Write) -> Result<()> {
+    let png = |colour| Png::new(picture.dimensions(), colour, BitDepth::Eight);
     let (pixels, _) = picture.as_chunks::<4>();
     if pixels.iter().fold(u8::MAX, |all, pixel| all & pixel[3]) < u8::MAX {
-        return png.encode(picture);
+        return png(ColorType::Rgba).write(pixels, |&pixel| pixel, out);
     }
-    png.info.color_type = ColorType::Rgb;
-    let opaque: Vec<[u8; 3]> =
-        pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
-    png.encode(opaque.as_flattened())
+    png(ColorType::Rgb).write(pixels, |&[red, green, blue, _]| [red, green, blue], out)
 }
 
-fn over_white(picture: &RgbaImage) -> Vec<u8> {
-    let blend = |&[red, green, blue, alpha]: &[u8; 4]| {
+struct OverWhite<'a>(&'a Picture<'a>);
+
+impl GenericImageView for OverWhite<'_> {
+    type Pixel = Rgb<u8>;
+
+    fn dimensions(&self) -> (u32, u32) {
+        self.0.dimensions()
+    }
+
+    fn get_pixel(&self, x: u32, y: u32) -> Rgb<u8> {
+        let [red, green, blue, alpha] = self.0[(x, y)].0;
         let ink = |value: u8| (u16::from(255 - value) * u16::from(alpha) + 127) / 255;
-        [red, green, blue].map(|value| 255 - ink(value) as u8)
-    };
-    picture.as_chunks().0.iter().flat_map(blend).collect()
-}
-
-pub(super) fn exr(size: (u32, u32), layout: ExtendedColorType, data: &[f32]) -> Result<Vec<u8>> {
-    let mut bytes = Cursor::new(Vec::new());
-    OpenExrEncoder::new(&mut bytes)
-        .write_image(bytemuck::cast_slice(data), size.0, size.1, layout)
-        .map_err(encoder_error)?;
-    Ok(bytes.into_inner())
+        Rgb([red, green, blue].map(|value| 255 - ink(value) as u8))
+    }
 }
 
 /// A PNG's header, and the choice of speed over size that every PNG here shares.
@@ -100,25 +108,33 @@ impl Png {
         Self { info }
     }
 
-    pub fn encoder(self, bytes: &mut Vec<u8>) -> Result<png::Encoder<'static, &mut Vec<u8>>> {
-        let mut encoder = png::Encoder::with_info(bytes, self.info).map_err(encoder_error)?;
+    pub fn encoder<W: Write>(self, out: W) -> Result<png::Encoder<'static, W>> {
+        let mut encoder = png::Encoder::with_info(out, self.info).map_err(encoder_error)?;
         encoder.set_compression(png::Compression::Fast);
         encoder.set_filter(png::Filter::Paeth);
         Ok(encoder)
     }
 
-    pub fn encode(self, data: &[u8]) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        let mut writer = self.encoder(&mut bytes)?.write_header().map_err(encoder_error)?;
-        writer.write_image_data(data).and_then(|()| writer.finish()).map_err(encoder_error)?;
-        Ok(bytes)
+    /// Turns `pixels` into their `bytes` a row at a time.
+    pub fn write<T, const N: usize>(
+        self,
+        pixels: &[T],
+        bytes: impl Fn(&T) -> [u8; N],
+        out: impl Write,
+    ) -> Result<()> {
+        let width = self.info.width as usize;
+        let mut writer = self.encoder(out)?.write_header().map_err(encoder_error)?;
+        let mut stream = writer.stream_writer_with_size(1 << 16).map_err(encoder_error)?;
+        for row in pixels.chunks(width) {
+            stream.write_all(Vec::from_iter(row.iter().map(&bytes)).as_flattened())?;
+        }
+        stream.finish().map_err(encoder_error)?;
+        writer.finish().map_err(encoder_error)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use image::Rgba;
-
     use super::*;
 
     fn decoded(picture: &RgbaImage, format: Format) -> RgbaImage {
@@ -150,9 +166,10 @@ mod tests {
     }
 
     #[test]
-    fn exr_keeps_values_above_one() {
+    fn exr_is_premultiplied_and_keeps_values_above_one() {
         let picture = Rgba32FImage::from_pixel(3, 2, Rgba([1e6, 0.25, 1e-6, 0.5]));
         let bytes = encode_linear(&picture, Format::Exr).unwrap();
-        assert_eq!(image::load_from_memory(&bytes).unwrap().into_rgba32f(), picture);
+        let read = image::load_from_memory(&bytes).unwrap().into_rgba32f();
+        assert_eq!(read, Rgba32FImage::from_pixel(3, 2, Rgba([5e5, 0.125, 5e-7, 0.5])));
     }
 }

@@ -1,5 +1,9 @@
 //! What every format's reader shares: side files, warnings, limits and progress.
 
+mod picture;
+mod survey;
+mod watch;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -7,20 +11,30 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use watch::Watch;
+pub(crate) use watch::timed_out;
+
+use super::detect::Format;
 use super::limits::check_limit;
 use super::{Limits, Loader, files};
-use crate::pool::{Pool, Progress};
+use crate::pool::Pool;
 use crate::{Error, ErrorKind, Result};
 
 /// The state of one load. Pool tasks share it.
 pub(super) struct Context<'a> {
     pub pool: &'a Pool,
     pub limits: &'a Limits,
-    pub progress: &'a Progress,
+    pub progress: Watch<'a>,
     /// Where side files are. A model from bytes may have none.
     folder: Option<PathBuf>,
     confine: bool,
+    /// The main file, if it is on disk.
+    model: Option<PathBuf>,
+    /// In a survey, which reads no images, every side file that was found.
+    found: Option<&'a Mutex<Vec<PathBuf>>>,
     unpacked: AtomicU64,
+    /// The estimate of the memory that the load has taken or is about to.
+    memory: AtomicU64,
     // Sorted sets, so that the order does not depend on which task came first.
     warnings: Mutex<BTreeSet<String>>,
     files: Mutex<BTreeSet<PathBuf>>,
@@ -32,12 +46,15 @@ impl<'a> Context<'a> {
         Self {
             pool: loader.pool,
             limits: &loader.limits,
-            progress: &loader.progress,
+            progress: Watch::start(&loader.progress, loader.limits.timeout),
             folder: loader.folder.clone().or_else(|| Some(path?.parent()?.to_owned())).map(
                 |folder| if folder.as_os_str().is_empty() { PathBuf::from(".") } else { folder },
             ),
             confine: loader.confine,
+            model: path.map(Into::into),
+            found: None,
             unpacked: AtomicU64::new(0),
+            memory: AtomicU64::new(0),
             warnings: Mutex::default(),
             files: Mutex::default(),
         }
@@ -54,7 +71,16 @@ impl<'a> Context<'a> {
         let limit = self.limits.decompressed_bytes;
         check_limit(bytes, limit, "unpacked bytes")?;
         let before = self.unpacked.fetch_add(bytes, Ordering::Relaxed);
-        check_limit(before.saturating_add(bytes), limit, "unpacked bytes")
+        check_limit(before.saturating_add(bytes), limit, "unpacked bytes")?;
+        // What is unpacked gets normals and tangents, or mipmaps.
+        self.expect_memory(bytes.saturating_mul(2))
+    }
+
+    /// Counts bytes of memory about to be allocated, and fails past the limit.
+    pub fn expect_memory(&self, bytes: u64) -> Result<()> {
+        self.limits.check_memory(bytes)?;
+        let before = self.memory.fetch_add(bytes, Ordering::Relaxed);
+        self.limits.check_memory(before.saturating_add(bytes))
     }
 
     /// Runs `task` on each item in parallel, as one step of progress each. A failure skips the
@@ -94,14 +120,30 @@ impl<'a> Context<'a> {
             let beside = referrer.and_then(Path::parent).and_then(|near| look_in(near).ok());
             beside.map_or_else(|| look_in(folder), Ok)
         };
-        search().map_err(|error| error.in_file(name))
+        let path = search().map_err(|error| error.in_file(name))?;
+        if let Some(found) = self.found {
+            found.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
+        }
+        Ok(path)
     }
 
     /// Reads a file that the user named, or that [`find`](Self::find) returned.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
         self.progress.check()?;
-        let bytes =
-            files::read_regular(path, self.limits.file_bytes).map_err(|e| e.in_file(path))?;
+        if self.found.is_some() && image::ImageFormat::from_path(path).is_ok() {
+            return Err(Error::new(ErrorKind::Io, "a survey reads no images"));
+        }
+        let read = || -> Result<_> {
+            let length = path.metadata()?.len();
+            check_limit(length, self.limits.file_bytes, "bytes in one file")?;
+            self.expect_memory(length)?;
+            let bytes = files::read_regular(path, self.limits.file_bytes)?;
+            if self.model.as_deref() == Some(path) && self.found.is_none() {
+                self.expect_memory(parsing_memory(&bytes, path))?;
+            }
+            Ok(bytes)
+        };
+        let bytes = read().map_err(|error| error.in_file(path))?;
         self.files.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
         Ok(bytes)
     }
@@ -112,6 +154,30 @@ impl<'a> Context<'a> {
         let files = self.files.into_inner().unwrap_or_else(PoisonError::into_inner);
         (warnings.into_iter().collect(), files.into_iter().collect())
     }
+}
+
+/// What a model takes to parse, besides its file and what its reader [reserves](Context::reserve).
+/// The factors are a little above the peaks measured on plain meshes and clouds.
+fn parsing_memory(bytes: &[u8], path: &Path) -> u64 {
+    let is_binary = bytes[bytes.len() / 2..].iter().take(1024).any(|&byte| byte == 0);
+    let factor = match Format::detect(bytes, path) {
+        Ok(Format::Gltf | Format::ThreeMf) | Err(_) => 0,
+        Ok(Format::Stl) => {
+            if is_binary {
+                2
+            } else {
+                1
+            }
+        }
+        Ok(_) => {
+            if is_binary {
+                6
+            } else {
+                4
+            }
+        }
+    };
+    factor * bytes.len() as u64
 }
 
 /// Runs a third-party decoder, and turns its panic into an error.

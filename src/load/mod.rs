@@ -34,8 +34,10 @@ use crate::Result;
 use crate::pool::{Pool, Progress};
 use crate::scene::{Primitive, Scene};
 use context::Context;
+pub(crate) use context::timed_out;
 use detect::Format;
 pub use limits::Limits;
+pub(crate) use limits::memory;
 use limits::{check_drawn, check_limit};
 
 /// The axis that points up in a file. Loading turns it to +Y.

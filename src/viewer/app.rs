@@ -38,6 +38,8 @@ pub(super) struct App {
     pub skies: Picker<Sky, Environment>,
     /// Lights the model if no sky could be loaded.
     plain_sky: Arc<Environment>,
+    /// The models that are shown together with the first.
+    companions: Vec<PathBuf>,
     pub canvas: Canvas,
     /// The size of the model's picture in pixels.
     pub size: [u32; 2],
@@ -58,8 +60,12 @@ impl App {
         let sky_changed = alarm("sky", |app| app.load_sky(app.skies.wanted()));
         let target = Target::new(options.size[0], options.size[1])?;
         let service = RenderService::new(options.simd, poster, target);
+        let mut entries = catalogue::models(&options.models)?;
+        // The last entry is the embedded model.
+        let end = if options.together { entries.len().max(2) - 1 } else { 1 };
         Ok(Self {
-            models: Picker::new(catalogue::models(&options.models)?, model_changed),
+            companions: entries.drain(1..end).filter_map(|entry| entry.path).collect(),
+            models: Picker::new(entries, model_changed),
             skies: Picker::new(catalogue::skies(&options.sky, &options.sky_folders)?, sky_changed),
             plain_sky: Arc::new(Environment::uniform(glam::Vec3::splat(0.6), &pool)),
             canvas: Canvas::new(Worker::start("render", || service)?),
@@ -83,7 +89,9 @@ impl App {
             (options.views, options.variant) = (Views::default(), None);
         }
         let entry = &self.models.entries()[index];
-        self.models.start(index, library::load_model(entry, &options, self.size, &self.pool));
+        let companions = self.companions.iter().filter(|_| index == 0);
+        let paths = entry.path.iter().chain(companions).cloned().collect();
+        self.models.start(index, library::load_model(paths, &options, self.size, &self.pool));
     }
 
     pub fn load_sky(&mut self, index: usize) {
@@ -160,6 +168,9 @@ impl App {
         let Some(request) = self.request() else { return };
         let Some(orbit) = self.model().and_then(|model| request.eye.orbit(model)) else { return };
         let framing = Framing::new(self.size[0], self.size[1]).lens(orbit.lens);
+        let framing = framing
+            .margin(self.options.views.margin)
+            .keep_outliers(self.options.views.keep_outliers);
         self.order(Order::Fit(request, framing.direction(orbit.direction)));
     }
 
@@ -190,9 +201,8 @@ impl App {
     pub fn print_command(&mut self) {
         let Some(request) = self.request() else { return };
         let origins = Origins {
-            model: self.models.shown().and_then(|(entry, _)| entry.path.as_deref()),
             sky: self.skies.shown().map(|(entry, _)| &entry.source),
-            up: self.options.up,
+            options: &self.options,
         };
         let printed =
             writeln!(std::io::stdout(), "{}", command::render_command(&request, &origins));

@@ -5,29 +5,30 @@ use std::path::Path;
 
 use glam::DVec3;
 
+use super::Viewer;
 use super::navigation::Eye;
 use super::render::Request;
 use crate::batch::Sky;
 use crate::camera::{Lens, Orbit};
-use crate::load::Up;
-use crate::renderer::text::{degrees, rounded};
+use crate::renderer::text::{degrees, hex, rounded};
 use crate::renderer::{SettingKind, Settings};
 
 /// Where the things in a request came from.
 pub(super) struct Origins<'a> {
-    pub model: Option<&'a Path>,
     pub sky: Option<&'a Sky>,
-    pub up: Option<Up>,
+    pub options: &'a Viewer,
 }
 
 pub(super) fn render_command(request: &Request, origins: &Origins) -> String {
     let mut command = Command("rastile render".into());
-    if let Some(path) = origins.model {
-        command.word(quoted(path));
-        command.option("up", origins.up.map(name));
-    } else {
-        command.word("--embedded");
+    let (paths, options) = (&request.posing.subject.0.paths, origins.options);
+    paths.iter().for_each(|path| command.word(quoted(path)));
+    match paths.len() {
+        0 => command.word("--embedded"),
+        1 => {}
+        _ => command.word("--together"),
     }
+    command.option("up", options.up.filter(|_| !paths.is_empty()).map(name));
     command.word("-o view.png");
     command.value("size", format!("{}x{}", request.size[0], request.size[1]));
     match origins.sky {
@@ -44,7 +45,13 @@ pub(super) fn render_command(request: &Request, origins: &Origins) -> String {
         command.value("time", rounded(moment.seconds, 4));
     }
     command.option("variant", request.posing.variant);
+    command.option("color", options.material.color.map(|color| format!("'{}'", hex(color))));
+    command.option("metallic", options.material.metallic);
+    command.option("roughness", options.material.roughness);
     command.settings(&request.settings);
+    let photograph =
+        request.settings.background_image.as_ref().and(options.background_file.as_deref());
+    command.option("background", photograph.map(quoted));
     command.0
 }
 
@@ -108,6 +115,10 @@ fn name(variant: impl std::fmt::Debug) -> String {
 /// An absolute path works from any folder, and cannot be taken for a flag or an embedded sky.
 fn quoted(path: &Path) -> String {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    // Quoting fails only for a NUL, which no file's name holds.
-    shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned()
+    match path.to_str().filter(|text| !text.contains(char::is_control)) {
+        // Quoting fails only for a NUL, which is a control character.
+        Some(text) => shlex::try_quote(text).unwrap_or_default().into_owned(),
+        // In these quotes the shell undoes the escapes, so the terminal sees no such byte.
+        None => format!("$'{}'", path.as_os_str().as_encoded_bytes().escape_ascii()),
+    }
 }

@@ -1,11 +1,12 @@
 //! The jobs that load models and skies.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Viewer;
 use super::catalogue::Entry;
 use super::picker::Loaded;
-use crate::batch::{Sky, View, Views};
+use crate::batch::{Selector, Sky, View, Views, moment_in};
 use crate::environment::Environment;
 use crate::load::Loader;
 use crate::pool::{Job, Pool, Progress};
@@ -15,31 +16,49 @@ use crate::{Result, assets};
 /// A model, and how it is first shown.
 pub(super) struct Subject {
     pub model: Model,
+    /// The models that are shown together with it.
+    pub companions: Vec<Model>,
+    /// Of all of them. There is none for the embedded model.
+    pub paths: Vec<PathBuf>,
     pub view: View,
     pub variant: Option<usize>,
 }
 
-/// Loads a model, and finds its opening view for a picture of `size`.
+/// Loads models, or with no path the embedded one, and finds the opening view for a picture of
+/// `size`.
 pub(super) fn load_model(
-    entry: &Entry<()>,
+    paths: Vec<PathBuf>,
     options: &Viewer,
     size: [u32; 2],
     pool: &Arc<Pool>,
 ) -> Job<Loaded<Subject>> {
-    let path = entry.path.clone();
     start(options, pool, move |loader, options, pool| {
-        let scene = match (&path, options.up) {
-            (Some(path), Some(up)) => loader.up(up).model(path)?,
-            (Some(path), None) => loader.model(path)?,
-            (None, _) => assets::model(&loader)?,
-        };
-        scene.warnings().iter().for_each(|warning| log::warn!("{warning}"));
-        let view = Views { size: size.into(), ..options.views.clone() }.of(&scene, pool)?[0];
-        let variant = options.variant.as_ref().map(|name| name.variant_of(&scene)).transpose()?;
-        let files = path.map_or_else(Vec::new, |_| scene.files().to_vec());
-        let mut model = Model::new(scene, pool)?;
-        model.set_time(view.moment, pool)?;
-        Ok(Loaded { value: Arc::new(Subject { model, view, variant }), files })
+        let mut scenes =
+            Vec::from_iter(paths.is_empty().then(|| assets::model(&loader)).transpose()?);
+        let loader = options.up.into_iter().fold(loader, Loader::up);
+        for path in &paths {
+            scenes.push(loader.model(path)?);
+        }
+        scenes.iter_mut().for_each(|scene| options.material.apply(scene));
+        let (all, views) =
+            (Vec::from_iter(&scenes), Views { size: size.into(), ..options.views.clone() });
+        let (view, animations) =
+            (views.of_all(&all, pool, &Progress::default())?[0], views.animations(&all)?);
+        let warnings = scenes.iter().flat_map(|scene| scene.warnings()).cloned();
+        warnings.chain(view.warning()).for_each(|warning| log::warn!("{warning}"));
+        let variants = Selector::variants_of(options.variant.as_ref(), &scenes)?;
+        let files = scenes.iter().flat_map(|scene| scene.files()).cloned().collect();
+
+        let mut companions = Vec::new();
+        for ((scene, &animation), &variant) in scenes.into_iter().zip(&animations).zip(&variants) {
+            let mut model = Model::new(scene, pool)?;
+            model.set_time(moment_in(animation, view.moment), pool)?;
+            model.set_variant(variant)?;
+            companions.push(model);
+        }
+        let view = View { moment: moment_in(animations[0], view.moment), ..view };
+        let (model, variant) = (companions.remove(0), variants[0]);
+        Ok(Loaded { value: Arc::new(Subject { model, companions, paths, view, variant }), files })
     })
 }
 

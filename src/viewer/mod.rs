@@ -31,7 +31,7 @@ mod x11;
 use std::path::PathBuf;
 
 use crate::Result;
-use crate::batch::{Choice, Sky, Views};
+use crate::batch::{DefaultMaterial, Selector, Sky, Views};
 use crate::load::{Limits, Up};
 use crate::renderer::Settings;
 use crate::simd::Level;
@@ -41,13 +41,17 @@ use crate::simd::Level;
 #[must_use]
 pub struct Viewer {
     pub(crate) models: Vec<PathBuf>,
+    pub(crate) together: bool,
     pub(crate) sky: Sky,
     pub(crate) sky_folders: Vec<PathBuf>,
     pub(crate) size: [u32; 2],
     /// The first model opens at the first of these, in this variant.
     pub(crate) views: Views,
-    pub(crate) variant: Option<Choice>,
+    pub(crate) variant: Option<Selector>,
     pub(crate) settings: Settings,
+    /// Where the settings' background image came from.
+    pub(crate) background_file: Option<PathBuf>,
+    pub(crate) material: DefaultMaterial,
     pub(crate) threads: Option<usize>,
     pub(crate) simd: Level,
     pub(crate) limits: Limits,
@@ -60,12 +64,15 @@ impl Viewer {
     pub fn new() -> Self {
         Self {
             models: Vec::new(),
+            together: false,
             sky: Sky::default(),
             sky_folders: Vec::new(),
             size: [1280, 720],
             views: Views::default(),
             variant: None,
             settings: Settings::default(),
+            background_file: None,
+            material: DefaultMaterial::default(),
             threads: None,
             simd: Level::best(),
             limits: Limits::default(),
@@ -77,6 +84,12 @@ impl Viewer {
     /// Sets the models to choose from: files, or folders to search. The first is shown.
     pub fn models(self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         Self { models: paths.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Shows all the models as one scene, each in its own coordinates. The panel offers the
+    /// animations, cameras and variants of the first.
+    pub fn together(self, together: bool) -> Self {
+        Self { together, ..self }
     }
 
     /// Sets the sky that is shown first.

@@ -15,7 +15,8 @@ use crate::pool::{Job, Message, Pool, Port, Poster, Service};
 use crate::renderer::{Model, Renderer, Settings};
 use crate::scene::Moment;
 use crate::simd::Level;
-use crate::{Result, Target, export};
+use crate::world::World;
+use crate::{Result, Target, export, renderer};
 
 /// Equal only to its own clones.
 pub(super) struct Same<T>(pub Arc<T>);
@@ -89,9 +90,16 @@ pub(super) struct RenderService {
     poster: Poster<App>,
     target: Target,
     renderer: Option<(Same<Pool>, Renderer)>,
-    posed: Option<(Posing, Model)>,
+    posed: Option<(Posing, Posed)>,
     newest: Option<(Request, u32)>,
     screenshots: Vec<Job<()>>,
+}
+
+/// The first model, and a world of it and its companions.
+#[derive(Clone)]
+struct Posed {
+    model: Model,
+    world: Arc<World>,
 }
 
 impl RenderService {
@@ -101,23 +109,44 @@ impl RenderService {
     }
 
     /// Keeps the last pose, and with it the renderer's shadow maps, unless another is asked for.
-    fn pose(&mut self, Request { posing, pool, .. }: &Request) -> Result<Model> {
-        if let Some((_, model)) = self.posed.as_ref().filter(|(last, _)| last == posing) {
-            return Ok(model.clone());
+    fn pose(&mut self, Request { posing, pool, .. }: &Request) -> Result<Posed> {
+        if let Some((_, posed)) = self.posed.as_ref().filter(|(last, _)| last == posing) {
+            return Ok(posed.clone());
         }
-        let Subject { model, view, .. } = &*posing.subject.0;
-        let mut model = model.clone();
-        if posing.moment != view.moment {
-            model.set_time(posing.moment, &pool.0)?;
+        let Subject { model, companions, view, variant, .. } = &*posing.subject.0;
+        // Once the panel changes them, each model takes the animation and variant of that number.
+        let pose = |model: &Model| -> Result<Model> {
+            let (scene, mut model) = (model.scene(), model.clone());
+            if posing.moment != view.moment {
+                let count = scene.animations().len();
+                model.set_time(posing.moment.filter(|moment| moment.animation < count), &pool.0)?;
+            }
+            if posing.variant != *variant {
+                model
+                    .set_variant(posing.variant.filter(|&index| index < scene.variants().len()))?;
+            }
+            Ok(model)
+        };
+        let (model, mut world) = (pose(model)?, World::new());
+        world.add(model.clone());
+        for companion in companions {
+            world.add(pose(companion)?);
         }
-        model.set_variant(posing.variant)?;
-        self.posed = Some((posing.clone(), model.clone()));
-        Ok(model)
+        let posed = Posed { model, world: world.into() };
+        self.posed = Some((posing.clone(), posed.clone()));
+        Ok(posed)
+    }
+
+    fn fit(&mut self, request: &Request, framing: Framing) -> Result<Orbit> {
+        let Posed { world, .. } = self.pose(request)?;
+        let models =
+            world.objects().map(|object| world.model(object)).collect::<Result<Vec<_>>>()?;
+        Ok(framing.fit_scenes(models.iter().map(|model| (model.scene(), model.pose()))).0)
     }
 
     fn draw(&mut self, request: &Request, divisor: u32) -> Result<Frame> {
         let start = Instant::now();
-        let model = self.pose(request)?;
+        let Posed { model, world } = self.pose(request)?;
         let [width, height] = request.size.map(|side| side.div_ceil(divisor));
         self.target.resize(width, height)?;
 
@@ -126,7 +155,8 @@ impl RenderService {
             (request.pool.clone(), Renderer::new(Arc::clone(&request.pool.0)).with_simd(self.simd))
         });
         let camera = request.eye.camera(&model)?;
-        renderer.render(&model, &request.sky.0, &camera, &request.settings, &mut self.target)?;
+        let drawn = renderer::Request::new(&world, &request.settings).sky(&request.sky.0);
+        renderer.render_world(&drawn, &camera, &mut self.target)?;
         let (time, stats) = (start.elapsed(), renderer.stats().clone());
         let (picture, subject) = (Picture::of(&self.target), request.posing.subject.clone());
         Ok(Frame { picture, divisor, time, stats, subject, model })
@@ -140,7 +170,9 @@ impl RenderService {
         let pool = Arc::clone(&request.pool.0);
         self.screenshots.retain(|job| !job.is_done());
         self.screenshots.push(Job::start(&request.pool.0, move |_| {
-            let saved = export::save(&image, &path).map(|()| path);
+            // The name was free when it was chosen, but the pool may have been paused since.
+            let png = export::encode(&image, export::Format::Png, export::DEFAULT_QUALITY);
+            let saved = png.and_then(|png| export::write_new(&path, &png)).map(|()| path);
             poster.post(move |app| app.screenshot_ended(saved));
             drop(pool);
             Ok(())
@@ -162,7 +194,7 @@ impl Service for RenderService {
                 }
             }
             Order::Fit(request, framing) => {
-                let orbit = self.pose(&request).map(|m| framing.fit(m.scene(), m.pose()));
+                let orbit = self.fit(&request, framing);
                 report(window, orbit.map(|orbit| Report::Fitted(request.posing.subject, orbit)));
             }
         }

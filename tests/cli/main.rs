@@ -4,8 +4,11 @@ mod batches;
 mod commands;
 mod fixtures;
 mod json;
+mod limits;
 #[cfg(unix)]
 mod manual;
 mod pictures;
+mod safety;
+mod scenes;
 mod truth;
 mod views;

@@ -52,11 +52,11 @@ impl Loader<'_> {
         read().map(SkyImage).map_err(|error| error.in_file(path))
     }
 
-    /// What [`sky`](Self::sky) reads for `path`: the path itself or, for one of six faces, all six.
-    #[cfg(feature = "viewer")]
+    /// What [`sky`](Self::sky) reads for `path`: the path itself, or the six faces that it means.
     pub(crate) fn sky_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
         let path = path.as_ref();
-        names::set_with(path).map_or_else(|| vec![path.to_owned()], Vec::from)
+        let faces = if path.is_dir() { names::set_in(path).ok() } else { names::set_with(path) };
+        faces.map_or_else(|| vec![path.to_owned()], Vec::from)
     }
 
     /// Reads a panorama or an unfolded cube from memory. `name` appears in messages.

@@ -16,6 +16,10 @@ pub(super) fn group(ui: &mut Ui, settings: &mut Settings, group: SettingGroup) {
     for run in members.chunk_by(|one, next| is_switch(one) && is_switch(next)) {
         if is_switch(run[0]) {
             switches(ui, settings, run);
+        } else if run[0].kind() == SettingKind::Background && settings.background_image.is_some() {
+            if row(ui, run[0].label(), |ui| ui.button("Remove the image").clicked()) {
+                settings.background_image = None;
+            }
         } else if let Some(edited) = control(ui, run[0], &value(run[0], settings)) {
             set(run[0], &edited, settings);
         }

@@ -30,7 +30,8 @@ pub(super) fn timing(ui: &mut Ui, app: &App) {
 
     let time = widgets::milliseconds(frame.time);
     painter.text(inner.left_top(), Align2::LEFT_TOP, time, FontId::proportional(22.0), theme::TEXT);
-    let triangles = widgets::count(frame.model.scene().triangle_count());
+    let models = frame.subject.0.companions.iter().chain([&frame.model]);
+    let triangles = widgets::count(models.map(|model| model.scene().triangle_count()).sum());
     let [width, height] = frame.picture.size;
     for (line, text) in
         [(0.0, format!("{triangles} triangles")), (15.0, format!("{width} × {height}"))]
