@@ -6,6 +6,8 @@
 #[path = "../tests/meshes/samples.rs"]
 #[allow(dead_code, reason = "the tests use more of it")]
 mod samples;
+#[path = "../tests/formats/writers.rs"]
+mod writers;
 
 use std::path::Path;
 use std::process::Command;
@@ -15,11 +17,10 @@ use std::{env, fs};
 use rastile::load::Loader;
 use rastile::pool::Pool;
 use samples::Mesh;
+use writers::Writer;
 
 const MILLIONS: [u32; 3] = [1, 3, 10];
 const RUNS: usize = 3;
-
-type Writer = fn(&Mesh) -> Vec<u8>;
 
 const FILES: [(&str, Writer); 7] = [
     ("plain.obj", |mesh| obj(mesh, false)),
@@ -42,7 +43,9 @@ fn main() {
 fn compare(filter: &str) {
     let folder = tempfile::tempdir().unwrap();
     println!("file          reader   triangles  file MB  seconds  ns each  peak bytes each");
-    for (name, write) in FILES.into_iter().filter(|(name, _)| name.contains(filter)) {
+    for &(name, write) in
+        FILES.iter().chain(writers::FILES).filter(|(name, _)| name.contains(filter))
+    {
         for millions in MILLIONS {
             let mesh = samples::terrain((millions * 500_000).isqrt());
             let (path, count) = (folder.path().join(name), mesh.faces.len());

@@ -8,12 +8,13 @@ use super::parse;
 use crate::load::{Limits, Loader, Up};
 use crate::pool::Pool;
 
-const AXES: &[(&str, Up)] = &[("x", Up::X), ("y", Up::Y), ("z", Up::Z)];
+const AXES: &[(&str, Up)] = &[("x", Up::X), ("y", Up::Y), ("z", Up::Z), ("auto", Up::Auto)];
 
 #[derive(Args)]
 #[command(next_help_heading = "Loading")]
 pub(super) struct LoadFlags {
-    /// The axis that points up in the file; it is turned to +Y [default: y, or z for 3MF]
+    /// The axis that points up in the file; it is turned to +Y. auto also takes z for STL
+    /// [default: the axis that the file names, z for 3MF, or else y]
     #[arg(long, value_name = "AXIS", value_parser = parse::one_of(AXES), ignore_case = true)]
     pub up: Option<Up>,
     /// Let a model read only files inside its own folder

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use super::stl;
+use super::archive::{self, Archive};
+use super::soup::Words;
+use super::{Up, off, stl};
 use crate::{Error, Result};
 
 /// How much of a file is looked at.
 const HEAD_BYTES: usize = 4096;
-const KNOWN: &str = "the formats read are glTF, GLB, OBJ, STL, PLY and 3MF";
+const KNOWN: &str = "the formats read are glTF, GLB, OBJ, STL, PLY, 3MF, FBX, COLLADA, USD and OFF";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Format {
@@ -16,6 +18,10 @@ pub(super) enum Format {
     Stl,
     Ply,
     ThreeMf,
+    Fbx,
+    Collada,
+    Usd,
+    Off,
 }
 
 impl Format {
@@ -26,7 +32,26 @@ impl Format {
             Self::Stl => "STL",
             Self::Ply => "PLY",
             Self::ThreeMf => "3MF",
+            Self::Fbx => "FBX",
+            Self::Collada => "COLLADA",
+            Self::Usd => "USD",
+            Self::Off => "OFF",
         }
+    }
+
+    /// The axis that replaces the one which the reader found, when the user asks for `up`.
+    pub fn overriding_axis(self, up: Up) -> Option<Up> {
+        match (up, self) {
+            (Up::Auto, Self::Stl) => Some(Up::Z),
+            (Up::Auto, _) => None,
+            (axis, _) => Some(axis),
+        }
+    }
+
+    #[cfg(not(all(feature = "fbx", feature = "usd")))]
+    pub fn not_built(self, feature: &str) -> Error {
+        let name = self.name();
+        Error::unsupported(format!("this is {name}, and rastile was built without `{feature}`"))
     }
 
     pub fn from_extension(path: &Path) -> Option<Self> {
@@ -36,6 +61,10 @@ impl Format {
             "stl" => Some(Self::Stl),
             "ply" => Some(Self::Ply),
             "3mf" => Some(Self::ThreeMf),
+            "fbx" => Some(Self::Fbx),
+            "dae" | "zae" => Some(Self::Collada),
+            "usd" | "usda" | "usdc" | "usdz" => Some(Self::Usd),
+            "off" => Some(Self::Off),
             _ => None,
         }
     }
@@ -52,11 +81,18 @@ impl Format {
         let first_word = head.split_whitespace().next().unwrap_or_default();
         let by_content = match first_word {
             _ if bytes.starts_with(b"glTF") => Some(Self::Gltf),
-            _ if bytes.starts_with(b"PK\x03\x04") => Some(Self::ThreeMf),
+            _ if bytes.starts_with(archive::SIGNATURE) => Some(Self::of_archive(bytes)),
+            _ if bytes.starts_with(b"Kaydara FBX") || is_text_fbx(&head) => Some(Self::Fbx),
+            _ if bytes.starts_with(b"PXR-USDC") || first_word == "#usda" => Some(Self::Usd),
+            _ if head.starts_with('<')
+                && (head.contains("<collada") || named == Some(Self::Collada)) =>
+            {
+                Some(Self::Collada)
+            }
             _ if head.starts_with('{') && named != Some(Self::Stl) => Some(Self::Gltf),
             "ply" => Some(Self::Ply),
             "solid" => Some(Self::Stl),
-            _ => None,
+            _ => is_off(&head).then_some(Self::Off),
         };
         if by_content.is_none()
             && let Some(kind) = foreign_kind(bytes)
@@ -71,6 +107,32 @@ impl Format {
                 Error::unsupported(format!("this is not a known kind of model; {KNOWN}"))
             })
     }
+
+    /// An archive that holds no other model is left to the 3MF reader, which says what is wrong.
+    fn of_archive(bytes: &[u8]) -> Self {
+        let Ok(archive) = Archive::open(bytes) else { return Self::ThreeMf };
+        let kinds: [(&[&str], _); 3] = [
+            (&["model"], Self::ThreeMf),
+            (&["usd", "usda", "usdc"], Self::Usd),
+            (&["dae"], Self::Collada),
+        ];
+        let held = kinds.into_iter().find(|(extensions, _)| archive.first_of(extensions).is_some());
+        held.map_or(Self::ThreeMf, |(_, format)| format)
+    }
+}
+
+fn is_text_fbx(head: &str) -> bool {
+    let mut statements = head.lines().map(str::trim).filter(|line| !line.starts_with(';'));
+    head.starts_with("; fbx")
+        || statements
+            .find(|line| !line.is_empty())
+            .is_some_and(|it| it.starts_with("fbxheaderextension:"))
+}
+
+fn is_off(head: &str) -> bool {
+    let mut words = Words::new(head.as_bytes());
+    words.skip_blank_lines();
+    off::Layout::of_keyword(words.word()).is_some()
 }
 
 /// Explains a file that is only a placeholder for the one that was wanted.
@@ -91,14 +153,10 @@ pub(super) fn wrong_kind(bytes: &[u8]) -> Option<&'static str> {
 }
 
 fn foreign_kind(bytes: &[u8]) -> Option<&'static str> {
-    const SIGNATURES: [(&[u8], &str); 13] = [
-        (b"Kaydara FBX", "an FBX model"),
-        (b"; FBX", "an FBX model"),
+    const SIGNATURES: [(&[u8], &str); 9] = [
         (b"BLENDER-", "a Blender file"),
         (b"BLENDER_", "a Blender file"),
         (b"ISO-10303-21", "a STEP file"),
-        (b"PXR-USDC", "a USD file"),
-        (b"#usda", "a USD file"),
         (b"<?xml", "an XML document"),
         (b"%PDF-", "a PDF document"),
         (b"\x1F\x8B\x08", "a gzip archive"),

@@ -9,8 +9,13 @@
 //! # Ok::<(), rastile::Error>(())
 //! ```
 
+mod archive;
+mod assembly;
+mod collada;
 mod context;
 mod detect;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod files;
 mod gltf;
 mod images;
@@ -18,6 +23,7 @@ mod ktx2;
 mod limits;
 pub(crate) mod mesh;
 mod obj;
+mod off;
 mod ply;
 mod repair;
 mod sky;
@@ -25,6 +31,8 @@ mod soup;
 mod stl;
 pub(crate) mod tangents;
 mod threemf;
+#[cfg(feature = "usd")]
+mod usd;
 
 use std::path::{Path, PathBuf};
 
@@ -50,13 +58,16 @@ pub enum Up {
     Y,
     /// +Z is up and -Y is the front, as in most CAD and printing programs.
     Z,
+    /// The axis that the file names, or else its format's custom: +Z for STL and 3MF, which come
+    /// from CAD and printing, and +Y for the rest.
+    Auto,
 }
 
 impl Up {
     fn rotation(self) -> DAffine3 {
         DAffine3::from_mat3(match self {
             Self::X => DMat3::from_cols(DVec3::Y, DVec3::NEG_X, DVec3::Z),
-            Self::Y => DMat3::IDENTITY,
+            Self::Y | Self::Auto => DMat3::IDENTITY,
             Self::Z => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
         })
     }
@@ -99,7 +110,8 @@ impl<'a> Loader<'a> {
         Self { folder: Some(folder.into()), ..self }
     }
 
-    /// Says which axis is up in the file. By default it is +Y, unless the format defines another.
+    /// Says which axis is up in the file. By default it is +Y, unless the file or its format
+    /// names another.
     #[must_use]
     pub fn up(self, up: Up) -> Self {
         Self { up: Some(up), ..self }
@@ -145,17 +157,30 @@ impl<'a> Loader<'a> {
         let format = Format::detect(bytes, name)?;
         let mut scene: Scene = match format {
             Format::Gltf => gltf::read(bytes, &context),
-
             Format::Obj => obj::read(bytes, name, &context),
             Format::Stl => stl::read(bytes, &context),
             Format::Ply => ply::read(bytes, &context),
             Format::ThreeMf => threemf::read(bytes, &context),
+            Format::Off => off::read(bytes, &context),
+            Format::Collada => collada::read(bytes, &context),
+            #[cfg(feature = "fbx")]
+            Format::Fbx => fbx::read(bytes, &context),
+            #[cfg(not(feature = "fbx"))]
+            Format::Fbx => Err(format.not_built("fbx")),
+            #[cfg(feature = "usd")]
+            Format::Usd => usd::read(bytes, name, &context),
+            #[cfg(not(feature = "usd"))]
+            Format::Usd => Err(format.not_built("usd")),
         }?;
         if format != Format::Gltf {
             prepare_primitives(&mut scene, &context)?;
         }
         scene.format = format.name();
-        scene.root = self.up.map_or(scene.root, Up::rotation);
+        if let Some(up) = self.up.and_then(|up| format.overriding_axis(up)) {
+            // The root scales the file's unit too, and that stays.
+            let unit = scene.root.matrix3.x_axis.length();
+            scene.root = up.rotation() * DAffine3::from_scale(DVec3::splat(unit));
+        }
         finish(&mut scene, &context)?;
         (scene.warnings, scene.files) = context.into_record();
         Ok(scene)

@@ -7,6 +7,7 @@ mod color;
 mod corners;
 mod normals;
 mod polygon;
+mod rig;
 mod weld;
 mod words;
 
@@ -70,6 +71,8 @@ pub(super) struct Soup {
     pub normals: Attribute<Vec3>,
     /// From the top left of the image.
     pub uvs: Attribute<Vec2>,
+    /// A second set, in step with `uvs.indexed`, though it may end before they do.
+    second_uvs: Vec<Vec2>,
     /// sRGB, all from 0 to 1 or all from 0 to 255.
     pub colors: Attribute<Vec4>,
     /// Whether they are in linear light instead, from 0 to 1.
@@ -80,6 +83,7 @@ pub(super) struct Soup {
     /// The corners in `triangles` of each polygon that has more than three.
     fans: Vec<Range<u32>>,
     styles: Vec<(Mark, Style)>,
+    rig: rig::Rig,
 }
 
 /// Finished geometry.
@@ -105,6 +109,27 @@ impl Soup {
 
     pub fn add_polyline(&mut self, corners: &[Corner]) {
         corners.windows(2).flatten().for_each(|&corner| self.lines.push(corner));
+    }
+
+    /// Stores the values of one corner, for formats that index each in a way of their own.
+    #[inline]
+    pub fn corner(
+        &mut self,
+        position: u32,
+        normal: Option<DVec3>,
+        [uv, second_uv]: [Option<Vec2>; 2],
+        color: Option<Vec4>,
+    ) -> Corner {
+        if let Some(second) = second_uv.filter(|_| uv.is_some()) {
+            self.second_uvs.resize(self.uvs.indexed.len(), Vec2::ZERO);
+            self.second_uvs.push(second);
+        }
+        Corner {
+            position,
+            normal: normal.map_or(ABSENT, |n| self.normals.add(n.normalize_or_zero().as_vec3())),
+            uv: uv.map_or(ABSENT, |uv| self.uvs.add(uv)),
+            color: color.map_or(ABSENT, |color| self.colors.add(color)),
+        }
     }
 
     /// Makes a point of every vertex, if nothing else refers to them.
@@ -180,7 +205,9 @@ impl Soup {
 
         // Ordinary models keep their coordinates. Only those far away for their size are moved.
         let is_remote = bounds.center().abs().max_element() > 16.0 * size;
-        let origin = if is_remote { bounds.center() } else { DVec3::ZERO };
+        // A skin takes its vertices as they are.
+        let origin =
+            if is_remote && !self.rig.is_skinned() { bounds.center() } else { DVec3::ZERO };
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for Run { corners, style } in self.runs() {
             for (kind, range) in corners.into_iter().enumerate().filter(|(_, r)| !r.is_empty()) {

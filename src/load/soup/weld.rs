@@ -34,14 +34,16 @@ impl<'a> Welder<'a> {
         let position = |c: Corner| (soup.positions[c.position as usize] - self.origin).as_vec3();
         let uv = |c: Corner| soup.uvs.get(c.uv, c.position);
         let color = |c: Corner| soup.colors.get(c.color, c.position).map(|color| color.to_array());
-        let primitive = Primitive {
+        let second_uv = |c: Corner| soup.second_uvs.get(c.uv as usize).copied();
+        let mut primitive = Primitive {
             indices,
             positions: self.vertices.iter().map(|&(corner, _)| position(corner)).collect(),
             normals: self.gather(|corner| soup.normal(corner), Vec3::ZERO),
-            uvs: [self.gather(uv, Vec2::ZERO), Vec::new()],
+            uvs: [self.gather(uv, Vec2::ZERO), self.gather(second_uv, Vec2::ZERO)],
             colors: self.gather(color, [1.0; 4]),
             ..Primitive::default()
         };
+        soup.rig.apply(&mut primitive, self.vertices.iter().map(|(corner, _)| corner.position));
         for (corner, _) in self.vertices.drain(..) {
             self.newest[corner.position as usize] = ABSENT;
         }
@@ -65,9 +67,10 @@ impl<'a> Welder<'a> {
         vertex
     }
 
-    fn values(&self, corner: Corner) -> (Option<Vec3>, Option<Vec2>, Option<Vec4>) {
+    fn values(&self, corner: Corner) -> (Option<Vec3>, [Option<Vec2>; 2], Option<Vec4>) {
         let (soup, Corner { position, uv, color, .. }) = (self.soup, corner);
-        (soup.normal(corner), soup.uvs.get(uv, position), soup.colors.get(color, position))
+        let uvs = [soup.uvs.get(uv, position), soup.second_uvs.get(uv as usize).copied()];
+        (soup.normal(corner), uvs, soup.colors.get(color, position))
     }
 
     /// An attribute of every vertex, or nothing if none has it.
