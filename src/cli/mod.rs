@@ -102,6 +102,13 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 
 impl Command {
     fn run(self) -> Result<(), Failure> {
+        match &self {
+            #[cfg(feature = "viewer")]
+            Self::View(arguments) => arguments.look.simd().make_default(),
+            Self::Render(arguments) => arguments.look.simd().make_default(),
+            Self::Bench(arguments) => arguments.look.simd().make_default(),
+            Self::Info(_) | Self::Completions { .. } => {}
+        }
         match self {
             #[cfg(feature = "viewer")]
             Self::View(arguments) => arguments.run(),

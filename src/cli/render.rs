@@ -39,7 +39,7 @@ pub(super) struct Arguments {
     #[command(flatten)]
     series: SeriesFlags,
     #[command(flatten)]
-    look: LookFlags,
+    pub look: LookFlags,
     #[command(flatten)]
     batch: BatchFlags,
     #[command(flatten)]

@@ -28,7 +28,7 @@ pub(super) struct Arguments {
     #[command(flatten)]
     camera: CameraFlags,
     #[command(flatten)]
-    look: LookFlags,
+    pub look: LookFlags,
     #[command(flatten)]
     load: LoadFlags,
 }

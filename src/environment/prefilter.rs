@@ -89,7 +89,7 @@ struct Texel {
 }
 
 fn texels(map: &SphereMap) -> Vec<Texel> {
-    dispatch!(Level::best(), |simd| list_texels(simd, map))
+    dispatch!(Level::default(), |simd| list_texels(simd, map))
 }
 
 #[inline(always)]

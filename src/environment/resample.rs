@@ -34,7 +34,7 @@ pub fn resample(projection: &Projection, pool: &Pool) -> SphereMap {
     let mut words = Buffer::zeroed(width * height * images.len() + 3);
     for (image, words) in images.iter().zip(words.chunks_exact_mut(width * height)) {
         pool.for_each_chunk(words, 1 << 14, |chunk, words| {
-            dispatch!(Level::best(), |simd| encode_pixels(simd, image, chunk << 14, words));
+            dispatch!(Level::default(), |simd| encode_pixels(simd, image, chunk << 14, words));
         });
     }
     let pictures =

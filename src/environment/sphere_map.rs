@@ -55,7 +55,8 @@ pub const fn row_len(cells: i32) -> i32 {
 impl SphereMap {
     /// Evaluates a field on a side of `cells`, a multiple of sixteen.
     pub fn new(cells: i32, field: &impl Field, pool: &Pool) -> Self {
-        let (row_len, rows, level) = (row_len(cells) as usize, cells as usize + 1, Level::best());
+        let (row_len, rows, level) =
+            (row_len(cells) as usize, cells as usize + 1, Level::default());
         let mut words = Buffer::zeroed(row_len * (rows + 1));
         pool.for_each_chunk(&mut words[..row_len * rows], row_len, |y, row| {
             dispatch!(level, |simd| fill_row(simd, field, (cells, y), row));

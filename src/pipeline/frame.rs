@@ -71,7 +71,7 @@ impl Pipeline {
         let threads = pool.threads();
         Self {
             pool,
-            level: Level::best(),
+            level: Level::default(),
             plans: Plans::default(),
             binners: (0..threads).map(|_| Binner::new().into()).collect(),
             painters: (0..threads).map(|_| Painter::new().into()).collect(),

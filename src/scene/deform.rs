@@ -50,7 +50,7 @@ pub(super) fn deform(
         if joints.is_empty() {
             run.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Z));
         } else {
-            Level::best().run(Skinning { run, influences: &primitive.influences, joints });
+            Level::default().run(Skinning { run, influences: &primitive.influences, joints });
         }
     });
     Some(deformed)

@@ -24,7 +24,7 @@ pub fn ggx_albedo<S: Simd>(n_v: F32<S>, roughness: F32<S>) -> Vec2<S> {
 
 pub fn ggx_table() -> &'static Table {
     static TABLE: LazyLock<Table> =
-        LazyLock::new(|| dispatch!(Level::best(), |simd| tabulate(simd, false)));
+        LazyLock::new(|| dispatch!(Level::default(), |simd| tabulate(simd, false)));
     &TABLE
 }
 
@@ -32,7 +32,7 @@ pub fn ggx_table() -> &'static Table {
 #[inline(always)]
 pub fn sheen_albedo<S: Simd>(n_v: F32<S>, roughness: F32<S>) -> F32<S> {
     static TABLE: LazyLock<Table> =
-        LazyLock::new(|| dispatch!(Level::best(), |simd| tabulate(simd, true)));
+        LazyLock::new(|| dispatch!(Level::default(), |simd| tabulate(simd, true)));
     TableCell::of(n_v, roughness).read(&TABLE).x.max(0.0)
 }
 

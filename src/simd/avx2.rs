@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::avx512::quad;
-use super::backend::{Backend, PACKING_ORDERS, Words};
+use super::backend::{Backend, PACKING_ORDERS, Words, enter};
 use super::{SPREAD_LEN, Simd};
 
 #[derive(Clone, Copy)]
@@ -77,16 +77,7 @@ impl Backend for Avx2 {
     type Reg = Pair;
     type Flags = Pair;
 
-    #[inline(always)]
-    fn enter<R>(work: impl FnOnce() -> R) -> R {
-        #[inline(never)]
-        #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
-        fn with_features<R>(work: impl FnOnce() -> R) -> R {
-            work()
-        }
-        // SAFETY: `detect` found these features.
-        unsafe { with_features(work) }
-    }
+    enter!("avx2,fma,bmi1,bmi2,lzcnt,popcnt");
 
     lanewise! {
         float_add(a, b) = _mm256_add_ps;

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::backend::{Backend, Words};
+use super::backend::{Backend, Words, enter};
 use super::{SPREAD_LEN, Simd};
 
 #[derive(Clone, Copy)]
@@ -48,16 +48,7 @@ impl Backend for Avx512 {
     type Reg = __m512i;
     type Flags = __mmask16;
 
-    #[inline(always)]
-    fn enter<R>(work: impl FnOnce() -> R) -> R {
-        #[inline(never)]
-        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
-        fn with_features<R>(work: impl FnOnce() -> R) -> R {
-            work()
-        }
-        // SAFETY: `detect` found these features.
-        unsafe { with_features(work) }
-    }
+    enter!("avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt");
 
     lanewise! { __m512i:
         float_add(a, b) = _mm512_add_ps;

@@ -80,6 +80,29 @@ pub trait Backend: Copy + Send + Sync + 'static {
     unsafe fn gather(base: *const u32, offsets: &Words) -> [Self::Reg; 4];
 }
 
+/// Defines [`Backend::enter`], for the features that the backend's `detect` asks for.
+///
+/// The function that it calls is a method of the closure. The compiler files a method with its
+/// type, so each kernel is compiled with the module that holds it, and modules in parallel.
+macro_rules! enter {
+    ($($features:literal)?) => {
+        #[inline(always)]
+        fn enter<R>(work: impl FnOnce() -> R) -> R {
+            trait Work<R>: FnOnce() -> R + Sized {
+                #[inline(never)]
+                $(#[target_feature(enable = $features)])?
+                unsafe fn kernel(self) -> R {
+                    self()
+                }
+            }
+            impl<R, F: FnOnce() -> R> Work<R> for F {}
+            // SAFETY: a backend is only ever used once the CPU is known to have its features.
+            unsafe { work.kernel() }
+        }
+    };
+}
+pub(super) use enter;
+
 /// The lanes of a register, read from memory two at a time. That is cheaper than the extraction
 /// that the compiler would choose, above all if the register was stored a while ago.
 #[inline(always)]

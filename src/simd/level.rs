@@ -2,11 +2,13 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use super::Simd;
-use super::portable::Portable;
+#[cfg(not(target_arch = "x86_64"))]
+use super::portable::Portable as Baseline;
 #[cfg(target_arch = "x86_64")]
-use super::{avx2::Avx2, avx512::Avx512};
+use super::{avx2::Avx2, avx512::Avx512, sse2::Sse2 as Baseline};
 use crate::{Error, Result};
 
 /// An instruction set that this CPU has. All of them give the same bits.
@@ -23,7 +25,7 @@ pub(crate) enum Choice {
     Avx2(Avx2),
     #[cfg(target_arch = "aarch64")]
     Neon(super::neon::Neon),
-    Portable(Portable),
+    Baseline(Baseline),
 }
 
 /// Work that is written once for every instruction set. See the [module](super) for an example.
@@ -35,13 +37,22 @@ pub trait Kernel {
     fn run<S: Simd>(self) -> Self::Output;
 }
 
+static DEFAULT: OnceLock<Level> = OnceLock::new();
+
 impl Level {
-    /// Plain Rust, which runs anywhere, slowly.
-    pub const SCALAR: Self = Self(Choice::Portable(Portable));
+    /// What every CPU of this kind can run: SSE2 on x86-64, and plain Rust elsewhere.
+    pub const SCALAR: Self = Self(Choice::Baseline(Baseline));
 
     /// The fastest level of this CPU.
     pub fn best() -> Self {
         Self::available().next().unwrap_or(Self::SCALAR)
+    }
+
+    /// Makes this the level of all work in the process that is not given one, such as preparing
+    /// textures and skies. Only the first call counts.
+    #[cfg(feature = "cli")]
+    pub(crate) fn make_default(self) {
+        DEFAULT.get_or_init(|| self);
     }
 
     /// Every level of this CPU, fastest first.
@@ -53,7 +64,7 @@ impl Level {
             Avx2::detect().map(Choice::Avx2),
             #[cfg(target_arch = "aarch64")]
             super::neon::Neon::detect().map(Choice::Neon),
-            Some(Choice::Portable(Portable)),
+            Some(Choice::Baseline(Baseline)),
         ];
         choices.into_iter().flatten().map(Self)
     }
@@ -75,7 +86,7 @@ impl Level {
             Choice::Avx2(_) => "avx2",
             #[cfg(target_arch = "aarch64")]
             Choice::Neon(_) => "neon",
-            Choice::Portable(_) => "scalar",
+            Choice::Baseline(_) => "scalar",
         }
     }
 }
@@ -104,7 +115,7 @@ macro_rules! dispatch {
                 #[inline(always)]
                 || $work,
             ),
-            Choice::Portable($simd) => $crate::simd::enter(
+            Choice::Baseline($simd) => $crate::simd::enter(
                 $simd,
                 #[inline(always)]
                 || $work,
@@ -133,7 +144,7 @@ pub(crate) fn enter<S: Simd, R>(_: S, work: impl FnOnce() -> R) -> R {
 
 impl Default for Level {
     fn default() -> Self {
-        Self::best()
+        DEFAULT.get().copied().unwrap_or_else(Self::best)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::backend::{Backend, PACKING_ORDERS, Words};
+use super::backend::{Backend, PACKING_ORDERS, Words, enter};
 use super::{SPREAD_LEN, Simd};
 
 #[derive(Clone, Copy)]
@@ -87,10 +87,7 @@ impl Backend for Neon {
     type Reg = Quarters;
     type Flags = Quarters;
 
-    #[inline(never)]
-    fn enter<R>(work: impl FnOnce() -> R) -> R {
-        work()
-    }
+    enter!();
 
     lanewise! { float32x4_t:
         float_add(a, b) = vaddq_f32(a, b);

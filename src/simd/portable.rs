@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::backend::{Backend, Words};
+use super::backend::{Backend, Words, enter};
 use super::{SPREAD_LEN, Simd, set_bits};
 
 #[derive(Clone, Copy)]
@@ -42,10 +42,7 @@ impl Backend for Portable {
     type Reg = Words;
     type Flags = u16;
 
-    #[inline(never)]
-    fn enter<R>(work: impl FnOnce() -> R) -> R {
-        work()
-    }
+    enter!();
 
     #[inline(never)]
     fn splat(word: u32) -> Words {

@@ -74,12 +74,13 @@ proptest! {
     fn every_level_matches_the_portable_one(inputs in [words(), words(), words()], bits: u16) {
         let results = |level: Level| dispatch!(level, |simd| all_results(simd, inputs, bits));
         for level in Level::available() {
-            prop_assert_eq!(results(level), results(Level::SCALAR), "{}", level);
+            prop_assert_eq!(results(level), all_results(Portable, inputs, bits), "{}", level);
         }
     }
 
     #[test]
     fn lanes_move_to_where_indexing_puts_them(values in words(), bits: u16) {
+        check_moves(Portable, values, bits);
         for level in Level::available() {
             dispatch!(level, |simd| check_moves(simd, values, bits));
         }
@@ -91,4 +92,24 @@ fn a_level_that_the_cpu_lacks_is_an_error() {
     let foreign = if cfg!(target_arch = "aarch64") { "avx2" } else { "neon" };
     assert!(foreign.parse::<Level>().unwrap_err().to_string().contains("scalar"));
     assert_eq!("auto".parse::<Level>().unwrap(), Level::best());
+}
+
+/// Sums that lie a hair from halfway between two floats, where rounding twice goes wrong.
+#[test]
+fn multiply_add_rounds_once() {
+    #[inline(always)]
+    fn fused<S: Simd>(_: S, [a, b, c]: [f32; 3]) -> f32 {
+        F32::<S>::splat(a).mul_add(b, c).first()
+    }
+    let (half_step, tiny) = (f32::EPSILON / 2.0, f32::from_bits(1));
+    let (over, under) = (1.0 + f32::EPSILON, 1.0 - f32::EPSILON);
+    for (factor, addend) in [(half_step, over), (half_step, -over), (half_step, 1.0)] {
+        let subnormal = [over * 2f32.powi(-75), under * 2f32.powi(-75), tiny * 4_194_305.0];
+        for terms @ [a, b, c] in [[over * factor, under, addend], [factor, 1.0, addend], subnormal]
+        {
+            for level in Level::available() {
+                assert_eq!(dispatch!(level, |simd| fused(simd, terms)), a.mul_add(b, c), "{level}");
+            }
+        }
+    }
 }

@@ -205,7 +205,7 @@ impl Mipmap {
 
     /// Makes every smaller level of a face from the one above it, in linear light.
     pub fn shrink_levels(&mut self, face: usize, pool: &Pool) {
-        let (layout, simd_level) = (&self.layout, Level::best());
+        let (layout, simd_level) = (&self.layout, Level::default());
         for level in 1..layout.levels {
             for slice in 0..layout.level_depth(level) {
                 let range = layout.range(face + slice, level);
