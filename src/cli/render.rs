@@ -11,7 +11,7 @@ use super::look_flags::LookFlags;
 use super::output_flags::OutputFlags;
 use super::tally::Tally;
 use super::{Failure, console, parse, path_list};
-use crate::batch::{Batch, Placement, Playback, Shard, Source, Views};
+use crate::batch::{Batch, Event, Placement, Playback, Shard, Source, Views};
 use crate::camera::{self, Shot};
 use crate::{Error, ErrorKind, Result};
 
@@ -100,6 +100,11 @@ struct BatchFlags {
 
 impl Arguments {
     pub fn run(&self) -> Result<(), Failure> {
+        self.run_for(None)
+    }
+
+    /// An observer takes the place of the progress bar, the messages and the report.
+    pub fn run_for(&self, observer: Option<&(dyn Fn(Event) + Sync)>) -> Result<(), Failure> {
         let pool = Arc::new(super::pool(self.threads)?);
         let loader = self.load.loader(&pool);
         let batch = Batch {
@@ -138,6 +143,10 @@ impl Arguments {
             plan = plan.writing(path, "the report");
         }
         plan.check_files(&pool, &loader).map_err(Failure::Usage)?;
+        if let Some(observe) = observer {
+            plan.run(&pool, &loader, observe)?;
+            return if found_all { Ok(()) } else { Err(Failure::Reported) };
+        }
         let tally = Tally::new(plan.model_count(), report, batch.shard)?;
         let ran = plan.run(&pool, &loader, |event| tally.observe(event));
         let succeeded = tally.finish();
