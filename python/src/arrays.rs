@@ -4,7 +4,8 @@ use bytemuck::Pod;
 use numpy::{Element, PyArray1, PyArrayDyn, PyArrayMethods, PyReadonlyArrayDyn};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use rastile::glam::DMat4;
+use rastile::glam::{DAffine3, DMat4, DVec4};
+use rastile::scene::Bounds;
 
 /// A borrowed array in C order.
 pub type Array<'py, T> = PyReadonlyArrayDyn<'py, T>;
@@ -52,4 +53,36 @@ pub fn hand_over<'py, T: Element>(
     shape: &[usize],
 ) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
     PyArray1::from_vec(py, numbers).reshape(shape)
+}
+
+impl<'py> IntoPyObject<'py> for Matrix {
+    type Target = PyArrayDyn<f64>;
+    type Output = Bound<'py, Self::Target>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        hand_over(py, self.0.transpose().to_cols_array().into(), &[4, 4])
+    }
+}
+
+/// A [`Matrix`] whose last row is 0, 0, 0, 1.
+pub struct Pose(pub DAffine3);
+
+impl<'py> FromPyObject<'_, 'py> for Pose {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let Matrix(matrix) = object.extract()?;
+        let last = matrix.row(3);
+        if !last.abs_diff_eq(DVec4::W, 1e-5) {
+            let cause = format!("the last row of a pose must be [0, 0, 0, 1], not {last}");
+            return Err(PyValueError::new_err(cause));
+        }
+        Ok(Self(DAffine3::from_mat4(matrix)))
+    }
+}
+
+/// The lowest and the highest corner of a box, unless it is empty.
+pub fn corners(bounds: Bounds) -> Option<[[f64; 3]; 2]> {
+    (!bounds.is_empty()).then(|| [bounds.min.into(), bounds.max.into()])
 }

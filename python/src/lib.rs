@@ -4,32 +4,39 @@
 //! the docstrings. This half only passes them to the library's public API.
 
 mod arrays;
+mod camera;
+mod command;
 mod errors;
+mod export;
+mod material;
+mod model;
 mod pyrender;
+mod renderer;
+mod sky;
 mod threads;
-
-use std::ffi::OsString;
-use std::process::ExitCode;
+mod warnings;
+mod world;
 
 use pyo3::prelude::*;
 
 #[pymodule(gil_used = true)]
 mod _core {
     #[pymodule_export]
-    use super::pyrender::{PyrenderMaps, pyrender_draw, pyrender_normals};
-    #[pymodule_export]
-    use super::run_command;
-    #[pymodule_export]
-    use super::threads::{after_fork_in_child, after_fork_in_parent, before_fork, cores};
+    use super::{
+        camera::Camera,
+        command::{render_files, run_command},
+        export::{encode_png, save_color},
+        material::{Image, Material},
+        model::Model,
+        pyrender::{PyrenderMaps, pyrender_draw, pyrender_normals},
+        renderer::{Renderer, outputs, settings},
+        sky::Sky,
+        threads::{after_fork_in_child, after_fork_in_parent, before_fork, cores},
+        world::{Handle, World},
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
-}
-
-/// Runs the `rastile` command, and returns its exit status.
-#[pyfunction]
-fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    let status = py.detach(|| rastile::cli::main(arguments));
-    // An `ExitCode` can only be compared.
-    (0..=u8::MAX).find(|&number| ExitCode::from(number) == status).unwrap_or(1)
+    #[pymodule_export]
+    const MAX_SIZE: u32 = rastile::MAX_SIZE;
 }

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from .._trimesh import known_normals
 from .material import Material, MetallicRoughnessMaterial
 from .primitive import Primitive
 
@@ -42,11 +43,10 @@ def primitive_of(mesh: Any, material: Material | None, smooth: bool) -> Primitiv
 
 
 def _vertex_normals(mesh: Any, primitive: Primitive) -> Any:
-    """Return the normals that the mesh has. If it has none yet, trimesh would take longer than a picture does."""
-    known = getattr(getattr(mesh, "_cache", None), "cache", None)
-    if known is None or "vertex_normals" in known or primitive.indices is None:
-        return np.array(mesh.vertex_normals, np.float32)
-    return _core.pyrender_normals(primitive.positions, primitive.indices)
+    known = known_normals(mesh)
+    if known is None and primitive.indices is not None:
+        return _core.pyrender_normals(primitive.positions, primitive.indices)
+    return np.array(known, np.float32)
 
 
 def _material(mesh: Any, given: Material | None) -> Material:

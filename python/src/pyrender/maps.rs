@@ -1,15 +1,14 @@
 //! A material's textures, interleaved. They are filtered as they are stored, and decoded after.
 
-use numpy::PyUntypedArrayMethods;
 use pyo3::prelude::*;
 use rastile::Result;
-use rastile::image::{DynamicImage, GrayAlphaImage, GrayImage, RgbImage, RgbaImage};
+use rastile::image::DynamicImage;
 use rastile::math::{F32, Simd};
 use rastile::pool::Pool;
 use rastile::texture::{Coords, Filter, Sampler, StackBuilder, TextureStack, Wrap};
 
 use crate::arrays::Array;
-use crate::errors::{exception, misuse};
+use crate::material::to_image;
 use crate::threads::{detached, pool};
 
 /// Where each map's channels start among the [`Texels`].
@@ -138,16 +137,6 @@ fn constant(image: &DynamicImage, channel: usize) -> Option<f32> {
 }
 
 fn read((pixels, (magnify, minify, wrap_s, wrap_t)): &Source) -> PyResult<(DynamicImage, Sampler)> {
-    let bytes = pixels.as_slice()?.to_vec();
-    let image = match *pixels.shape() {
-        [h, w] | [h, w, 1] => GrayImage::from_raw(w as u32, h as u32, bytes).map(Into::into),
-        [h, w, 2] => GrayAlphaImage::from_raw(w as u32, h as u32, bytes).map(Into::into),
-        [h, w, 3] => RgbImage::from_raw(w as u32, h as u32, bytes).map(Into::into),
-        [h, w, 4] => RgbaImage::from_raw(w as u32, h as u32, bytes).map(Into::into),
-        _ => None,
-    };
-    let image = image.ok_or_else(|| exception(misuse("a texture needs one to four channels")))?;
-
     // OpenGL's constants are odd for a linear filter, and the mipmap filters come in pairs.
     let filter = |number: u32| if number % 2 == 1 { Filter::Linear } else { Filter::Nearest };
     let (magnify, minify) = (magnify.unwrap_or(9729), minify.unwrap_or(9987));
@@ -160,5 +149,5 @@ fn read((pixels, (magnify, minify, wrap_s, wrap_t)): &Source) -> PyResult<(Dynam
         .filters(filter(magnify), filter(minify))
         .mipmaps(minify.checked_sub(9984).map(|number| filter(number / 2)))
         .wrap(wrap(*wrap_s), wrap(*wrap_t));
-    Ok((image, sampler))
+    Ok((to_image(pixels)?, sampler))
 }
