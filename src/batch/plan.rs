@@ -174,7 +174,7 @@ impl<'a> Plan<'a> {
         let model = sources[0].path();
         let mut report = Report::new(model, self.batch.shard);
         let work = || {
-            let deadline = Deadline::start(run.loader.current_limits().timeout)?;
+            let deadline = Deadline::start(run.loader.current_limits().timeout);
             let job = Job { run, sources, share, progress: deadline.progress() };
             job.work(renderer, &mut report).map_err(|error| deadline.explain(error))
         };

@@ -1,7 +1,7 @@
 //! How far some work has come, and whether it is still wanted.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::event::Event;
 use super::sync::{AtomicUsize, Mutex, Ordering};
@@ -19,11 +19,18 @@ struct Shared {
     done: AtomicUsize,
     total: AtomicUsize,
     cancellations: AtomicUsize,
+    /// From then on it counts as cancelled.
+    deadline: Option<Instant>,
     /// The events that the work is waiting for, which `cancel` must interrupt.
     waits: Mutex<Vec<Event>>,
 }
 
 impl Progress {
+    /// For work that is cancelled at `deadline`. It reads the clock, so that no thread need wait.
+    pub(crate) fn until(deadline: Option<Instant>) -> Self {
+        Self(Arc::new(Shared { deadline, ..Shared::default() }))
+    }
+
     /// Adds to the number of steps that the work is known to have.
     pub fn add_total(&self, steps: usize) {
         self.0.total.fetch_add(steps, Ordering::Relaxed);
@@ -49,7 +56,7 @@ impl Progress {
 
     /// Whether [`cancel`](Self::cancel) has been called.
     pub fn is_cancelled(&self) -> bool {
-        self.0.cancellations.load(Ordering::Acquire) > 0
+        self.0.cancellations.load(Ordering::Acquire) > 0 || self.time_left() == Some(Duration::ZERO)
     }
 
     /// Fails with [`ErrorKind::Cancelled`] if the work should stop. Call it between steps.
@@ -76,9 +83,14 @@ impl Progress {
         self.wait_timeout(&Event::manual_reset(), duration).map(drop)
     }
 
+    fn time_left(&self) -> Option<Duration> {
+        self.0.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
     fn wait_for(&self, event: &Event, timeout: Option<Duration>) -> Result<bool> {
         self.check()?;
         unpoisoned(self.0.waits.lock()).push(event.clone());
+        let timeout = timeout.into_iter().chain(self.time_left()).min();
         let was_set = event.wait_unless(timeout, || self.is_cancelled());
         let mut waits = unpoisoned(self.0.waits.lock());
         if let Some(position) = waits.iter().position(|other| other.is_same(event)) {
