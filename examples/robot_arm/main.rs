@@ -59,7 +59,8 @@ fn main() -> Result<()> {
                 (Request::new(&world, &settings).sky(&sky), format!("robot_arm/{side}-{step}"));
             renderer.render_world(&request, &camera, &mut frame)?;
             export::save(&frame.to_image(), format!("{name}.png"))?;
-            export::write(format!("{name}-depth.f32"), frame.get(Output::Depth))?;
+            let depths: &[f32] = frame.get(Output::Depth);
+            export::save_output(Output::Depth, SIZE, depths, format!("{name}-depth.npy"))?;
             for masks in renderer.masks(&request, &camera, SIZE)? {
                 let grey = |x, y| Rgba([255 * u8::from(masks.visible.contains(x, y)); 4]);
                 export::save(

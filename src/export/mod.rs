@@ -27,6 +27,8 @@ pub use picture::{encode, encode_linear};
 pub(crate) use plane::{Encoding, Plane, Values, nearest_srgb};
 pub use truth::{encode_depth, encode_ids, encode_normals};
 
+use crate::pipeline::Pixel;
+use crate::renderer::Output;
 use crate::{Error, ErrorKind, Result};
 
 /// The JPEG quality used unless another is asked for.
@@ -39,6 +41,24 @@ pub(crate) const DEFAULT_QUALITY: u8 = 90;
 pub fn save(picture: &RgbaImage, path: impl AsRef<Path>) -> Result<()> {
     let path = path.as_ref();
     let bytes = encode(picture, Format::of(path)?, DEFAULT_QUALITY);
+    write(path, &bytes.map_err(|error| error.in_file(path))?)
+}
+
+/// Writes one output of a picture of this size, as the command's flag for it does. `pixels` are from
+/// [`Frame::get`](crate::renderer::Frame::get) or your own buffer, whose colour may be floats.
+///
+/// # Errors
+/// The pixels do not fit the size, the extension names no format that can hold them, or the file
+/// cannot be written.
+pub fn save_output(
+    output: Output,
+    size: (u32, u32),
+    pixels: &[impl Pixel],
+    path: impl AsRef<Path>,
+) -> Result<()> {
+    let path = path.as_ref();
+    let bytes =
+        Plane::of_bytes(output, size, bytemuck::cast_slice(pixels))?.to_bytes(Format::of(path)?);
     write(path, &bytes.map_err(|error| error.in_file(path))?)
 }
 

@@ -10,6 +10,7 @@ use super::picture::{self, Png};
 use super::{DEFAULT_QUALITY, Format, encoder_error, npy};
 use crate::color::linear_table;
 use crate::renderer::{Element, Output};
+use crate::target::checked_area;
 use crate::{Error, Result};
 
 /// The pixels of one output, row by row from the top left.
@@ -80,7 +81,24 @@ impl Format {
     }
 }
 
-impl Plane<'_> {
+impl<'a> Plane<'a> {
+    /// Colour is taken as floats if there are enough bytes for that.
+    pub fn of_bytes(output: Output, size: (u32, u32), bytes: &'a [u8]) -> Result<Self> {
+        let count = checked_area(size.0, size.1)? * output.channels();
+        let values = match (output.element(), bytemuck::try_cast_slice(bytes)) {
+            (Element::U8, _) if bytes.len() == count => Values::U8(bytes),
+            (Element::U8, Ok(words)) if words.len() == count => Values::new(Element::F32, words),
+            (element, Ok(words)) if words.len() == count => Values::new(element, words),
+            _ => {
+                let (name, (width, height)) = (output.name(), size);
+                return Err(Error::misuse(format!(
+                    "these are not {width} × {height} pixels of {name}"
+                )));
+            }
+        };
+        Ok(Self { output, size, values })
+    }
+
     pub fn to_bytes(self, encoding: impl Into<Encoding>) -> Result<Vec<u8>> {
         let mut bytes = Cursor::new(Vec::new());
         self.encode(encoding.into(), &mut bytes).map(|()| bytes.into_inner())

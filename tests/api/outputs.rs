@@ -22,6 +22,18 @@ fn pictures_are_encoded_and_saved() -> Result<()> {
 }
 
 #[test]
+fn any_output_is_saved_from_its_pixels() -> Result<()> {
+    use rastile::renderer::Output::Depth;
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("depth.png");
+    export::save_output(Depth, (2, 1), &[0.0, 1.5f32], &path)?;
+    assert_eq!(*image::open(&path).unwrap().into_luma16(), [0, 1500]);
+    assert!(export::save_output(Depth, (2, 2), &[0.0, 1.5f32], &path).is_err());
+    assert_eq!(Loader::sky_files(&path), [path]);
+    Ok(())
+}
+
+#[test]
 fn a_batch_writes_each_view_of_each_model() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let path = |name| folder.path().join(name);
