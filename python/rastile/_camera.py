@@ -164,11 +164,11 @@ class Camera(Immutable):
     @property
     def t(self) -> Doubles:
         """OpenCV's translation, world to camera."""
-        return -self.R @ self.pose[:3, 3]
+        return np.asarray(-self.R @ self.pose[:3, 3])
 
     def project(self, points: ArrayLike) -> Doubles:
         """Return the column, the row and the depth of points of the world, ...×3. Whole numbers are pixel centres."""
-        return self._map(points, back=False) - _HALF
+        return np.asarray(self._map(points, back=False) - _HALF)
 
     def unproject(self, depth: ArrayLike) -> Doubles:
         """Return the point of the world in each pixel of a `depth` output, H×W×3, and NaN where nothing is."""

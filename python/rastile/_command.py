@@ -29,7 +29,8 @@ def render(
         model: A path, or several with `together=True`. None is the embedded model.
         outputs: The names of the outputs. Each holds what the flag of that name would write.
         options: The flags in `rastile render --help`: `size=(640, 480)`, `eye=(0, 1, 3)`, `shadows=True`. A list
-            of texts repeats a flag. With several views, as from `turntable=8`, the pictures are stacked.
+            of texts repeats a flag. `untrusted=True`, `timeout` and `max_memory` bound the loading and the drawing.
+            With several views, as from `turntable=8`, the pictures are stacked.
 
     Raises:
         FileNotFoundError: There is no such file. Other trouble with reading is another `OSError`.
@@ -49,11 +50,15 @@ def render(
     # The command itself does the work, so that nothing here can differ from it.
     with tempfile.TemporaryDirectory(prefix="rastile-") as folder:
         places = {name: os.path.join(folder, name, "{frame}.npy") for name in names}
+        if "ids" in places and "node_ids" in places:
+            # The command has one flag for the two.
+            del places["node_ids"]
+        folders = {name: Path(places.get(name) or places["ids"]).parent for name in names}
         if "color" in places:
-            places["output"] = places.pop("color").replace(".npy", ".png")
+            places["output"] = places.pop("color").removesuffix("npy") + "png"
         arguments = [*_options.flags(options | places), *(["--embedded"] if model is None else models)]
         warn(_core.render_files(arguments))
-        return Frame({name: _read(Path(folder, name)) for name in names})
+        return Frame({name: _read(place) for name, place in folders.items()})
 
 
 def _read(folder: Path) -> NDArray[Any]:

@@ -42,7 +42,8 @@ class Frame(Pickled):
     def save(self, path: str | os.PathLike[str], output: str = "color") -> None:
         """Write one output of one picture, in the format that the extension names. Missing folders are made.
 
-        Colour goes to png, jpg or webp, and colour in floats to exr. Any output, also a stack, goes to npy.
+        The formats are those of the command's flag for it, such as png, exr or npy. A png of depth holds
+        thousandths. Only npy takes a stack.
         """
         array = getattr(self, output)
         if Path(path).suffix.lower() == ".npy":
@@ -51,10 +52,8 @@ class Frame(Pickled):
                 np.save(file, array)
         elif self._count is not None:
             raise ValueError("a file holds one picture: save frames[0], frames[1] and so on")
-        elif output != "color":
-            raise ValueError(f"{output} can be saved only as npy")
         else:
-            _core.save_color(np.ascontiguousarray(array), path)
+            _core.save_output(output, self.size, np.ascontiguousarray(array).view(np.uint8), path)
 
     def __len__(self) -> int:
         if self._count is None:

@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
-from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Literal
 
@@ -83,10 +82,7 @@ class Texture(Immutable):
 
 def _image(image: Any) -> _core.Image:
     if isinstance(image, str | os.PathLike):
-        try:
-            return _core.Image.decode(Path(image).read_bytes())
-        except ValueError as error:
-            raise ValueError(f"{image}: {error}") from None
+        return _core.Image.load(image)
     if isinstance(image, bytes):
         return _core.Image.decode(image)
     if hasattr(image, "getbands") and image.mode not in ("L", "LA", "RGB", "RGBA", "I;16", "F"):

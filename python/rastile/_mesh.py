@@ -35,6 +35,9 @@ class Mesh(Pickled):
         material: By default it shows its colours, or else a light grey.
     """
 
+    _model: _core.Model
+    _parts: dict[str, Any]
+
     def __init__(
         self,
         vertices: ArrayLike,

@@ -115,7 +115,8 @@ def load(
             open other files, such as its textures.
         name: For bytes, the name in messages. Its extension is a hint at the format.
         threads: How many threads read it. They end with the call.
-        options: The options under "Loading" in `rastile render --help`, such as `up="z"` or `confine=True`.
+        options: The options under "Loading" in `rastile render --help`, such as `up="z"`, `untrusted=True`,
+            `timeout=10` in seconds, or `max_memory="2G"`.
 
     Raises:
         FileNotFoundError: There is no such file. Other trouble with reading is another `OSError`.

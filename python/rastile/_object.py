@@ -189,7 +189,7 @@ class Object(Pickled):
 
     def node_world_pose(self, node: str | int) -> Doubles:
         """Return the 4×4 transform from a node of the model, as it is posed now, to the world."""
-        return self.world_pose @ np.asarray(self._model.node_transform(self._node(node)))
+        return np.asarray(self.world_pose @ self._model.node_transform(self._node(node)))
 
     def camera(self, size: Size, which: str | int = 0) -> Camera:
         """Return one of the model's own `cameras`, where it is now."""

@@ -73,7 +73,7 @@ def _texts(name: str, value: Any) -> list[str]:
         return list(value)
     if name == "size":
         return ["{}x{}".format(*picture_size(value))]
-    if _KINDS.get(name) == "color":
+    if _KINDS.get(name, name) in ("color", "background"):
         return [as_hex(name, value)]
     return [",".join(str(number).removesuffix(".0") for number in numbers(name, value).ravel().tolist())]
 

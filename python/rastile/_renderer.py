@@ -1,5 +1,6 @@
 """Pictures of scenes."""
 
+import os
 import time
 from collections.abc import Iterable, Mapping
 from types import SimpleNamespace
@@ -12,6 +13,7 @@ from . import _core, _options
 from ._camera import Camera
 from ._frame import Frame
 from ._masks import Mask, ObjectMasks
+from ._material import Texture
 from ._pickling import Pickled
 from ._scene import Scene
 from ._threads import thread_count
@@ -32,11 +34,15 @@ class Renderer(Pickled):
         threads: How many threads draw, the caller included. By default $RASTILE_THREADS, or else the cores.
         settings: For all its pictures; those of a call win. They are the flags of `rastile render`, such as
             `shadows=True`, `background="transparent"` or `exposure=2`. A switch that starts with `no_` also
-            goes by its opposite: `mipmaps=False`.
+            goes by its opposite: `mipmaps=False`. As flags do, they apply from left to right. The background
+            may also be an image, as `Texture` takes it, which is scaled and cropped to cover the picture.
     """
 
     def __init__(self, threads: int | None = None, **settings: Any) -> None:
         self._arguments = {"threads": threads, **settings}
+        self._background = _take_background_image(settings)
+        if self._background is not None:
+            self._arguments["background"] = self._background
         self._threads, self._settings = thread_count(threads), _options.settings(settings)
         self._renderer = _core.Renderer(self._threads, self._settings)
 
@@ -125,13 +131,15 @@ class Renderer(Pickled):
         return f"rastile.Renderer({', '.join(f'{name}={value!r}' for name, value in arguments.items())})"
 
     def _job(
-        self, scene: Scene, settings: Mapping[str, Any], is_lit: bool, previous: Scene | None = None
+        self, scene: Scene, settings: dict[str, Any], is_lit: bool, previous: Scene | None = None
     ) -> SimpleNamespace:
         own = [(name, text) for name, text in self._settings if settings.get(name) is None]
+        image = self._background if settings.get("background") is None else _take_background_image(settings)
         return SimpleNamespace(
             world=_expect(Scene, scene)._snapshot(),
             previous_world=None if previous is None else _expect(Scene, previous)._snapshot(),
             sky=scene.sky._prepared(self.threads) if is_lit else None,
+            background=None if image is None else image._image,
             lights=scene._lights() if is_lit else [],
             settings=own + _options.settings(settings),
         )
@@ -141,6 +149,19 @@ class Renderer(Pickled):
 
 
 Renderer.__doc__ = (Renderer.__doc__ or "").rstrip(" ") + _options.describe()
+
+
+def _take_background_image(settings: dict[str, Any]) -> Texture | None:
+    """Remove the background from the settings if it is an image, and not a word or a colour."""
+    value: Any = settings.get("background")
+    if isinstance(value, str):
+        is_image = "." in value or os.sep in value
+    else:
+        is_image = isinstance(value, Texture | os.PathLike | bytes) or np.ndim(value) > 1
+    if not is_image:
+        return None
+    del settings["background"]
+    return value if isinstance(value, Texture) else Texture(value)
 
 
 def _expect(kind: type[T], value: object) -> T:

@@ -14,15 +14,14 @@ from ._threads import thread_count
 from ._warnings import warn
 
 _EMBEDDED: dict[str, _core.Sky | None] = {"studio": None, "outdoors": None}
-_IMAGES = (".bmp", ".exr", ".gif", ".hdr", ".jpeg", ".jpg", ".png", ".tga", ".tif", ".tiff", ".webp")
 
 
 class Sky(Immutable):
     """An environment. Preparing one takes longer than a picture does, so share it between scenes.
 
     Args:
-        source: "studio" or "outdoors", which are embedded; the path of a panorama, of an unfolded cube or of a
-            folder of six faces; or the bytes of an image file.
+        source: "studio" or "outdoors", which are embedded; the path of a panorama, of an unfolded cube, of a
+            folder of six faces or of one of them; or the bytes of an image file.
         threads: How many threads prepare it. They end with the call.
     """
 
@@ -36,8 +35,7 @@ class Sky(Immutable):
         else:
             path = Path(source).absolute()
             self._load(path, threads)
-            faces = sorted(file for file in path.glob("*") if file.suffix.lower() in _IMAGES)
-            self._source = Files(faces or [path])
+            self._source = Files(_core.Sky.files(path))
 
     @classmethod
     def uniform(cls, light: ArrayLike = 1.0) -> "Sky":

@@ -26,7 +26,9 @@ pub fn lens((kind, numbers): &Description) -> PyResult<Lens> {
             Lens::Projection(matrix(numbers))
         }
         _ => {
-            return Err(PyValueError::new_err(format!("there is no such lens: {kind} {numbers:?}")));
+            return Err(PyValueError::new_err(format!(
+                "there is no such lens: {kind} {numbers:?}"
+            )));
         }
     })
 }

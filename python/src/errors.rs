@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::error::Error as _;
 use std::io;
 
-use pyo3::exceptions::{PyOSError, PyRuntimeError, PyTimeoutError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyOSError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use rastile::{Error, ErrorKind};
 
@@ -19,7 +19,6 @@ pub fn exception(error: impl Borrow<Error>) -> PyErr {
     }
     match error.kind() {
         ErrorKind::Io => PyOSError::new_err(message),
-        ErrorKind::Cancelled => PyTimeoutError::new_err(message),
         ErrorKind::Thread => PyRuntimeError::new_err(message),
         _ => PyValueError::new_err(message),
     }

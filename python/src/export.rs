@@ -2,51 +2,28 @@
 
 use std::path::PathBuf;
 
-use numpy::{Element, PyUntypedArrayMethods};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rastile::export::{self, Format};
-use rastile::image::{ImageBuffer, Pixel, Rgba};
 
 use crate::arrays::Array;
+use crate::material::to_image;
 use crate::threads::detached;
 
-#[derive(FromPyObject)]
-pub enum Color<'py> {
-    Srgb(Array<'py, u8>),
-    Linear(Array<'py, f32>),
-}
-
+/// Writes one output of one picture, from the bytes of its array.
 #[pyfunction]
-pub fn save_color(py: Python<'_>, color: Color<'_>, path: PathBuf) -> PyResult<()> {
-    match color {
-        Color::Srgb(bytes) => {
-            let picture = picture(&bytes)?;
-            detached(py, || export::save(&picture, path))
-        }
-        Color::Linear(floats) => {
-            let picture = picture(&floats)?;
-            let encode = || export::encode_linear(&picture, Format::of(&path)?);
-            detached(py, || export::write(&path, &encode()?))
-        }
-    }
+pub fn save_output(
+    py: Python<'_>,
+    output: &str,
+    size: (u32, u32),
+    bytes: Array<'_, u8>,
+    path: PathBuf,
+) -> PyResult<()> {
+    let bytes = bytes.as_slice()?;
+    detached(py, || export::save_output(output.parse()?, size, bytes, path))
 }
 
 #[pyfunction]
 pub fn encode_png(py: Python<'_>, color: Array<'_, u8>) -> PyResult<Vec<u8>> {
-    let picture = picture(&color)?;
+    let picture = to_image(&color)?.into_rgba8();
     detached(py, || export::encode(&picture, Format::Png, 100))
-}
-
-fn picture<T: Element + Copy>(array: &Array<T>) -> PyResult<ImageBuffer<Rgba<T>, Vec<T>>>
-where
-    Rgba<T>: Pixel<Subpixel = T>,
-{
-    let picture = match *array.shape() {
-        [height, width, 4] => {
-            ImageBuffer::from_raw(width as u32, height as u32, array.as_slice()?.to_vec())
-        }
-        _ => None,
-    };
-    picture.ok_or_else(|| PyValueError::new_err("a picture must be H×W×4"))
 }

@@ -8,6 +8,7 @@ mod camera;
 mod command;
 mod errors;
 mod export;
+mod first_use;
 mod material;
 mod model;
 mod pyrender;
@@ -21,11 +22,13 @@ use pyo3::prelude::*;
 
 #[pymodule(gil_used = true)]
 mod _core {
+    use pyo3::prelude::*;
+
     #[pymodule_export]
     use super::{
         camera::Camera,
         command::{render_files, run_command},
-        export::{encode_png, save_color},
+        export::{encode_png, save_output},
         material::{Image, Material},
         model::Model,
         pyrender::{PyrenderMaps, pyrender_draw, pyrender_normals},
@@ -39,4 +42,9 @@ mod _core {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
     const MAX_SIZE: u32 = rastile::MAX_SIZE;
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        crate::first_use::fill_cells(module)
+    }
 }

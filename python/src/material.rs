@@ -1,26 +1,36 @@
 //! Materials and their images.
 
+use std::path::PathBuf;
+
 use numpy::{PyArrayDyn, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rastile::glam::Affine2;
 use rastile::image::{self, DynamicImage, GrayAlphaImage, GrayImage, RgbImage, RgbaImage};
+use rastile::load::Loader;
+use rastile::pool::Pool;
 use rastile::scene::{self, AlphaMode, TextureRef};
 use rastile::texture::{Filter, Sampler, Wrap};
 use rastile::{Error, ErrorKind};
 
 use crate::arrays::{Array, hand_over};
 use crate::errors::exception;
+use crate::first_use::from_attributes;
 use crate::threads::detached;
 
 #[pyclass(frozen, module = "rastile._core")]
-pub struct Image(scene::Image);
+pub struct Image(pub scene::Image);
 
 #[pymethods]
 impl Image {
     #[new]
     fn new(pixels: Array<'_, u8>) -> PyResult<Self> {
         scene::Image::new(to_image(&pixels)?).map(Self).map_err(exception)
+    }
+
+    #[staticmethod]
+    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        detached(py, || Loader::new(&Pool::new(1)?).image(path)).map(Self)
     }
 
     /// Reads the bytes of an image file.
@@ -54,16 +64,16 @@ pub fn to_image(pixels: &Array<u8>) -> PyResult<DynamicImage> {
         .ok_or_else(|| PyValueError::new_err("an image must be H×W, or H×W×C with 1 to 4 channels"))
 }
 
-/// A `rastile.Texture`.
-#[derive(FromPyObject)]
-struct Texture<'py> {
-    #[pyo3(attribute("_image"))]
-    image: Bound<'py, Image>,
-    wrap: [String; 2],
-    filter: String,
-    transform: [[f32; 3]; 2],
-    uv_set: usize,
-    channel: Option<usize>,
+from_attributes! {
+    /// A `rastile.Texture`.
+    struct Texture<'py> {
+        image as "_image": Bound<'py, Image>,
+        wrap: [String; 2],
+        filter: String,
+        transform: [[f32; 3]; 2],
+        uv_set: usize,
+        channel: Option<usize>,
+    }
 }
 
 impl Texture<'_> {

@@ -16,6 +16,7 @@ use rastile::{Result, camera};
 use crate::arrays::{Array, Matrix, Pose, corners, rows};
 use crate::camera::Camera;
 use crate::errors::{bad_option, exception, misuse};
+use crate::first_use::from_attributes;
 use crate::material::Material;
 use crate::threads::detached;
 
@@ -25,16 +26,20 @@ pub struct Model(pub world::Model);
 /// What an attribute has a value for, and the values.
 type Values<'py> = Option<(String, Array<'py, f32>)>;
 
-/// The arrays of a `rastile.Mesh`.
-#[derive(FromPyObject)]
-struct Arrays<'py> {
-    vertices: Array<'py, f64>,
-    faces: Option<Array<'py, u32>>,
-    normals: Values<'py>,
-    uvs: Values<'py>,
-    colors: Values<'py>,
-    smooth: Option<bool>,
-    material: Option<Bound<'py, Material>>,
+/// A node's name, parent, pose at rest and number of morph targets.
+type Node<'a> = (&'a str, Option<usize>, Matrix, usize);
+
+from_attributes! {
+    /// The arrays of a `rastile.Mesh`.
+    struct Arrays<'py> {
+        vertices: Array<'py, f64>,
+        faces: Option<Array<'py, u32>>,
+        normals: Values<'py>,
+        uvs: Values<'py>,
+        colors: Values<'py>,
+        smooth: Option<bool>,
+        material: Option<Bound<'py, Material>>,
+    }
 }
 
 #[pymethods]
@@ -148,8 +153,7 @@ impl Model {
         self.0.scene().animations().iter().map(|it| (it.name(), it.duration())).collect()
     }
 
-    /// Each one's name, parent, pose at rest and number of morph targets.
-    fn nodes(&self) -> PyResult<Vec<(&str, Option<usize>, Matrix, usize)>> {
+    fn nodes(&self) -> PyResult<Vec<Node<'_>>> {
         let scene = self.0.scene();
         let describe = |(node, name)| {
             let pose = Matrix(scene.node_rest_pose(node)?.into());
@@ -163,8 +167,9 @@ impl Model {
     }
 
     /// From a node's coordinates to the model's.
-    fn node_transform(&self, py: Python<'_>, node: usize) -> PyResult<Option<Matrix>> {
-        detached(py, || Ok(self.0.pose().node_transform(node).map(|pose| Matrix(pose.into()))))
+    fn node_transform(&self, py: Python<'_>, node: usize) -> PyResult<Matrix> {
+        let pose = || self.0.pose().node_transform(node).ok_or_else(|| misuse("no such node"));
+        detached(py, pose).map(|pose| Matrix(pose.into()))
     }
 
     fn camera_names(&self) -> Vec<&str> {

@@ -12,6 +12,8 @@ use rastile::world::{Light, ObjectHandle};
 use crate::arrays::hand_over;
 use crate::camera::Camera;
 use crate::errors::exception;
+use crate::first_use::from_attributes;
+use crate::material::Image;
 use crate::sky::Sky;
 use crate::threads::{detached, lock, pool};
 use crate::world::{Handle, World};
@@ -31,7 +33,8 @@ pub fn settings() -> Vec<(String, Option<String>, &'static str, &'static str)> {
     let describe = |setting: &renderer::Setting| {
         let kind = match setting.kind() {
             SettingKind::Switch => "switch",
-            SettingKind::Color | SettingKind::Background => "color",
+            SettingKind::Color => "color",
+            SettingKind::Background => "background",
             _ => "other",
         };
         let opposite = setting.opposite().map(|flag| flag.replace('-', "_"));
@@ -40,24 +43,27 @@ pub fn settings() -> Vec<(String, Option<String>, &'static str, &'static str)> {
     Settings::all().iter().map(describe).collect()
 }
 
-/// All that decides a picture, but for its camera and its size.
-#[derive(FromPyObject)]
-struct Job {
-    world: World,
-    previous_world: Option<World>,
-    sky: Option<Py<Sky>>,
-    /// Each with the object that carries it.
-    lights: Vec<(Handle, Lamp)>,
-    settings: Vec<(String, String)>,
+from_attributes! {
+    /// All that decides a picture, but for its camera and its size.
+    struct Job {
+        world: World,
+        previous_world: Option<World>,
+        sky: Option<Py<Sky>>,
+        background: Option<Py<Image>>,
+        /// Each with the object that carries it.
+        lights: Vec<(Handle, Lamp)>,
+        settings: Vec<(String, String)>,
+    }
 }
 
-/// A `rastile.Light`.
-#[derive(FromPyObject)]
-struct Lamp {
-    position: Option<[f64; 3]>,
-    direction: Option<[f64; 3]>,
-    cone: Option<[f32; 2]>,
-    power: [f32; 3],
+from_attributes! {
+    /// A `rastile.Light`.
+    struct Lamp {
+        position: Option<[f64; 3]>,
+        direction: Option<[f64; 3]>,
+        cone: Option<[f32; 2]>,
+        power: [f32; 3],
+    }
 }
 
 /// A mask's left column and top row, and its pixels from there on.
@@ -160,7 +166,9 @@ impl Job {
                     .push(lamp.light().transformed(&self.world.0.world_pose(carrier.0)?));
             }
         }
-        apply(&self.settings, settings)
+        let mut settings = apply(&self.settings, settings)?;
+        settings.background_image = self.background.as_ref().map(|image| image.get().0.clone());
+        Ok(settings)
     }
 
     fn is_shown(&self, object: ObjectHandle) -> Result<bool> {

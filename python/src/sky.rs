@@ -45,4 +45,10 @@ impl Sky {
         };
         detached(py, || collecting(load))
     }
+
+    /// The files that are read for a path.
+    #[staticmethod]
+    fn files(path: PathBuf) -> Vec<PathBuf> {
+        Loader::sky_files(path)
+    }
 }

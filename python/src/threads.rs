@@ -3,7 +3,8 @@
 //! A forked child has only the thread that forked. A lock that another thread held at that moment
 //! would stay shut for ever, and a pool would wait for threads that are gone. So a fork first waits
 //! until no thread is inside [`detached`], which is the only place where locks are taken, and the
-//! child starts pools of its own.
+//! child starts pools of its own. The library's lazy tables are filled only in there too, so a child
+//! finds each either whole or not begun. PyO3's own are the job of [`first_use`](crate::first_use).
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;

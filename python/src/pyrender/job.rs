@@ -11,6 +11,7 @@ use rastile::shader::Shader;
 use super::light::Light;
 use super::maps::PyrenderMaps;
 use crate::arrays::{Array, Matrix, matrix, rows, rows_of_optional};
+use crate::first_use::from_attributes;
 
 /// The bits of `RenderFlags`.
 pub mod flags {
@@ -24,60 +25,62 @@ pub mod flags {
     pub const SEG: u32 = 8192;
 }
 
-#[derive(FromPyObject)]
-pub struct Job<'py> {
-    pub options: Options,
-    /// The primitives of each mesh.
-    meshes: Vec<Vec<Source<'py>>>,
-    /// For each node, the number of its mesh, its pose in the world and, with `SEG`, its colour.
-    mesh_numbers: Vec<usize>,
-    poses: Array<'py, f64>,
-    labels: Option<Array<'py, f32>>,
+from_attributes! {
+    pub struct Job<'py> {
+        pub options: Options,
+        /// The primitives of each mesh.
+        meshes: Vec<Vec<Source<'py>>>,
+        /// For each node, the number of its mesh, its pose in the world and, with `SEG`, its colour.
+        mesh_numbers: Vec<usize>,
+        poses: Array<'py, f64>,
+        labels: Option<Array<'py, f32>>,
+    }
 }
 
-#[derive(FromPyObject)]
-pub struct Options {
-    pub size: (u32, u32),
-    pub threads: usize,
-    pub flags: u32,
-    pub point_size: f32,
-    pub camera_pose: Matrix,
-    /// To OpenGL's clip space.
-    pub projection: Matrix,
-    pub znear: f64,
-    pub zfar: Option<f64>,
-    pub background: [f32; 4],
-    pub ambient: [f32; 3],
-    pub lights: Vec<Light>,
+from_attributes! {
+    pub struct Options {
+        pub size: (u32, u32),
+        pub threads: usize,
+        pub flags: u32,
+        pub point_size: f32,
+        pub camera_pose: Matrix,
+        /// To OpenGL's clip space.
+        pub projection: Matrix,
+        pub znear: f64,
+        pub zfar: Option<f64>,
+        pub background: [f32; 4],
+        pub ambient: [f32; 3],
+        pub lights: Vec<Light>,
+    }
 }
 
-/// A `pyrender.Primitive`.
-#[derive(FromPyObject)]
-struct Source<'py> {
-    positions: Array<'py, f32>,
-    normals: Option<Array<'py, f32>>,
-    texcoord_0: Option<Array<'py, f32>>,
-    color_0: Option<Array<'py, f32>>,
-    indices: Option<Array<'py, u32>>,
-    poses: Option<Array<'py, f32>>,
-    mode: u8,
-    material: Material,
+from_attributes! {
+    /// A `pyrender.Primitive`.
+    struct Source<'py> {
+        positions: Array<'py, f32>,
+        normals: Option<Array<'py, f32>>,
+        texcoord_0: Option<Array<'py, f32>>,
+        color_0: Option<Array<'py, f32>>,
+        indices: Option<Array<'py, u32>>,
+        poses: Option<Array<'py, f32>>,
+        mode: u8,
+        material: Material,
+    }
 }
 
-/// A `pyrender.MetallicRoughnessMaterial`.
-#[derive(FromPyObject)]
-#[pyo3(rename_all = "camelCase")]
-pub struct Material {
-    pub base_color_factor: [f32; 4],
-    pub metallic_factor: f32,
-    pub roughness_factor: f32,
-    pub emissive_factor: [f32; 3],
-    pub double_sided: bool,
-    pub wireframe: bool,
-    alpha_mode: String,
-    alpha_cutoff: f32,
-    #[pyo3(attribute("_prepared_maps"))]
-    maps: Option<Py<PyrenderMaps>>,
+from_attributes! {
+    /// A `pyrender.MetallicRoughnessMaterial`.
+    pub struct Material {
+        pub base_color_factor as "baseColorFactor": [f32; 4],
+        pub metallic_factor as "metallicFactor": f32,
+        pub roughness_factor as "roughnessFactor": f32,
+        pub emissive_factor as "emissiveFactor": [f32; 3],
+        pub double_sided as "doubleSided": bool,
+        pub wireframe: bool,
+        alpha_mode as "alphaMode": String,
+        alpha_cutoff as "alphaCutoff": f32,
+        maps as "_prepared_maps": Option<Py<PyrenderMaps>>,
+    }
 }
 
 /// A primitive's arrays. Those that it lacks are empty.
