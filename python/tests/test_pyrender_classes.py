@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 import trimesh
 from PIL import Image
+from test_pyrender_pictures import draw, paint, square, stage
 from trimesh import transformations as tf
 
 import rastile.pyrender as pr
 from rastile.pyrender import RenderFlags
-from test_pyrender_pictures import draw, paint, square, stage
 
 
 def test_install_stands_in_for_every_submodule():
