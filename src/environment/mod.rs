@@ -3,6 +3,7 @@
 mod glossy;
 pub(crate) mod image;
 mod irradiance;
+mod patches;
 mod prefilter;
 mod resample;
 mod shared_exponent;
@@ -10,16 +11,19 @@ mod sphere_map;
 #[cfg(test)]
 mod tests;
 
+use std::sync::OnceLock;
+
 pub(crate) use self::glossy::GlossyMap;
 pub use self::image::SkyImage;
 use self::irradiance::Irradiance;
+pub(crate) use self::patches::{SkyPatch, SkyPatches};
 use self::prefilter::Prefiltered;
 pub(crate) use self::prefilter::{ggx_half_vector, hammersley};
 use self::sphere_map::Field;
 pub(crate) use self::sphere_map::{SphereMap, fold};
 use crate::math::{F32, Simd, Vec3};
 use crate::pool::Pool;
-use crate::simd::Widen;
+use crate::simd::{Level, Widen};
 
 /// A skybox, prepared for lighting: sharp, and blurred for every roughness.
 ///
@@ -30,6 +34,8 @@ pub struct Environment {
     pub(crate) glossy: GlossyMap,
     irradiance: Irradiance,
     key: KeyLight,
+    /// Made when the sky first casts shadows.
+    patches: OnceLock<SkyPatches>,
 }
 
 /// The sky's strongest light as a distant one, which is what casts its shadows.
@@ -45,7 +51,7 @@ impl Environment {
     pub fn new(image: &SkyImage, pool: &Pool) -> Self {
         let sharp = resample::resample(&image.0, pool);
         let Prefiltered { glossy, irradiance, key } = prefilter::prefilter(&sharp, pool);
-        Self { sharp, glossy, irradiance, key }
+        Self { sharp, glossy, irradiance, key, patches: OnceLock::new() }
     }
 
     /// The same linear light from every direction.
@@ -75,6 +81,10 @@ impl Environment {
 
     pub(crate) fn key(&self) -> KeyLight {
         self.key
+    }
+
+    pub(crate) fn patches(&self, level: Level) -> &SkyPatches {
+        self.patches.get_or_init(|| SkyPatches::new(self, level))
     }
 }
 

@@ -2,17 +2,10 @@
 
 use std::time::Instant;
 
-use glam::{DMat4, UVec2, dvec3};
-
-use super::Settings;
-use super::pass::{Item, Queue, Selection, WorldPass};
-use super::summary::{Part, Summary};
-use super::view::{Stage, View};
+use super::pass::{Item, Queue, WorldPass};
+use super::summary::Part;
 use crate::Result;
-use crate::camera::Camera;
 use crate::pipeline::{Attachment, Draw, Pass, Pipeline};
-use crate::shading::{DepthMap, Uniforms};
-use crate::world::World;
 
 /// With fewer instances than this, a task is not worth another thread's waking.
 const INSTANCES_PER_TASK: usize = 256;
@@ -42,7 +35,22 @@ impl DrawList {
         Self { pipeline, tasks: Vec::new(), draws: Vec::new() }
     }
 
+    /// Starts from the furthest depth.
     pub fn draw(
+        &mut self,
+        what: &WorldPass,
+        pass: Pass,
+        attachments: &mut [Attachment],
+    ) -> Result<()> {
+        self.draw_over(
+            what,
+            pass.clear_depth(if what.view.reverse_z { 0.0 } else { 1.0 }),
+            attachments,
+        )
+    }
+
+    /// Starts from the depths that `pass` says.
+    pub fn draw_over(
         &mut self,
         what: &WorldPass,
         pass: Pass,
@@ -84,36 +92,9 @@ impl DrawList {
             self.pipeline.stats_mut().parallel_time += start.elapsed();
         }
 
-        let pass = pass.clear_depth(if what.view.reverse_z { 0.0 } else { 1.0 });
         let result = self.pipeline.render_to(attachments, &pass, &draws);
         self.draws = recycled(draws);
         self.tasks = recycled_tasks(tasks);
         result
-    }
-
-    /// Fills a map with what blocks light, from a camera that is placed in the unit sphere which
-    /// stands for the objects' bounds.
-    pub fn draw_depths(
-        &mut self,
-        (world, summary): (&World, &Summary),
-        camera: &Camera,
-        slope_bias: f32,
-        map: &mut DepthMap,
-    ) -> Result<()> {
-        let size = UVec2::new(map.depths.width(), map.depths.height());
-        let view = View::on(Stage::UNIT, camera, &Stage::UNIT, size, true);
-        let view = View { stage: Stage::around(summary.sums.bounds), ..view };
-        let half = size.as_dvec2() / 2.0;
-        let clip_to_texel = DMat4::from_translation((half - 0.5).extend(0.0))
-            * DMat4::from_scale(dvec3(half.x, -half.y, 1.0));
-        map.stage_to_texel = (clip_to_texel * view.stage_to_clip).as_mat4();
-
-        let settings = Settings { culling: false, ..Settings::default() };
-        let what = WorldPass {
-            selection: Selection::ShadowCasters,
-            slope_bias,
-            ..WorldPass::new((world, summary), &view, &Uniforms::DARK, &settings)
-        };
-        self.draw(&what, Pass::new(), &mut [(&mut map.depths).into()])
     }
 }

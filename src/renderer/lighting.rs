@@ -1,14 +1,27 @@
-//! The light in a world, which is the same for every camera: lamps, shadows and occlusion.
+//! The light in a world: what all cameras share of it, and what each adds for its own view.
+
+use arrayvec::ArrayVec;
 
 use super::draw_list::DrawList;
-use super::occlusion::OcclusionMaps;
-use super::shadows::{MAX_CASTERS, Shadows};
+use super::floor::{Floor, floor_light};
+use super::occlusion::{CameraProbes, OcclusionMaps};
+use super::shadows::{Cascades, Caster, MAX_CASTERS, Shadows};
 use super::summary::Summary;
-use super::view::Stage;
-use super::{Request, Shading};
-use crate::scene::Light;
-use crate::shading::{SkyLight, StageLight, Uniforms};
+use super::view::{Stage, View, power_of_two_above};
+use super::{Request, Settings, Shading};
+use crate::environment::{KeyLight, SkyPatch, SkyPatches};
+use crate::scene::{Light, LightKind};
+use crate::shading::{
+    FloorLight, KeyShadow, Occlusion, PatchMaps, Probes, Shadow, SkyLight, StageLight, Uniforms,
+};
 use crate::{Error, Result};
+
+/// Large worlds get fewer patches of the sky, so that all their maps together draw about this many
+/// triangles at most: for ambient occlusion, and for the floor alone.
+const OCCLUSION_BUDGET: u64 = 36_000_000;
+const FLOOR_BUDGET: u64 = 4_000_000;
+/// The tangent of the widest light's angular radius. One map cannot stand for a wider one's views.
+const WIDEST_LIGHT: f32 = 0.2;
 
 /// Maps that are kept from frame to frame, until an object or their light changes.
 #[derive(Default)]
@@ -16,14 +29,60 @@ pub(super) struct LightCache {
     lights: Vec<Light>,
     shadows: Shadows,
     occlusion: OcclusionMaps,
+    floor: Floor,
 }
 
+/// What is the same for every camera.
 pub(super) struct Lighting<'a> {
     /// Whether or not it gives light.
     pub sky: SkyLight<'a>,
+    /// Its middle, with the radius of the objects.
+    pub floor: Option<Stage>,
+    settings: &'a Settings,
     lights: &'a [Light],
-    /// Only the fields that are about light count.
-    uniforms: Uniforms<'a>,
+    /// The first is that of `key`, if there is one.
+    shadows: &'a Shadows,
+    key: Option<Key>,
+    occlusion: Option<&'a PatchMaps>,
+    floor_probes: Option<&'a Probes>,
+}
+
+/// The part of the sky that gets a shadow map.
+#[derive(Clone, Copy)]
+struct Key {
+    light: KeyLight,
+    spread: f32,
+    /// As in [`KeyShadow`].
+    sunless: Option<glam::Vec3>,
+}
+
+impl Key {
+    fn of(sky: &SkyLight, patches: &SkyPatches, ambient: glam::Vec3) -> Self {
+        match patches.sun {
+            Some(SkyPatch { toward, power, spread, .. }) => Self {
+                light: KeyLight { toward: sky.in_world(toward), irradiance: power },
+                spread,
+                sunless: Some(2.0 * patches.mean + ambient),
+            },
+            None => Self { light: sky.key(), spread: patches.bright_spread, sunless: None },
+        }
+    }
+
+    fn caster(&self) -> Caster {
+        // A disc's radius is twice its spread.
+        let size = (2.0 * self.spread).min(WIDEST_LIGHT).into();
+        Caster { place: self.light.toward.as_dvec3().extend(0.0), size }
+    }
+}
+
+fn caster(light: &Light, settings: &Settings, objects: &Stage) -> Caster {
+    if light.kind == LightKind::Directional {
+        let size = libm::tanf(settings.light_angle.to_radians() / 2.0).into();
+        Caster { place: (-light.direction).extend(0.0), size }
+    } else {
+        let size = settings.light_radius.unwrap_or(power_of_two_above(objects.radius) / 128.0);
+        Caster { place: light.position.extend(1.0), size }
+    }
 }
 
 impl LightCache {
@@ -33,53 +92,133 @@ impl LightCache {
         summary: &Summary,
         list: &mut DrawList,
     ) -> Result<Lighting<'a>> {
-        let Self { lights, shadows, occlusion } = self;
+        let Self { lights, shadows, occlusion, floor } = self;
         let (Request { world, settings, .. }, bounds) =
             (request, Stage::around(summary.sums.bounds));
-        let in_bounds = |light: &Light| StageLight::new(light, bounds.centre, bounds.radius);
         lights.clear();
         let added = settings.lights.iter().copied().chain(world.lights().map(|(_, light)| light));
         lights.extend(added.map(|light| light.0).chain(summary.lights().copied()));
-        lights.retain(|light| in_bounds(light).reaches_stage());
-
+        lights.retain(|light| StageLight::new(light, bounds.centre, bounds.radius).reaches_stage());
         let environment = request.sky.ok_or_else(|| Error::misuse("colour needs a sky"))?;
-        let rotation = glam::Vec2::from_angle(settings.sky_rotation);
-        let sky = SkyLight { environment, rotation, shadow: None };
-        let mut uniforms = Uniforms {
-            sky: settings.image_light.then_some(sky),
-            ambient: settings.ambient,
-            ..Uniforms::DARK
-        };
+        let sky = SkyLight { environment, rotation: glam::Vec2::from_angle(settings.sky_rotation) };
+
         let is_lit = matches!(settings.shading, Shading::Pbr | Shading::Phong);
-        if (is_lit || settings.shading == Shading::Occlusion) && settings.ambient_occlusion {
-            uniforms.occlusion = Some(occlusion.update((world, summary), &uniforms, list)?);
-        }
-        if is_lit && settings.shadows {
-            // Ambient occlusion already holds all of the sky's shadows.
-            let key = uniforms.sky.as_mut().filter(|_| !settings.ambient_occlusion);
-            let lamps = lights.iter().take(MAX_CASTERS).map(|light| in_bounds(light).place);
-            let sun = key.as_ref().map(|sky| sky.key().toward.extend(0.0));
-            uniforms.shadows =
-                shadows.update((world, summary), sun.into_iter().chain(lamps), list)?;
-            if let Some(sky) = key {
-                sky.shadow = uniforms.shadows.split_off_first();
+        let has_occlusion =
+            settings.ambient_occlusion && (is_lit || settings.shading == Shading::Occlusion);
+        let has_shadows = is_lit && (settings.shadows || settings.shadow_catcher && !has_occlusion);
+        let floor_place = floor.place(request, summary, list.pipeline.pool());
+        let (mut key, mut floor_probes) = (None, None);
+        if has_shadows || has_occlusion {
+            let patches = match settings.image_light {
+                true => environment.patches(list.pipeline.simd()),
+                false => SkyPatches::dark(),
+            };
+            // Ambient occlusion holds all of the sky's shadows but the sun's.
+            key = Some(Key::of(&sky, patches, settings.ambient))
+                .filter(|key| settings.image_light && (key.sunless.is_some() || !has_occlusion));
+
+            let has_sky_light = settings.image_light || settings.ambient != glam::Vec3::ZERO;
+            let shaded_floor = floor_place.filter(|_| has_sky_light);
+            if has_occlusion || shaded_floor.is_some() {
+                let triangles = summary.sums.totals.triangles.max(1);
+                let count = match has_occlusion {
+                    true => (OCCLUSION_BUDGET / triangles).max(64),
+                    false => (FLOOR_BUDGET / triangles).min(64),
+                };
+                let patches = patches.at_most(count as usize).iter().map(|patch| SkyPatch {
+                    toward: sky.in_world(patch.toward),
+                    power: patch.power + settings.ambient * patch.solid_angle,
+                    ..*patch
+                });
+                let needed = patches.filter(|patch| has_occlusion || patch.toward.y > 0.0);
+                occlusion.update((request, summary), needed, list)?;
             }
+            floor_probes =
+                shaded_floor.map(|it| floor.trace(it, occlusion, &bounds, &list.pipeline));
         }
-        Ok(Lighting { sky, lights, uniforms })
+        let lamps = lights.iter().take(if has_shadows { MAX_CASTERS } else { 0 });
+        let lamps = lamps.map(|light| caster(light, settings, &bounds));
+        shadows.update((request, summary), key.iter().map(Key::caster).chain(lamps), list)?;
+
+        let occlusion = has_occlusion.then_some(&occlusion.maps);
+        Ok(Lighting {
+            sky,
+            floor: floor_place,
+            settings,
+            lights,
+            shadows,
+            key,
+            occlusion,
+            floor_probes,
+        })
     }
 }
 
-impl Lighting<'_> {
-    /// Adds the light to one camera's uniforms. `placed` is memory for the lamps on its stage.
-    pub fn light_up<'a>(
-        &'a self,
-        uniforms: Uniforms<'a>,
-        stage: &Stage,
-        placed: &'a mut Vec<StageLight>,
-    ) -> Uniforms<'a> {
-        placed.clear();
-        placed.extend(self.lights.iter().map(|l| StageLight::new(l, stage.centre, stage.radius)));
-        let Uniforms { sky, ambient, shadows, occlusion, .. } = self.uniforms;
-        Uniforms { sky, ambient, lights: placed, shadows, occlusion, ..uniforms }
+/// The working memory for the light of one camera.
+#[derive(Default)]
+pub(super) struct CameraLights {
+    lights: Vec<StageLight>,
+    cascades: Cascades,
+    probes: CameraProbes,
+}
+
+/// The light on one camera's stage.
+pub(super) struct StageLighting<'a> {
+    shared: &'a Lighting<'a>,
+    lights: &'a [StageLight],
+    shadows: ArrayVec<Shadow<'a>, { MAX_CASTERS + 1 }>,
+    key_shadow: Option<KeyShadow<'a>>,
+    occlusion: Option<Occlusion<'a>>,
+    floor: Option<FloorLight<'a>>,
+}
+
+impl CameraLights {
+    /// `view` has reversed depths.
+    pub fn update<'a>(
+        &'a mut self,
+        shared: &'a Lighting,
+        objects: (&Request, &Summary),
+        view: &View,
+        list: &mut DrawList,
+    ) -> Result<StageLighting<'a>> {
+        let (Self { lights, cascades, probes }, stage) = (self, &view.stage);
+        lights.clear();
+        lights
+            .extend(shared.lights.iter().map(|it| StageLight::new(it, stage.centre, stage.radius)));
+        let mut shadows = cascades.update(shared.shadows, objects, view, list)?;
+        let key_shadow = shared.key.map(|Key { light, sunless, .. }| KeyShadow {
+            shadow: shadows.remove(0),
+            irradiance: light.irradiance,
+            sunless,
+        });
+        let occlusion = shared.occlusion.map(|maps| probes.update(maps, objects, view, list));
+        let floor =
+            shared.floor_probes.zip(shared.floor).map(|(it, at)| floor_light(it, at, stage));
+        Ok(StageLighting {
+            shared,
+            lights,
+            shadows,
+            key_shadow,
+            occlusion: occlusion.transpose()?,
+            floor,
+        })
+    }
+}
+
+impl StageLighting<'_> {
+    /// Adds the light to the camera's uniforms.
+    pub fn light_up<'a>(&'a self, uniforms: Uniforms<'a>) -> Uniforms<'a> {
+        let settings = self.shared.settings;
+        Uniforms {
+            sky: settings.image_light.then_some(self.shared.sky),
+            ambient: settings.ambient,
+            lights: self.lights,
+            shadows: &self.shadows,
+            key_shadow: self.key_shadow.as_ref(),
+            occlusion: self.occlusion.as_ref(),
+            occlusion_strength: settings.occlusion_strength,
+            floor: self.floor.as_ref(),
+            ..uniforms
+        }
     }
 }

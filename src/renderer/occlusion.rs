@@ -1,89 +1,108 @@
-//! Drawing the depth maps of ambient occlusion, and keeping them while model and sky stay still.
+//! Drawing the depth maps of ambient occlusion, keeping them while objects and sky stay still, and
+//! tracing a camera's probes through them.
 
-use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, Vec3Swizzles};
 
 use super::draw_list::DrawList;
-use super::sky_patches::{Sample, divide_sky};
+use super::light_view::{LightView, Window};
+use super::pass::Selection;
+use super::prepass::Prepass;
 use super::summary::Summary;
-use super::view::Stage;
+use super::view::{Stage, View, power_of_two_above};
+use super::{Output, Request};
 use crate::Result;
-use crate::camera::{Camera, Lens};
+use crate::environment::SkyPatch;
 use crate::scene::Bounds;
-use crate::shading::{DepthMap, Occlusion, PatchMap, Uniforms};
-use crate::world::World;
+use crate::shading::{Occlusion, PatchMap, PatchMaps, Probes};
 
-/// Large models get fewer maps, so that all together draw about this many triangles at most.
-const TRIANGLE_BUDGET: u64 = 48_000_000;
-const MAP_COUNTS: std::ops::RangeInclusive<u64> = 64..=256;
-/// How many texels the model's box covers in the average map.
-const TEXELS: f64 = 45_000.0;
-/// Empty texels around the model, where lookups beside it end up.
+/// Empty texels around the objects, where lookups beside them end up.
 const MARGIN: f64 = 4.0;
+/// The outline of the objects' box covers at least about half this many texels of a map.
+const TEXELS: f64 = 45_000.0;
+/// Glass is in one of this many maps, and so holds back that share of the light.
+const GLASS_EVERY: usize = 3;
+/// A camera has at most about this many probes: one for every four by four pixels of 1080p.
+const PROBES: u32 = 130_000;
 
 #[derive(Default)]
 pub(super) struct OcclusionMaps {
-    occlusion: Occlusion,
-    samples: Vec<Sample>,
-    /// The model's revision and the direction that each map shows.
-    drawn: Vec<(u64, Vec3)>,
+    pub maps: PatchMaps,
+    /// Changes whenever `maps` does.
+    pub revision: u64,
+    /// The window that each map shows, and the revision of the world.
+    drawn: Vec<Option<(Window, u64)>>,
     /// Where each map is drawn before it is packed.
-    scratch: Option<DepthMap>,
+    depths: Vec<f32>,
 }
 
 impl OcclusionMaps {
-    /// Brings the maps up to date for the sky and the ambient light of `frame`.
     pub fn update(
         &mut self,
-        objects @ (_, summary): (&World, &Summary),
-        frame: &Uniforms,
+        objects @ (_, summary): (&Request, &Summary),
+        patches: impl Iterator<Item = SkyPatch> + Clone,
         list: &mut DrawList,
-    ) -> Result<&Occlusion> {
-        let Occlusion { patches, maps, texel } = &mut self.occlusion;
-        let affordable = TRIANGLE_BUDGET / summary.sums.totals.triangles.max(1);
-        let count = 1 << affordable.clamp(*MAP_COUNTS.start(), *MAP_COUNTS.end()).ilog2();
-        divide_sky(frame, count, &mut self.samples, patches);
-        maps.resize_with(count, PatchMap::default);
-        self.drawn.resize(count, (0, Vec3::ZERO));
+    ) -> Result<()> {
+        let (PatchMaps { patches: kept, maps, texel }, bounds) =
+            (&mut self.maps, summary.sums.bounds);
+        if !patches.clone().eq(kept.iter().copied()) {
+            kept.clear();
+            kept.extend(patches);
+            self.revision += 1;
+        }
+        maps.resize_with(kept.len(), PatchMap::default);
+        self.drawn.resize(kept.len(), None);
 
-        let grid = Grid::around(summary.sums.bounds);
-        *texel = grid.texel as f32;
-        let scratch = self.scratch.take().map_or_else(DepthMap::empty, Ok)?;
-        let scratch = self.scratch.insert(scratch);
-        for ((patch, map), drawn) in patches.iter().zip(maps).zip(&mut self.drawn) {
-            if *drawn != (summary.revision, patch.toward) {
-                let (camera, size) = grid.view_from(patch.toward)?;
-                scratch.depths.resize(size.x, size.y)?;
-                list.draw_depths(objects, &camera, 0.0, scratch)?;
-                map.pack(scratch);
-                *drawn = (summary.revision, patch.toward);
+        let bounds = if bounds.is_empty() { Bounds::around([DVec3::ZERO]) } else { bounds };
+        let (sphere, side) = (Stage::around(bounds), texel_for(bounds));
+        *texel = (side / sphere.radius) as f32;
+        for (number, (map, drawn)) in maps.iter_mut().zip(&mut self.drawn).enumerate() {
+            let view = LightView::distant(kept[number].toward.as_dvec3(), sphere);
+            let window = view.window(view.extent(&bounds), side, (MARGIN, 8.0));
+            if *drawn != Some((window, summary.revision)) {
+                let has_glass = number % GLASS_EVERY == 0;
+                let selection =
+                    if has_glass { Selection::AllCasters } else { Selection::ShadowCasters };
+                window.draw(objects, (selection, 0.0), list, &mut self.depths)?;
+                map.pack(&self.depths, window.size, window.texels_from(&sphere));
+                (*drawn, self.revision) = (Some((window, summary.revision)), self.revision + 1);
             }
         }
-        Ok(&self.occlusion)
+        Ok(())
     }
 }
 
-/// The model's box in stage space, and the side of the texels that are laid over it.
-struct Grid {
-    half_size: DVec3,
-    texel: f64,
+/// The side of the texels that are laid over a box.
+fn texel_for(bounds: Bounds) -> f64 {
+    let radius = Stage::around(bounds).radius;
+    let half_size = (bounds.size() / (2.0 * radius)).max(DVec3::ZERO).min(DVec3::ONE);
+    // The mean outline of a box is a quarter of its surface. A needle has next to none.
+    let outline = (2.0 * half_size.dot(half_size.yzx())).max(0.1);
+    power_of_two_above(radius * (outline / TEXELS / 2.0).sqrt())
 }
 
-impl Grid {
-    fn around(bounds: Bounds) -> Self {
-        let half_size = bounds.size() / (2.0 * Stage::around(bounds).radius);
-        let half_size = half_size.max(DVec3::ZERO).min(DVec3::ONE);
-        // The mean outline of a box is a quarter of its surface. A needle has next to none.
-        let outline = (2.0 * half_size.dot(half_size.yzx())).max(0.1);
-        Self { half_size, texel: (outline / TEXELS).sqrt() }
-    }
+/// The probes on what one camera sees.
+#[derive(Default)]
+pub(super) struct CameraProbes {
+    prepass: Prepass,
+    probes: Probes,
+}
 
-    /// A camera that takes in the box, and the size of its picture.
-    fn view_from(&self, toward: Vec3) -> Result<(Camera, UVec2)> {
-        let eye = toward.as_dvec3() * 2.0;
-        let camera = |height| Camera::look_at(eye, -eye, Lens::Orthographic { height });
-        let axes = camera(1.0)?.pose().matrix3;
-        let reach = [axes.x_axis, axes.y_axis].map(|axis| axis.abs().dot(self.half_size));
-        let size = ((DVec2::from(reach) / self.texel).ceil() + MARGIN) * 2.0;
-        Ok((camera(size.y * self.texel)?, size.as_uvec2()))
+impl CameraProbes {
+    /// `view` has reversed depths.
+    pub fn update<'a>(
+        &'a mut self,
+        maps: &'a PatchMaps,
+        objects @ (_, summary): (&Request, &Summary),
+        view: &View,
+        list: &mut DrawList,
+    ) -> Result<Occlusion<'a>> {
+        let Self { prepass, probes } = self;
+        prepass.draw(objects, view, (PROBES, &[Output::Normals]), list)?;
+        let to_bounds = view.stage.to(&Stage::around(summary.sums.bounds));
+        let (pool, simd) = (list.pipeline.pool(), list.pipeline.simd());
+        probes.fill((prepass.size, prepass), (maps, to_bounds), pool, simd);
+        let per_unit = view.stage_to_clip.row(1).truncate().dot(view.axes.y_axis).abs();
+        let spacing = (2.0 / (per_unit * f64::from(prepass.size.y))) as f32;
+        Ok(Occlusion { maps, probes, stage_to_probe: prepass.stage_to_pixel.as_mat4(), spacing })
     }
 }

@@ -4,11 +4,12 @@ use std::f32::consts::TAU;
 
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 
-use super::Request;
+use super::floor::FLOOR_REACH;
 use super::summary::Summary;
-use super::view::{REACH, Stage, View};
+use super::view::{Stage, View};
+use super::{Request, Shading};
 use crate::scene::{AlphaMode, Material, Primitive, Topology};
-use crate::shading::PreparedMaterial;
+use crate::shading::{Look, PreparedMaterial};
 
 /// In pixels.
 const MARKER_RADIUS: f64 = 6.0;
@@ -18,21 +19,25 @@ pub(super) struct Overlay {
     pub primitive: Primitive,
     pub material: PreparedMaterial,
     pub to_world: DAffine3,
+    /// Unless it is the pass's.
+    pub look: Option<Look>,
     shown: bool,
 }
 
 pub(super) struct Overlays {
     floor: Overlay,
+    shadow_catcher: Overlay,
     axes: Overlay,
     markers: Overlay,
 }
 
 impl Overlays {
     pub fn new() -> Self {
-        let overlay = |primitive, factors| Overlay {
+        let overlay = |primitive, factors, look| Overlay {
             primitive,
             material: PreparedMaterial::new(factors, Vec::new()),
             to_world: DAffine3::IDENTITY,
+            look,
             shown: false,
         };
         let unlit = Material { unlit: true, ..Material::default() };
@@ -43,25 +48,41 @@ impl Overlays {
             ..Material::default()
         };
         Self {
-            floor: overlay(fading_disc(), matte),
-            axes: overlay(axes(), unlit.clone()),
-            markers: overlay(Primitive::default(), unlit),
+            floor: overlay(fading_disc(1.2, 3.0), matte.clone(), None),
+            shadow_catcher: overlay(
+                fading_disc(2.0, FLOOR_REACH as f32),
+                matte,
+                Some(Look::Shadow),
+            ),
+            axes: overlay(axes(), unlit.clone(), Some(Look::Unlit)),
+            markers: overlay(Primitive::default(), unlit, Some(Look::Unlit)),
         }
     }
 
     /// In the order of drawing. The floor would cover any of the others that lie below it.
     pub fn shown(&self) -> impl Iterator<Item = &Overlay> {
-        [&self.floor, &self.axes, &self.markers].into_iter().filter(|overlay| overlay.shown)
+        [&self.floor, &self.shadow_catcher, &self.axes, &self.markers]
+            .into_iter()
+            .filter(|overlay| overlay.shown)
     }
 
-    pub fn arrange(&mut self, request: &Request, summary: &Summary, view: &View) {
-        let (Request { world, settings, .. }, Self { floor, axes, markers }) = (request, self);
+    /// `ground` is the middle of the floor, with the radius of the objects.
+    pub fn arrange(
+        &mut self,
+        request: &Request,
+        summary: &Summary,
+        view: &View,
+        ground: Option<Stage>,
+    ) {
+        let (Request { world, settings, .. }, Self { floor, shadow_catcher, axes, markers }) =
+            (request, self);
         let (stage, bounds) = (view.stage, summary.sums.rest_bounds);
         let sphere = Stage::around(bounds);
-        floor.shown = settings.floor && !bounds.is_empty();
-        floor.to_world = sphere.to_world();
-        // A hair lower than the objects, so that a flat base does not fight with it.
-        floor.to_world.translation.y = bounds.min.y - 1e-3 * sphere.radius;
+        let is_lit = matches!(settings.shading, Shading::Pbr | Shading::Phong);
+        floor.shown = ground.is_some() && !settings.shadow_catcher;
+        shadow_catcher.shown = ground.is_some() && settings.shadow_catcher && is_lit;
+        floor.to_world = ground.unwrap_or(sphere).to_world();
+        shadow_catcher.to_world = floor.to_world;
 
         axes.shown = settings.axes;
         axes.to_world = Stage { centre: DVec3::ZERO, ..sphere }.to_world();
@@ -91,19 +112,14 @@ impl Overlays {
     }
 }
 
-/// A disc that faces up, solid near the model and fading out toward its rim.
-fn fading_disc() -> Primitive {
+/// A disc that faces up, solid up to one radius and fading out toward its rim.
+fn fading_disc(solid: f32, rim: f32) -> Primitive {
     const SEGMENTS: u32 = 64;
     const RINGS: u32 = 12;
-    const SOLID_RADIUS: f32 = 1.2;
     let mut disc = Primitive::default();
     for ring in 0..=RINGS {
         let fade = ring.saturating_sub(1) as f32 / (RINGS - 1) as f32;
-        let radius = if ring == 0 {
-            0.0
-        } else {
-            SOLID_RADIUS + fade * (0.75 * REACH as f32 - SOLID_RADIUS)
-        };
+        let radius = if ring == 0 { 0.0 } else { solid + fade * (rim - solid) };
         for segment in 0..SEGMENTS {
             let Vec2 { x, y } = Vec2::from_angle(TAU * segment as f32 / SEGMENTS as f32) * radius;
             disc.positions.push(Vec3::new(x, 0.0, -y));

@@ -20,8 +20,9 @@ const AXIS_WIDTH: f32 = 2.0;
 pub(super) const MAX_POINT_SIZE: f64 = 6.0;
 /// Where nothing is blended, a see-through surface counts wherever it shows at all.
 const VISIBLE_ALPHA: f32 = 0.02;
-/// A see-through surface blocks all light from this alpha on, and none below it.
+/// A see-through surface blocks all light from this alpha on, and as much as glass from the next.
 const BLOCKING_ALPHA: f32 = 0.5;
+const DIMMING_ALPHA: f32 = 0.1;
 
 /// Which of a world's instances a pass draws.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +30,11 @@ pub(super) enum Selection {
     All,
     /// What can be seen through transmissive surfaces.
     NotTransmissive,
+    Transmissive,
+    /// What blocks all light, what lets most of it through, and both.
     ShadowCasters,
+    ClearCasters,
+    AllCasters,
 }
 
 /// The render queues, in the order in which they are drawn.
@@ -126,8 +131,8 @@ impl<'a> WorldPass<'a> {
             let Overlay { primitive, material, to_world, .. } = overlay;
             let to_stage = self.view.stage.hold(to_world);
             let mesh = mesh(primitive, &Bounds::EMPTY, &to_stage, &self.to_clip(&to_stage));
-            let look = if material.factors.unlit { Look::Unlit } else { self.uniforms.look };
-            let shader = self.shader(mesh, material, look);
+            let shader = self.shader(mesh, material, overlay.look.unwrap_or(self.uniforms.look));
+            let shader = MaterialShader { is_floor: overlay.look != Some(Look::Unlit), ..shader };
             Item { shader, polygon_mode: PolygonMode::Fill, width: AXIS_WIDTH }
         })
     }
@@ -137,7 +142,10 @@ impl<'a> WorldPass<'a> {
         static REPLACE_ALL: [ColorTarget; Output::ALL.len()] = [ColorTarget::REPLACE; _];
         let (shader, mesh, settings) = (&item.shader, &item.shader.mesh, self.settings);
         let is_mirrored = mesh.mirrored != self.view.mirrored;
-        let one_sided = settings.culling && !shader.material.factors.double_sided;
+        // A volume's front already stands for the whole way through it.
+        let is_volume =
+            self.selection == Selection::Transmissive && shader.material.factors.thickness > 0.0;
+        let one_sided = is_volume || settings.culling && !shader.material.factors.double_sided;
         let draw = Draw::new(shader, mesh.positions.len())
             .indices(mesh.indices)
             .topology(pipeline_topology(mesh.topology))
@@ -168,7 +176,13 @@ impl<'a> WorldPass<'a> {
         let selected = match self.selection {
             Selection::All => true,
             Selection::NotTransmissive => material.factors.transmission == 0.0,
+            Selection::Transmissive => material.factors.transmission > 0.0,
             Selection::ShadowCasters => is_surface && !is_glass(&material.factors),
+            Selection::ClearCasters => {
+                let is_blended = material.factors.alpha_mode == AlphaMode::Blend;
+                is_surface && (is_blended || is_glass(&material.factors))
+            }
+            Selection::AllCasters => is_surface,
         };
         if !selected || instance.bounds.is_empty() {
             return None;
@@ -182,7 +196,12 @@ impl<'a> WorldPass<'a> {
         let mesh = Mesh {
             positions: instance.positions(scene),
             normals: instance.normals(scene),
-            tangents: instance.tangents(scene),
+            // Without them no normal map applies, and shadows follow the geometry alone.
+            tangents: if self.selection == Selection::ShadowCasters {
+                &[]
+            } else {
+                instance.tangents(scene)
+            },
             ..mesh(primitive, &instance.bounds, &to_stage, &to_clip)
         };
         let look = match self.uniforms.look {
@@ -245,13 +264,17 @@ impl<'a> WorldPass<'a> {
     ) -> MaterialShader<'a> {
         let alpha_mode = match (material.factors.alpha_mode, self.selection, look) {
             (AlphaMode::Blend, Selection::ShadowCasters, _) => AlphaMode::Mask(BLOCKING_ALPHA),
+            (AlphaMode::Blend, Selection::ClearCasters | Selection::AllCasters, _) => {
+                AlphaMode::Mask(DIMMING_ALPHA)
+            }
             (AlphaMode::Blend, _, Look::Normals | Look::Channel(_) | Look::None) => {
                 AlphaMode::Mask(VISIBLE_ALPHA)
             }
             (alpha_mode, ..) => alpha_mode,
         };
         let (frame, labels) = (self.uniforms, Labels::default());
-        MaterialShader { mesh, material, frame, look, alpha_mode, labels }.without_unread_arrays()
+        MaterialShader { mesh, material, frame, look, alpha_mode, labels, is_floor: false }
+            .without_unread_arrays()
     }
 }
 

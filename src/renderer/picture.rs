@@ -6,7 +6,7 @@ use glam::UVec2;
 use super::backdrop::{Backdrop, FittedImage};
 use super::buffers::{Buffers, MAX_OUTPUTS, Plane};
 use super::draw_list::DrawList;
-use super::lighting::Lighting;
+use super::lighting::{CameraLights, Lighting};
 use super::overlays::Overlays;
 use super::pass::WorldPass;
 use super::summary::Summary;
@@ -16,7 +16,7 @@ use super::{Antialiasing, Output, Request, Shading};
 use crate::Result;
 use crate::camera::Camera;
 use crate::pipeline::{Attachment, Pass, Pipeline};
-use crate::shading::{Channel, Look, StageLight, Uniforms};
+use crate::shading::{Channel, Look, Uniforms};
 
 /// What all the cameras of one call share.
 pub(super) struct Shared<'a> {
@@ -31,20 +31,26 @@ pub(super) struct Shared<'a> {
 pub(super) struct CameraRenderer {
     pub list: DrawList,
     overlays: Overlays,
-    lights: Vec<StageLight>,
+    lights: CameraLights,
     transmission: TransmissionBuffer,
 }
 
 impl Shared<'_> {
     pub fn view(&self, camera: &Camera, size: UVec2, reverse_z: bool) -> View {
         let sums = &self.summary.sums;
-        View::new(camera, &Stage::around(sums.bounds.union(sums.rest_bounds)), size, reverse_z)
+        let (mut bounds, settings) = (sums.bounds.union(sums.rest_bounds), self.request.settings);
+        // A floor at a height of its own must lie between the clip planes too.
+        if let Some(height) =
+            settings.floor_height.filter(|_| settings.floor || settings.shadow_catcher)
+        {
+            (bounds.min.y, bounds.max.y) = (bounds.min.y.min(height), bounds.max.y.max(height));
+        }
+        View::new(camera, &Stage::around(bounds), size, reverse_z)
     }
 
     /// Uniforms with no light.
     pub fn uniforms<'a>(&self, look: Look, view: &View, outputs: &'a [Output]) -> Uniforms<'a> {
         let (settings, objects) = (self.request.settings, Stage::around(self.summary.sums.bounds));
-        let to_bounds = objects.place(view.stage.centre).extend(view.stage.radius / objects.radius);
         Uniforms {
             look,
             outputs,
@@ -52,7 +58,7 @@ impl Shared<'_> {
             to_camera: view.axes.transpose().as_mat3(),
             pixels_per_clip: view.size.as_vec2() * glam::vec2(0.5, -0.5),
             handedness: if view.mirrored { -1.0 } else { 1.0 },
-            to_bounds: to_bounds.as_vec4(),
+            to_bounds: view.stage.to(&objects),
             tone_map: settings.tone_map,
             exposure: settings.exposure,
             mipmaps: settings.mipmaps,
@@ -97,7 +103,7 @@ impl CameraRenderer {
 
         if let Some(lighting) = &shared.lighting {
             let view = shared.view(cameras[0], size, shared.request.settings.reverse_z);
-            self.overlays.arrange(shared.request, shared.summary, &view);
+            self.overlays.arrange(shared.request, shared.summary, &view, lighting.floor);
             let count = if shared.color_pass_finds_truth(&self.overlays) { left.len() } else { 1 };
             let planes = left.split_off_mut(..count).unwrap_or_default();
             let (outputs, mut attachments) = attachments(planes, size)?;
@@ -107,7 +113,7 @@ impl CameraRenderer {
             }
             let uniforms = shared.uniforms(shared.request.settings.shading.into(), &view, &outputs);
             let what = WorldPass { previous, ..shared.pass(&view, &uniforms) };
-            self.draw_color(shared, lighting, &what, &mut attachments)?;
+            self.draw_color(shared, (lighting, &truth_view), &what, &mut attachments)?;
         }
         if !left.is_empty() {
             let (outputs, mut attachments) = attachments(left, size)?;
@@ -124,13 +130,15 @@ impl CameraRenderer {
     fn draw_color(
         &mut self,
         shared: &Shared,
-        lighting: &Lighting,
+        (lighting, reversed_view): (&Lighting, &View),
         what: &WorldPass,
         attachments: &mut [Attachment],
     ) -> Result<()> {
         let Self { list, overlays, lights, transmission } = self;
         let (settings, background) = (what.settings, (&lighting.sky, shared.image));
-        let lit = lighting.light_up(*what.uniforms, &what.view.stage, lights);
+        let light =
+            lights.update(lighting, (shared.request, shared.summary), reversed_view, list)?;
+        let lit = light.light_up(*what.uniforms);
         let what = WorldPass {
             uniforms: &lit,
             overlays: Some(overlays),

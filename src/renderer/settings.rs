@@ -100,6 +100,16 @@ settings! {
         /// A ground plane under the model, which catches shadows.
         floor: bool = false
             => "floor", "Floor", Switch(true), "Add a ground plane that catches shadows";
+        /// Takes the floor's place with one that shows only its shadow: black, with an alpha of the
+        /// share of the light that the objects take away. Without
+        /// [`ambient_occlusion`](Self::ambient_occlusion), it turns [`shadows`](Self::shadows) on.
+        shadow_catcher: bool = false
+            => "shadow-catcher", "Shadow catcher", Switch(true), "Add a floor that shows only its shadow";
+        /// The floor's Y in the world. By default it is under the objects, at rest and at every
+        /// moment of the animations that they are in.
+        floor_height: Option<f64> = None
+            => "floor-height", "Floor height", OrAuto(Number::new("Y", -ANY, ANY).usually(-2.0, 2.0)),
+            "The floor's height; auto puts it under the model";
         /// Draws the world's X, Y and Z axes in red, green and blue.
         axes: bool = false
             => "axes", "Axes", Switch(true), "Draw the X, Y and Z axes in red, green and blue";
@@ -111,11 +121,24 @@ settings! {
         /// Shadows of the environment's brightest part, and of the first eight lights.
         shadows: bool = false
             => "shadows", "Shadows", Switch(true), "Cast shadows";
+        /// How wide a directional light looks, in degrees, which softens its shadows. Default 2.
+        light_angle: f32 = 2.0
+            => "light-angle", "Light angle", Number::new("DEG", 0.0, 22.0),
+            "How wide directional lights look, which softens their shadows";
+        /// The radius of point and spot lights, which softens their shadows. By default it is about
+        /// a hundredth of the radius of the objects.
+        light_radius: Option<f64> = None
+            => "light-radius", "Light radius", OrAuto(Number::new("LENGTH", 0.0, ANY).usually(0.0, 0.5)),
+            "The radius of point and spot lights, which softens their shadows";
         /// Darkens the environment's light and the ambient light where the model blocks them. These
         /// soft shadows take the place of the one that [`shadows`](Self::shadows) gives the
         /// environment.
         ambient_occlusion: bool = false
             => "ao", "Occlusion", Switch(true), "Darken the sky's light where the model blocks it";
+        /// A factor on how much of the sky is hidden. Default 1.
+        occlusion_strength: f32 = 1.0
+            => "ao-strength", "Occlusion strength", Number::new("X", 0.0, 2.0),
+            "How much occlusion darkens, from 0 to 2";
         /// Draws a dot at each point or spot light in [`lights`](Self::lights).
         light_markers: bool = false
             => "light-markers", "Light markers", Switch(true),

@@ -50,12 +50,17 @@ impl Stage {
         }
     }
 
+    /// An offset, and in w a scale, from this stage to another.
+    pub fn to(&self, other: &Self) -> glam::Vec4 {
+        other.place(self.centre).extend(self.radius / other.radius).as_vec4()
+    }
+
     pub fn to_world(self) -> DAffine3 {
         DAffine3::from_mat3_translation(DMat3::IDENTITY * self.radius, self.centre)
     }
 }
 
-fn power_of_two_above(value: f64) -> f64 {
+pub(super) fn power_of_two_above(value: f64) -> f64 {
     libm::ldexp(1.0, libm::frexp(value).1)
 }
 

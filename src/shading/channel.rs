@@ -80,12 +80,11 @@ impl MaterialShader<'_> {
     /// The share of the sky's light that reaches a black, matte surface.
     #[inline(always)]
     fn openness<S: Simd>(&self, pixels: &Pixels<S>, maps: MapValues<S>) -> F32<S> {
-        let mut surface =
-            self.surface(pixels, maps, (self.geometric_normal(pixels), F32::splat(1.0)));
-        surface.color = Vec3::splat(0.0);
-        let surroundings = self.surroundings(pixels, &mut surface);
-        let open = surroundings.map_or(F32::splat(1.0), |around| around.matte.y);
-        open * surface.occlusion
+        let surface = self.surface(pixels, maps, (self.geometric_normal(pixels), F32::splat(1.0)));
+        match self.surroundings(&surface) {
+            Some(around) => around.matte.y * around.occlusion,
+            None => surface.occlusion,
+        }
     }
 
     /// 0 at the back of the sphere around the objects, and 1 at its front, or at an eye inside it.

@@ -3,8 +3,8 @@
 use super::brdf::f0_of_ior;
 use super::maps::MapValues;
 use super::material::{MaterialShader, Pixels};
-use super::occlusion::Surroundings;
 use super::surface::{Surface, TangentFrame};
+use super::surroundings::Surroundings;
 use super::transmission::Transmission;
 use super::{PreparedMaterial, Uniforms};
 use crate::math::{F32, Simd, Vec2, Vec3, vec2};
@@ -20,7 +20,7 @@ pub struct Layers<S: Simd> {
     pub anisotropy: Option<Anisotropy<S>>,
     pub film: Option<Film<S>>,
     pub transmission: Option<Transmission<S>>,
-    /// With ambient occlusion.
+    /// If anything can hide the sky.
     pub surroundings: Option<Surroundings<S>>,
 }
 
@@ -132,17 +132,8 @@ impl MaterialShader<'_> {
             layers.transmission =
                 Some(self.transmission(surface, weight, maps.number(Map::Thickness)));
         }
-        layers.surroundings = self.surroundings(pixels, surface);
+        layers.surroundings = self.surroundings(surface);
         layers
-    }
-
-    #[inline(always)]
-    pub(super) fn surroundings<S: Simd>(
-        &self,
-        pixels: &Pixels<S>,
-        surface: &mut Surface<S>,
-    ) -> Option<Surroundings<S>> {
-        Some(self.frame.occlusion?.surroundings(self.frame, surface, self.geometric_normal(pixels)))
     }
 }
 

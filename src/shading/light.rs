@@ -74,7 +74,7 @@ impl Uniforms<'_> {
             return None;
         }
         if let Some(shadow) = self.shadows.get(number) {
-            strength *= shadow.visibility(self.in_bounds(surface.position), surface.normal);
+            strength *= shadow.visibility(surface.position, surface.geometric_normal);
         }
         Some((toward, Vec3::splat(light.intensity) * strength))
     }

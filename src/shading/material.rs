@@ -21,6 +21,8 @@ pub struct MaterialShader<'a> {
     /// The material's, unless this pass cannot blend.
     pub alpha_mode: AlphaMode,
     pub labels: Labels<'a>,
+    /// The floor has the sky's shadows from probes of its own.
+    pub is_floor: bool,
 }
 
 impl Shader for MaterialShader<'_> {
@@ -38,7 +40,8 @@ impl Shader for MaterialShader<'_> {
 
     fn discards(&self) -> bool {
         let varies = self.material.alpha.is_some() || !self.mesh.colors.is_empty();
-        self.cutoff().is_some_and(|cutoff| varies || self.material.factors.base_color.w < cutoff)
+        let is_cut = |cutoff| varies || self.material.factors.base_color.w < cutoff;
+        self.cutoff().is_some_and(is_cut) || self.frame.peel.is_some()
     }
 
     #[inline(always)]
@@ -53,7 +56,11 @@ impl Shader for MaterialShader<'_> {
             );
         }
         // Filtering can leave an alpha of exactly 1 a rounding error short of it.
-        (alpha + 1e-6).ge(self.cutoff().unwrap_or(0.0))
+        let is_kept = (alpha + 1e-6).ge(self.cutoff().unwrap_or(0.0));
+        match &self.frame.peel {
+            Some(peel) => is_kept & peel.is_behind(pixels.position()),
+            None => is_kept,
+        }
     }
 
     /// Any material under any light, in one long loop's turn.
@@ -69,10 +76,10 @@ impl Shader for MaterialShader<'_> {
             );
             let maps = MapValues(&values[0]);
             let normal = self.mapped_normal(pixels, maps).normalize();
-            let mut surface = self.surface(pixels, maps, (normal, self.roughness(pixels, maps)));
+            let surface = self.surface(pixels, maps, (normal, self.roughness(pixels, maps)));
+            let mut surface = self.for_shadows(pixels, surface);
             let light = if self.look == Look::Phong {
-                let surroundings = self.surroundings(pixels, &mut surface);
-                phong::shade(self.frame, &surface, surroundings)
+                phong::shade(self.frame, &surface, self.surroundings(&surface))
             } else {
                 let layers = self.layers(pixels, maps, &mut surface);
                 pbr::shade(self.frame, &surface, &layers)
@@ -83,8 +90,8 @@ impl Shader for MaterialShader<'_> {
 
     #[inline(always)]
     fn batch<S: Simd>(&self, batch: &mut Batch<S, Self>) {
-        let is_layered = self.material.layered || self.frame.occlusion.is_some();
-        let is_general = self.look == Look::Phong || (self.look == Look::Pbr && is_layered);
+        let is_general =
+            self.look == Look::Phong || (self.look == Look::Pbr && self.material.layered);
         if is_general {
             for index in 0..batch.len() {
                 batch.set_color(index, self.fragment(&batch.fragment(index)));

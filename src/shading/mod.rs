@@ -5,7 +5,6 @@
 
 mod brdf;
 mod channel;
-mod depth_map;
 mod dfg;
 
 mod iridescence;
@@ -20,10 +19,13 @@ mod packing;
 mod patch_map;
 mod pbr;
 mod phong;
+mod probes;
 mod shadow;
+mod shadow_map;
 mod sky;
 mod staged;
 mod surface;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 mod transmission;
@@ -31,18 +33,20 @@ mod truth;
 mod uniforms;
 
 pub use channel::Channel;
-pub use depth_map::DepthMap;
 pub use light::StageLight;
 pub use maps::{PreparedMaterial, SOLID_ALPHA};
 pub use material::MaterialShader;
 pub use mesh::Mesh;
-pub use occlusion::{Occlusion, SkyPatch};
+pub use occlusion::{FLOOR_WARP, FloorLight, Occlusion, PatchMaps};
 pub use output::{Element, Output};
 pub use packing::prepare_materials;
 pub use patch_map::PatchMap;
-pub use shadow::ShadowMap;
+pub use probes::{ProbeSites, Probes};
+pub use shadow::{MAX_CASCADES, PlacedMap, Shadow};
+pub use shadow_map::ShadowMap;
 pub use sky::SkyShader;
-pub use transmission::TransmissionMap;
+pub use surroundings::KeyShadow;
+pub use transmission::{Peel, TransmissionMap};
 pub use truth::{Labels, Placement};
 pub use uniforms::{Look, SkyLight, Uniforms};
 

@@ -135,14 +135,10 @@ fn from_sky<S: Simd>(
     layers: &Layers<S>,
     lobes: &Lobes<S>,
 ) -> Reflected<S> {
-    let Surface { position, normal, roughness, .. } = *surface;
-    let mut irradiance = frame.diffuse_light(normal);
+    let Surface { normal, roughness, .. } = *surface;
+    let (mut irradiance, mut open) = (frame.diffuse_light(normal), surface.occlusion);
     if let Some(surroundings) = &layers.surroundings {
-        irradiance = surroundings.diffuse_light(irradiance);
-    }
-    let mut open = surface.occlusion;
-    if let Some(sky) = &frame.sky {
-        open *= sky.unshadowed(frame.in_bounds(position), normal, irradiance);
+        (irradiance, open) = (surroundings.diffuse_light(irradiance), surroundings.occlusion);
     }
     let mirror_normal = match &layers.anisotropy {
         Some(anisotropy) => stretched_normal(anisotropy, lobes.view, roughness),

@@ -4,8 +4,8 @@ use std::f32::consts::PI;
 
 use super::Uniforms;
 use super::brdf::highlight_blinn_phong;
-use super::occlusion::Surroundings;
 use super::surface::Surface;
+use super::surroundings::Surroundings;
 use crate::math::{Simd, Vec3};
 
 /// The light that leaves a surface toward the eye. The sky gives ambient light and one highlight.
@@ -21,10 +21,10 @@ pub fn shade<S: Simd>(
         let (key, toward) = (sky.key(), Vec3::splat(sky.key().toward));
         gloss =
             highlight(surface, view, toward) * key.irradiance * surface.normal.dot(toward).max(0.0);
-        open *= sky.unshadowed(frame.in_bounds(surface.position), surface.normal, ambient);
     }
     if let Some(surroundings) = surroundings {
         (ambient, gloss) = (surroundings.diffuse_light(ambient), gloss * surroundings.matte);
+        open = surroundings.occlusion;
     }
     let mut light = surface.color.mul_add(ambient, gloss) * open;
     for number in 0..frame.lights.len() {

@@ -58,6 +58,12 @@ impl MaterialShader<'_> {
                 }
             }
             Look::Channel(channel) => self.write_channel(channel, batch, &maps),
+            Look::Shadow => outlined!(
+                S,
+                for index in 0..batch.len() {
+                    batch.set_color(index, self.caught_shadow(&batch.fragment(index)));
+                }
+            ),
             Look::Phong | Look::None => {}
         }
     }
@@ -85,9 +91,10 @@ impl MaterialShader<'_> {
 
         let Some(sky) = frame.lone_sky() else {
             return outlined!(S, {
-                let layers = Layers::none(self.material.factors.ior);
+                let mut layers = Layers::none(self.material.factors.ior);
                 for index in all {
-                    let surface = surface!(index);
+                    let surface = self.for_shadows(&batch.fragment(index), surface!(index));
+                    layers.surroundings = self.surroundings(&surface);
                     let light = pbr::shade(frame, &surface, &layers);
                     batch.set_color(index, self.finish(light, surface.alpha));
                 }
@@ -108,13 +115,25 @@ impl MaterialShader<'_> {
         stage!(albedos = for cell in &cells => cell.read(table));
         stage!(reflections = for lookup in &lookups => glossy.read(lookup));
         stage!(irradiances = for &normal in normals => sky.environment.diffuse(sky.turned(normal)));
+        let shaded = if self.has_surroundings() { all.clone() } else { 0..0 };
+        stage!(surroundings = for index in shaded => {
+            let surface = self.for_shadows(&batch.fragment(index), surface!(index));
+            self.look_around(&surface, &irradiances[index.min(last_normal)])
+        });
         let f0 = f0_of_ior(self.material.factors.ior);
         stage!(lights = for index in all.clone() => {
             let surface = surface!(index);
             let reflectance = Reflectance::plain(f0, surface.color);
             let lobes = Lobes::with_albedo(views[index], &surface, reflectance, albedos[index]);
-            let light = lobes.reflect(reflections[index], irradiances[index.min(last_normal)]);
-            (light * surface.occlusion + surface.emissive, surface.alpha)
+            let (glossy, diffuse) = (reflections[index], irradiances[index.min(last_normal)]);
+            let light = match surroundings.get(index) {
+                Some(around) => {
+                    lobes.reflect(around.glossy_light(glossy), around.diffuse_light(diffuse))
+                        * around.occlusion
+                }
+                None => lobes.reflect(glossy, diffuse) * surface.occlusion,
+            };
+            (light + surface.emissive, surface.alpha)
         });
         for (index, &(light, alpha)) in lights.iter().enumerate() {
             batch.set_color(index, self.finish(light, alpha));

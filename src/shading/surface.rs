@@ -15,6 +15,8 @@ pub const MIN_ROUGHNESS: f32 = 0.03;
 pub struct Surface<S: Simd> {
     pub position: Vec3<S>,
     pub normal: Vec3<S>,
+    /// Before any normal map, once it is [made ready](MaterialShader::for_shadows) for shadows.
+    pub geometric_normal: Vec3<S>,
     pub color: Vec3<S>,
     pub alpha: F32<S>,
     pub metallic: F32<S>,
@@ -112,6 +114,7 @@ impl MaterialShader<'_> {
         Surface {
             position: self.stage_position(pixels),
             normal,
+            geometric_normal: normal,
             color: maps.vector(Map::BaseColor) * tint.xyz(),
             alpha: maps.number(Map::Alpha) * tint.w,
             metallic: maps.number(Map::Metallic) * factors.metallic,

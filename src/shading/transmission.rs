@@ -3,17 +3,39 @@
 use super::brdf::beer_lambert;
 use super::material::MaterialShader;
 use super::surface::Surface;
-use crate::math::{F32, Simd, Transform, Vec3, vec3};
+use crate::math::{F32, Mask, Simd, Transform, Vec3, Vec4, vec3};
 use crate::simd::outlined;
+use crate::target::Target;
 use crate::texture::{Coords, Sampler, Texture, Wrap};
 
-/// The scene without its transmissive surfaces, in scene light.
+/// The scene without its nearest transmissive surfaces, in scene light.
 #[derive(Clone, Copy)]
 pub struct TransmissionMap<'a> {
     pub picture: &'a Texture,
     pub stage_to_clip: glam::Mat4,
     /// World units per unit of stage space.
     pub stage_radius: f32,
+}
+
+/// The depths of a pass's nearest surfaces, which it then leaves out (Everitt, "Interactive
+/// Order-Independent Transparency", 2001).
+#[derive(Clone, Copy)]
+pub struct Peel<'a> {
+    pub nearest: &'a Target,
+    pub reverse_z: bool,
+}
+
+impl Peel<'_> {
+    /// `fragment` is as [`Fragment::position`](crate::shader::Fragment::position).
+    #[inline(always)]
+    pub(super) fn is_behind<S: Simd>(&self, fragment: Vec4<S>) -> Mask<S> {
+        // A fragment's depth is found by other arithmetic than the stored one.
+        const ROUNDING: f32 = 1e-5;
+        let index = fragment.y.to_i32() * self.nearest.width() as i32 + fragment.x.to_i32();
+        let nearest = index.gather(&self.nearest.depth)[0].as_f32_bits();
+        let beyond = if self.reverse_z { nearest - fragment.z } else { fragment.z - nearest };
+        beyond.gt(nearest * ROUNDING)
+    }
 }
 
 pub struct Transmission<S: Simd> {

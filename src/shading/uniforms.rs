@@ -1,8 +1,10 @@
 //! The uniforms that all draws of a pass share.
 
 use super::maps::MapSet;
-use super::{Channel, Occlusion, Output, ShadowMap, StageLight, TransmissionMap};
-use crate::color::{ToneMap, luminance};
+use super::{
+    Channel, FloorLight, KeyShadow, Occlusion, Output, Peel, Shadow, StageLight, TransmissionMap,
+};
+use crate::color::ToneMap;
 use crate::environment::{Environment, KeyLight};
 use crate::math::{F32, Simd, Vec3};
 use crate::scene::Map;
@@ -19,6 +21,8 @@ pub enum Look {
     /// World normals as colours.
     Normals,
     Channel(Channel),
+    /// Only the shadow that falls on it.
+    Shadow,
     /// No colour.
     None,
 }
@@ -33,7 +37,7 @@ impl Look {
             Self::Glowing => const { MapSet::of(&[Map::BaseColor, Map::Alpha, Map::Emissive]) },
             Self::Normals => const { MapSet::of(&[Map::Normal]) },
             Self::Channel(channel) => channel.maps(),
-            Self::None => MapSet::NONE,
+            Self::Shadow | Self::None => MapSet::NONE,
         }
     }
 }
@@ -51,15 +55,19 @@ pub struct Uniforms<'a> {
     pub pixels_per_clip: glam::Vec2,
     /// -1 if the view is a mirror image, and otherwise 1.
     pub handedness: f32,
-    /// An offset, and in w a scale, from stage space to the space of the shadow and occlusion maps,
+    /// An offset, and in w a scale, from stage space to the space of the occlusion maps,
     /// where the objects fit the unit sphere.
     pub to_bounds: glam::Vec4,
     pub sky: Option<SkyLight<'a>>,
     pub ambient: glam::Vec3,
     pub lights: &'a [StageLight],
     /// One for each of the first lights.
-    pub shadows: &'a [ShadowMap],
-    pub occlusion: Option<&'a Occlusion>,
+    pub shadows: &'a [Shadow<'a>],
+    pub key_shadow: Option<&'a KeyShadow<'a>>,
+    pub occlusion: Option<&'a Occlusion<'a>>,
+    pub occlusion_strength: f32,
+    pub floor: Option<&'a FloorLight<'a>>,
+    pub peel: Option<Peel<'a>>,
     pub behind: Option<TransmissionMap<'a>>,
     pub tone_map: ToneMap,
     pub exposure: f32,
@@ -81,7 +89,11 @@ impl Uniforms<'_> {
         ambient: glam::Vec3::ZERO,
         lights: &[],
         shadows: &[],
+        key_shadow: None,
         occlusion: None,
+        occlusion_strength: 1.0,
+        floor: None,
+        peel: None,
         behind: None,
         tone_map: ToneMap::None,
         exposure: 1.0,
@@ -101,16 +113,16 @@ impl Uniforms<'_> {
         self.outputs.iter().fold(MapSet::NONE, |maps, output| maps | output.maps())
     }
 
-    /// A point of stage space in that of the shadow and occlusion maps.
+    /// A point of stage space in that of the occlusion maps.
     #[inline(always)]
     pub fn in_bounds<S: Simd>(&self, position: Vec3<S>) -> Vec3<S> {
         position.mul_add(self.to_bounds.w, self.to_bounds.truncate())
     }
 
-    /// The sky, if it is the only light and nothing blocks it.
+    /// The sky, if it is the only light.
     pub fn lone_sky(&self) -> Option<&SkyLight<'_>> {
         let alone = self.lights.is_empty() && self.ambient == glam::Vec3::ZERO;
-        self.sky.as_ref().filter(|sky| alone && sky.shadow.is_none())
+        self.sky.as_ref().filter(|_| alone)
     }
 
     /// The unit vector from a point to the eye.
@@ -162,16 +174,19 @@ pub struct SkyLight<'a> {
     pub environment: &'a Environment,
     /// The cosine and sine of its turn about +Y.
     pub rotation: glam::Vec2,
-    /// Of the key light.
-    pub shadow: Option<&'a ShadowMap>,
 }
 
 impl SkyLight<'_> {
     /// The environment's key light, turned with it.
     pub fn key(&self) -> KeyLight {
-        let (key, glam::Vec2 { x: cos, y: sin }) = (self.environment.key(), self.rotation);
-        let glam::Vec3 { x, y, z } = key.toward;
-        KeyLight { toward: glam::vec3(x * cos + z * sin, y, z * cos - x * sin), ..key }
+        let key = self.environment.key();
+        KeyLight { toward: self.in_world(key.toward), ..key }
+    }
+
+    /// A direction of the environment as one of the world.
+    pub fn in_world(&self, glam::Vec3 { x, y, z }: glam::Vec3) -> glam::Vec3 {
+        let glam::Vec2 { x: cos, y: sin } = self.rotation;
+        glam::vec3(x * cos + z * sin, y, z * cos - x * sin)
     }
 
     /// A direction of the world as one of the environment.
@@ -182,24 +197,5 @@ impl SkyLight<'_> {
         }
         let (Vec3 { x, y, z }, glam::Vec2 { x: cos, y: sin }) = (direction, self.rotation);
         Vec3 { x: x.mul_add(cos, z * -sin), y, z: z.mul_add(cos, x * sin) }
-    }
-
-    /// The share of the sky's `diffuse` light that is not in the key light's shadow, at a point
-    /// that is given [in bounds](Uniforms::in_bounds).
-    #[inline(always)]
-    pub fn unshadowed<S: Simd>(
-        &self,
-        position: Vec3<S>,
-        normal: Vec3<S>,
-        diffuse: Vec3<S>,
-    ) -> F32<S> {
-        /// A soft sky has no single light, and is given shadows that still show.
-        const SHARE: std::ops::Range<f32> = 0.55..0.85;
-        let Some(shadow) = self.shadow else { return F32::splat(1.0) };
-        let key = self.key();
-        let facing = normal.dot(key.toward).max(0.0);
-        let from_key = luminance(Vec3::splat(key.irradiance / std::f32::consts::PI)) * facing;
-        let share = (from_key / luminance(diffuse)).clamp(facing * SHARE.start, SHARE.end);
-        1.0 - share * (1.0 - shadow.visibility(position, normal))
     }
 }

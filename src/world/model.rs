@@ -1,6 +1,6 @@
 //! A scene or a mesh made ready to draw.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec3};
 
@@ -27,6 +27,8 @@ pub struct Model {
     moment: Option<Moment>,
     overrides: Arc<Overrides>,
     pose: Arc<Pose>,
+    /// For each animation, once it is needed: the box around all its moments.
+    sweeps: Arc<[OnceLock<Bounds>]>,
     totals: Totals,
     /// Differs between any two models that may look different.
     revision: u64,
@@ -60,6 +62,7 @@ impl Model {
         let mut model = Self {
             materials: prepare_materials(&Vec::from_iter(scene.materials()), pool)?.into(),
             pose: scene.pose_with(None, &Overrides::default(), pool)?.into(),
+            sweeps: scene.animations.iter().map(|_| OnceLock::new()).collect(),
             scene: scene.into(),
             mesh: None,
             variant: None,
@@ -271,6 +274,18 @@ impl Model {
     pub(crate) fn loose_bounds(&self) -> Bounds {
         let is_at_rest = self.moment.is_none() && self.overrides.is_empty();
         if is_at_rest { self.scene.bounds } else { self.pose.loose_bounds }
+    }
+
+    /// Around the model all through the animation that it is in, or empty if it is in none.
+    pub(crate) fn swept_bounds(&self, pool: &Pool) -> Bounds {
+        const STEPS: u32 = 60;
+        let Some(Moment { animation, .. }) = self.moment else { return Bounds::EMPTY };
+        *self.sweeps[animation].get_or_init(|| {
+            let step = self.scene.animations[animation].duration() / f64::from(STEPS);
+            let moments = (0..=STEPS).map(|count| Moment::new(animation, f64::from(count) * step));
+            let poses = moments.filter_map(|moment| self.scene.pose(Some(moment), pool).ok());
+            poses.fold(Bounds::EMPTY, |all, pose| all.union(pose.bounds()))
+        })
     }
 
     pub(crate) fn totals(&self) -> Totals {

@@ -84,3 +84,14 @@ fn a_volume_absorbs_by_its_thickness_in_the_world() {
         .model();
     assert_near(Studio::dark().draw(&model).middle(), Vec3::new(1.0, 0.25, 0.01) * 0.96, 5e-3);
 }
+
+#[test]
+fn glass_shows_the_glass_behind_it() {
+    let model = Gltf::new()
+        .with(Shape::square(1.0, 1.0), glass([1.0, 0.5, 1.0], 0.0))
+        .with(Shape::square(0.0, 1.5), glass([0.25, 1.0, 1.0], 0.0))
+        .with(Shape::square(-1.0, 2.0), unlit([1.0; 3]))
+        .model();
+    let expected = Vec3::new(0.25, 0.5, 1.0) * 0.96 * 0.96;
+    assert_near(Studio::dark().draw(&model).middle(), expected, 5e-3);
+}

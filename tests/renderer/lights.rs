@@ -7,7 +7,7 @@ use rastile::renderer::{Light, Shading};
 use serde_json::json;
 
 use crate::scenes::{Gltf, Shape, blended, glass, matte, single};
-use crate::{Studio, assert_near, flat_view, perspective_view};
+use crate::{Studio, assert_near, perspective_view};
 
 const LIT: [Shading; 2] = [Shading::Pbr, Shading::Phong];
 
@@ -60,20 +60,23 @@ fn a_shadow_falls_where_the_light_is_blocked() {
         gltf.with(Shape::panel(vec3(1.0, 0.0, 1.0), Vec3::X * 0.3, Vec3::Y * 0.3), blocker).model()
     };
     let (studio, power) = (&mut Studio::dark(), Vec3::splat(100.0));
-    studio.settings.shadows = true;
     let slant = dvec3(1.0, 0.0, 1.0);
     let (near, far) = (Light::point(slant * 1.5, power), Light::point(slant * 6.0, power));
-    for (blocker, blocks) in
-        [(matte(1.0), true), (glass([1.0; 3], 0.0), false), (blended(matte(1.0), 0.2), false)]
-    {
+    for (blocker, passes) in [
+        (matte(1.0), 0.0..=0.0),
+        (glass([1.0; 3], 0.0), 0.5..=0.9),
+        (blended(matte(1.0), 0.2), 0.5..=0.9),
+        (blended(matte(1.0), 0.02), 0.98..=1.001),
+    ] {
         let model = scene(blocker);
         for (light, shading) in [Light::directional(-slant, power), near, far]
             .into_iter()
             .flat_map(|light| LIT.map(|lit| (light, lit)))
         {
             (studio.settings.lights, studio.settings.shading) = (vec![light], shading);
-            let picture = studio.draw(&model);
-            assert_eq!(picture.middle().x == 0.0, blocks, "{light:?}");
+            let [plain, picture] = studio.without_and_with_shadows(&model);
+            let passed = picture.middle().x / plain.middle().x;
+            assert!(passes.contains(&passed), "{passed} of {light:?}");
             assert!(picture.at(0.0, 1.5, 0.0).x > 0.1, "{light:?}");
         }
     }
@@ -97,10 +100,7 @@ fn nothing_shadows_itself_where_it_is_flat_or_convex() {
         let model = single(shape, matte(1.0));
         for light in lights {
             studio.settings.lights = vec![light];
-            let [plain, shadowed] = [false, true].map(|shadows| {
-                studio.settings.shadows = shadows;
-                studio.draw(&model)
-            });
+            let [plain, shadowed] = studio.without_and_with_shadows(&model);
             assert!(plain.covered().any(|light| light.x > 0.01));
             let pairs = plain.covered().zip(shadowed.covered());
             let darker = pairs.filter(|(plain, shadowed)| plain.x - shadowed.x > 0.01).count();
@@ -119,21 +119,5 @@ fn no_light_leaks_into_a_closed_room() {
         studio.settings.lights =
             vec![Light::point(place, Vec3::splat(50.0)), Light::directional(-place, Vec3::ONE)];
         assert!(studio.draw(&model).covered().all(|light| light.x < 1e-3));
-    }
-}
-
-#[test]
-fn the_floor_catches_the_skys_shadow() {
-    let model = single(Shape::ball(Vec3::ZERO, 1.0), matte(1.0));
-    let studio = &mut Studio::new();
-    (studio.camera, studio.settings.floor) = (flat_view(dvec3(0.0, 0.2, 1.0)), true);
-    for shading in LIT {
-        studio.settings.shading = shading;
-        let [plain, shadowed] = [false, true].map(|shadows| {
-            studio.settings.shadows = shadows;
-            studio.draw(&model)
-        });
-        assert!(shadowed.at(0.7, -1.0, 0.3).x < 0.6 * plain.at(0.7, -1.0, 0.3).x);
-        assert_near(shadowed.at(1.7, -1.0, 0.0), plain.at(1.7, -1.0, 0.0).truncate(), 1e-3);
     }
 }

@@ -7,6 +7,7 @@ mod lights;
 mod materials;
 mod occlusion;
 mod scenes;
+mod shadows;
 mod views;
 
 use std::sync::Arc;
@@ -60,6 +61,13 @@ impl Studio {
         self.draw_into(model, &mut target);
         let pixels = target.to_float_image().pixels().map(|pixel| Vec4::from(pixel.0)).collect();
         Picture { pixels, camera: self.camera }
+    }
+
+    fn without_and_with_shadows(&mut self, model: &Model) -> [Picture; 2] {
+        [false, true].map(|shadows| {
+            self.settings.shadows = shadows;
+            self.draw(model)
+        })
     }
 }
 

@@ -65,3 +65,17 @@ fn a_closed_room_gets_neither_sky_nor_ambient_light() {
         assert!(studio.draw(&model).covered().all(|light| light.x < 1e-3));
     }
 }
+
+#[test]
+fn the_strength_scales_what_is_hidden() {
+    let (studio, model) = (&mut studio(), ball_over_ground(SOOT));
+    studio.camera = flat_view(dvec3(1.0, 0.0, 0.25));
+    let [none, half, whole, double] = [0.0, 0.5, 1.0, 2.0].map(|strength| {
+        studio.settings.occlusion_strength = strength;
+        1.0 - studio.draw(&model).at(0.0, 0.62, 0.0).x / SOOT
+    });
+    assert!(whole > 0.15);
+    for (found, expected) in [(none, 0.0), (half, whole / 2.0), (double, whole * 2.0)] {
+        assert!((found - expected).abs() < 2e-3, "{found} is not {expected}");
+    }
+}

@@ -1,0 +1,193 @@
+//! What the objects around a point do to the sky's light there: they hide some, and bounce some.
+
+use std::f32::consts::PI;
+
+use super::maps::{CORE_VALUES, MapValues};
+use super::material::{MaterialShader, Pixels};
+use super::occlusion::SkyView;
+use super::surface::Surface;
+use super::{Shadow, Uniforms};
+use crate::color::luminance;
+use crate::math::{F32, Simd, Vec3, Vec4};
+use crate::scene::Map;
+use crate::simd::outlined;
+
+/// The shadow of the sky's sun or, if it has none, of its brightest part.
+pub struct KeyShadow<'a> {
+    pub shadow: Shadow<'a>,
+    /// On a surface that faces it.
+    pub irradiance: glam::Vec3,
+    /// For a sun: the most that a reflection shows in its shadow.
+    pub sunless: Option<glam::Vec3>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Surroundings<S: Simd> {
+    /// The shares of the sky's light that reach a matte surface, and a glossy one.
+    pub matte: Vec3<S>,
+    glossy: F32<S>,
+    /// How much of the sun is hidden, and [`KeyShadow::sunless`].
+    shade: F32<S>,
+    sunless: glam::Vec3,
+    /// The share of a matte surface's view that objects fill, and what they give off toward it.
+    blocked: F32<S>,
+    bounced: Vec3<S>,
+    /// Replaces the surface's own occlusion, so that a crease does not darken twice.
+    pub occlusion: F32<S>,
+}
+
+impl<S: Simd> Surroundings<S> {
+    /// What becomes of [`Uniforms::diffuse_light`].
+    #[inline(always)]
+    pub fn diffuse_light(&self, open: Vec3<S>) -> Vec3<S> {
+        open.mul_add(self.matte, self.bounced * self.blocked)
+    }
+
+    /// What becomes of [`Uniforms::glossy_light`].
+    #[inline(always)]
+    pub fn glossy_light(&self, open: Vec3<S>) -> Vec3<S> {
+        let open = open.min(self.sunless).mix(open, 1.0 - self.shade);
+        self.bounced.mix(open, self.glossy)
+    }
+}
+
+impl MaterialShader<'_> {
+    /// Whether anything can hide the sky from it.
+    #[inline(always)]
+    pub(super) fn has_surroundings(&self) -> bool {
+        let frame = self.frame;
+        frame.key_shadow.is_some()
+            || frame.occlusion.is_some()
+            || (self.is_floor && frame.floor.is_some())
+    }
+
+    /// Adds the normal of the geometry, which nothing but shadows needs.
+    #[inline(always)]
+    pub(super) fn for_shadows<S: Simd>(
+        &self,
+        pixels: &Pixels<S>,
+        mut surface: Surface<S>,
+    ) -> Surface<S> {
+        if self.material.has(Map::Normal)
+            && (self.has_surroundings() || !self.frame.shadows.is_empty())
+        {
+            surface.geometric_normal = self.geometric_normal(pixels);
+        }
+        surface
+    }
+
+    #[inline(always)]
+    pub(super) fn surroundings<S: Simd>(&self, surface: &Surface<S>) -> Option<Surroundings<S>> {
+        if !self.has_surroundings() {
+            return None;
+        }
+        Some(self.look_around(surface, &self.frame.diffuse_light(surface.normal)))
+    }
+
+    /// `sky` is the surface's diffuse light in the open.
+    #[inline(always)]
+    pub(super) fn look_around<S: Simd>(
+        &self,
+        surface: &Surface<S>,
+        sky: &Vec3<S>,
+    ) -> Surroundings<S> {
+        outlined!(S, {
+            let (frame, Surface { position, geometric_normal, .. }) = (self.frame, *surface);
+            let (zero, one) = (F32::splat(0.0), F32::splat(1.0));
+            let mut around = Surroundings {
+                matte: Vec3::splat(one),
+                glossy: one,
+                shade: zero,
+                sunless: glam::Vec3::MAX,
+                blocked: zero,
+                bounced: Vec3::splat(zero),
+                occlusion: surface.occlusion,
+            };
+            let view = match (frame.floor, frame.occlusion) {
+                (Some(floor), _) if self.is_floor => Some(floor.sky_view(position)),
+                (_, Some(occlusion)) => Some(occlusion.sky_view(frame, position, geometric_normal)),
+                _ => None,
+            };
+            if let Some(view) = view {
+                around.add_occlusion(
+                    frame,
+                    surface,
+                    view.at_strength(frame.occlusion_strength),
+                    *sky,
+                );
+            }
+            // The patches hold all of a sky's light but its sun.
+            if let Some(key) =
+                frame.key_shadow.filter(|key| view.is_none() || key.sunless.is_some())
+            {
+                around.add_shadow(key, surface, *sky);
+            }
+            around
+        })
+    }
+
+    /// Black, with an alpha of the share of the light that the objects take from the floor.
+    #[inline(always)]
+    pub(super) fn caught_shadow<S: Simd>(&self, pixels: &Pixels<S>) -> Vec4<S> {
+        let (frame, normal) = (self.frame, Vec3::splat(glam::Vec3::Y));
+        let maps = self.material.before_sampling::<S, CORE_VALUES>();
+        let surface = &self.surface(pixels, MapValues(&maps), (normal, F32::splat(1.0)));
+        let sky = frame.diffuse_light(normal);
+        let shaded = sky * self.look_around(surface, &sky).matte;
+        let mut light = [luminance(shaded) * PI, luminance(sky) * PI];
+        for (light, frame) in light.iter_mut().zip([frame, &Uniforms { shadows: &[], ..*frame }]) {
+            for number in 0..frame.lights.len() {
+                let Some((toward, irradiance)) = frame.incoming(number, surface) else { continue };
+                *light += luminance(irradiance) * normal.dot(toward).max(0.0);
+            }
+        }
+        Vec3::splat(0.0).extend((1.0 - light[0] / light[1]).saturate() * surface.alpha)
+    }
+}
+
+impl<S: Simd> Surroundings<S> {
+    #[inline(always)]
+    fn add_occlusion(
+        &mut self,
+        frame: &Uniforms,
+        surface: &Surface<S>,
+        view: SkyView<S>,
+        sky: Vec3<S>,
+    ) {
+        let is_rough = (surface.roughness * surface.roughness * 2.0).min(1.0);
+        (self.matte, self.blocked) = (view.matte, 1.0 - view.open);
+        self.glossy = view.mirror.mix(luminance(view.matte), is_rough);
+        self.occlusion = (surface.occlusion / view.open.max(1e-3)).min(1.0);
+
+        // The sum of all bounces between the surfaces around a point. They are taken to have its
+        // colour, to be somewhat less hidden, and partly to face it.
+        let light = sky.mix(frame.diffuse_light(-surface.normal), 0.35);
+        let (albedo, hidden) =
+            (surface.color.saturate(), (self.blocked * self.blocked).min(0.9999));
+        self.bounced = light * albedo * (1.0 - hidden) / albedo.mul_add(-hidden, 1.0);
+    }
+
+    #[inline(always)]
+    fn add_shadow(&mut self, key: &KeyShadow, surface: &Surface<S>, sky: Vec3<S>) {
+        /// A sky with no sun has no single light, and is given shadows that still show.
+        const SOFT_SHARE: std::ops::Range<f32> = 0.55..0.85;
+        /// The sky's diffuse light is a fit, which may leave less beside the sun than there is.
+        const SUN_SHARE: f32 = 0.97;
+        let facing = surface.normal.dot(key.shadow.light.truncate()).max(0.0);
+        let mut lit = F32::splat(0.0);
+        if facing.gt(0.0).any() {
+            lit = key.shadow.visibility(surface.position, surface.geometric_normal);
+        }
+        let from_key = Vec3::splat(key.irradiance / PI) * facing;
+        if let Some(sunless) = key.sunless {
+            self.matte = self.matte.mix(lit, (from_key / sky).max(0.0).min(SUN_SHARE));
+            // Toward the terminator the sun sets, whatever the map says.
+            (self.shade, self.sunless) = (1.0 - lit * (facing * 20.0).min(1.0), sunless);
+        } else {
+            let share = luminance(from_key) / luminance(sky);
+            self.glossy =
+                1.0 - share.clamp(facing * SOFT_SHARE.start, SOFT_SHARE.end) * (1.0 - lit);
+            self.matte = Vec3::splat(self.glossy);
+        }
+    }
+}
