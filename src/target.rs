@@ -39,6 +39,7 @@ pub enum Format {
 
 impl Format {
     /// How many 32-bit words a pixel's colour takes.
+    #[inline]
     pub(crate) fn color_words(self) -> usize {
         match self {
             Self::Depth => 0,
@@ -50,6 +51,7 @@ impl Format {
     }
 
     /// Whether a pixel is four bytes, each of which stands for `0..=1`.
+    #[inline]
     pub(crate) fn is_bytes(self) -> bool {
         matches!(self, Self::Srgba8 | Self::Rgba8)
     }
@@ -192,16 +194,19 @@ impl Target {
     }
 
     /// The width in pixels.
+    #[inline]
     pub fn width(&self) -> u32 {
         self.width
     }
 
     /// The height in pixels.
+    #[inline]
     pub fn height(&self) -> u32 {
         self.height
     }
 
     /// How the pixels are held.
+    #[inline]
     pub fn format(&self) -> Format {
         self.format
     }

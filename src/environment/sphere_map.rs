@@ -48,6 +48,7 @@ pub fn locate<S: Simd>(place: Vec2<S>, cells: F32<S>) -> Cells<S> {
 }
 
 /// Rows are padded to whole registers, which also lets a lookup at the last texel read on.
+#[inline]
 pub const fn row_len(cells: i32) -> i32 {
     cells + LANES as i32
 }
@@ -66,6 +67,11 @@ impl SphereMap {
 
     pub fn cells(&self) -> i32 {
         self.cells
+    }
+
+    /// How far apart the texels lie along the horizon, which is a square of diagonal `cells`.
+    pub fn texel_angle(&self) -> f32 {
+        std::f32::consts::TAU / (self.cells as f32 * 2.0 * std::f32::consts::SQRT_2)
     }
 
     pub fn words(&self) -> &[u32] {
@@ -105,8 +111,8 @@ impl SphereMap {
         let rows =
             self.words.get((top * row_len + left) as usize..)?.get(..3 * row_len as usize + 4)?;
         let mut window = [[0; 4]; 4];
-        for (row, texels) in window.iter_mut().enumerate() {
-            texels.copy_from_slice(&rows[row * row_len as usize..][..4]);
+        for row in 0..4 {
+            window[row] = *rows[row * row_len as usize..].first_chunk()?;
         }
         let (window, first) = (bytemuck::must_cast_ref(&window), (y << 2) + x);
         Some([

@@ -12,6 +12,7 @@ pub(super) struct DepthTest {
 }
 
 impl DepthTest {
+    #[inline]
     pub fn new(compare: Compare) -> Self {
         let (lowest, highest) = match compare {
             // No two depths differ by this much.

@@ -3,7 +3,7 @@
 use glam::{I16Vec2, IVec2};
 
 use super::{Blend, ColorTarget, Compare, Stencil};
-use crate::raster::PixelRect;
+use crate::raster::{PixelRect, PlacedProxy};
 use crate::shader::{MAX_WIDTH, Program, Shader};
 
 /// How vertices make primitives.
@@ -124,6 +124,7 @@ pub struct Draw<'a> {
     pub(super) stencil: Option<Stencil>,
     pub(super) alpha_to_coverage: bool,
     pub(super) sorted: bool,
+    pub(super) proxy: Option<PlacedProxy<'a>>,
 }
 
 impl std::fmt::Debug for Draw<'_> {
@@ -162,6 +163,7 @@ impl<'a> Draw<'a> {
             stencil: None,
             alpha_to_coverage: false,
             sorted: false,
+            proxy: None,
         }
     }
 
@@ -239,6 +241,12 @@ impl<'a> Draw<'a> {
     /// Adds to each depth a `constant`, and `slope` times its steepest change per pixel.
     pub fn depth_bias(self, constant: f32, slope: f32) -> Self {
         Self { depth_bias: [constant, slope], ..self }
+    }
+
+    /// Lets triangles be culled and binned without their vertices. The draw must be one instance of a list of
+    /// filled triangles, with no stencil and a shader that writes no depth.
+    pub(crate) fn proxy(self, proxy: Option<PlacedProxy<'a>>) -> Self {
+        Self { proxy, ..self }
     }
 
     /// Combines fragments with what is already there, in the order of submission.

@@ -8,10 +8,10 @@ use super::assemble::assemble;
 use super::frame::Work;
 use super::{Draw, ThreadStats, Topology};
 use crate::Error;
-use crate::math::{F32, I32, Simd};
-use crate::raster::{BinEntry, Bins, Rules, SUBPIXELS, Shape};
+use crate::math::{F32, I32, Mask, Simd};
+use crate::raster::{BinEntry, Bins, Estimate, ProxyView, Rules, SUBPIXELS, Shape};
 use crate::shader::{ClipCorners, Corners};
-use crate::simd::{LANES, Lanes, Level, dispatch, first_bits};
+use crate::simd::{LANES, Lanes, Level, Stack, dispatch, first_bits, set_bits};
 
 /// How many groups of sixteen primitives go to the vertex shader in one call.
 pub(super) const GROUPS_PER_CALL: usize = 8;
@@ -80,46 +80,81 @@ impl Binner {
     fn bin_groups<S: Simd>(&mut self, _: S, work: &Work, mut groups: Range<u32>) {
         let mut draw = work.plans.partition_point(|plan| plan.end_group() <= groups.start);
         while !groups.is_empty() {
-            let draw_end = work.plans[draw].end_group();
-            let end = groups.end.min(draw_end).min(groups.start + GROUPS_PER_CALL as u32);
-            self.bin_part_of_draw::<S>(work, draw, groups.start..end);
-            groups.start = end;
-            draw += usize::from(end == draw_end);
+            let end = groups.end.min(work.plans[draw].end_group());
+            let rules = work.draws[draw].rules(&work.rules);
+            let proxy = work.draws[draw].proxy.map(|proxy| proxy.view(&rules));
+            while groups.start < end {
+                let part = groups.start..end.min(groups.start + GROUPS_PER_CALL as u32);
+                groups.start = part.end;
+                self.bin_part_of_draw::<S>(work, (draw, &rules, proxy.as_ref()), part);
+            }
+            draw += 1;
         }
     }
 
+    /// A group is binned by its proxy if that suffices, and otherwise by its vertices.
     #[inline(always)]
-    fn bin_part_of_draw<S: Simd>(&mut self, work: &Work, number: usize, groups: Range<u32>) {
+    fn bin_part_of_draw<S: Simd>(
+        &mut self,
+        work: &Work,
+        (number, rules, proxy): (usize, &Rules, Option<&ProxyView>),
+        groups: Range<u32>,
+    ) {
         let (draw, plan) = (&work.draws[number], &work.plans[number]);
-        let corners = &mut self.placing.corners[..groups.len()];
-        let first_primitive = |group: u32| (group - plan.first_group) as usize * LANES;
-
-        let last_vertex = draw.vertex_count as i32 - 1;
-        for (group, corners) in groups.clone().zip(corners.iter_mut()) {
-            let primitives = I32::<S>::lane_index() + first_primitive(group) as i32;
-            assemble(draw, plan, primitives.min(plan.primitives as i32 - 1), corners);
-            let mut valid = crate::math::Mask::splat(last_vertex >= 0);
-            for vertices in &corners.vertices {
-                valid &= I32::<S>::load(vertices).le_unsigned(last_vertex);
-            }
-            if !valid.all() {
-                self.bad_draw.get_or_insert(number);
-                return;
+        let first = (groups.start - plan.first_group) as usize;
+        let mut estimates = Stack::<Estimate<S>, GROUPS_PER_CALL>::new();
+        match proxy {
+            Some(proxy) => proxy.estimate(first..first + groups.len(), &mut estimates),
+            None => {
+                for _ in groups.clone() {
+                    estimates.push(Estimate::unknown());
+                }
             }
         }
-        self.placing.place(draw, work.level, groups.len());
+        let (mut placed, mut shown) = (0, 0);
+        for index in 0..estimates.len() {
+            let (place, estimate) = (first + index, &mut estimates[index]);
+            estimate.shown &= first_bits(plan.primitives as usize - place * LANES);
+            shown |= u16::from(estimate.shown != 0) << index;
+            if !estimate.suffices() {
+                let primitives = I32::<S>::lane_index() + (place * LANES) as i32;
+                let corners = &mut self.placing.corners[placed];
+                assemble(draw, plan, primitives.min(plan.primitives as i32 - 1), corners);
+                if !are_in_range::<S>(corners, draw.vertex_count) {
+                    self.bad_draw.get_or_insert(number);
+                    return;
+                }
+                placed += 1;
+            }
+        }
+        if placed > 0 {
+            self.placing.place(draw, work.level, placed);
+        }
 
-        let rules = draw.rules(&work.rules);
-        for (index, group) in groups.enumerate() {
-            let (positions, radii) =
-                (&self.placing.positions[index], self.placing.radii(index, &rules));
-            let live = first_bits(plan.primitives as usize - first_primitive(group));
-            let (bounds, lanes) =
-                rules.reach((&positions.wide::<S>(), radii), live, |lane| positions.lane(lane));
+        let mut next = 0;
+        for index in set_bits(shown) {
+            let estimate @ Estimate { mut bounds, shown: mut lanes, .. } = estimates[index];
+            let group = groups.start + index as u32;
+            if !estimate.suffices() {
+                let (positions, radii) =
+                    (&self.placing.positions[next], self.placing.radii(next, rules));
+                (bounds, lanes) = rules
+                    .reach((&positions.wide::<S>(), radii), lanes, |lane| positions.lane(lane));
+                next += 1;
+            }
             self.bins.add(BinEntry { group, draw: number as u32, lanes }, &bounds);
             self.stats.binned += u64::from(lanes.count_ones());
         }
     }
+}
+
+#[inline(always)]
+fn are_in_range<S: Simd>(corners: &Corners, vertex_count: u32) -> bool {
+    let mut valid = Mask::splat(vertex_count > 0);
+    for vertices in &corners.vertices {
+        valid &= I32::<S>::load(vertices).le_unsigned(vertex_count as i32 - 1);
+    }
+    valid.all()
 }
 
 /// The error for a draw that a [`Binner`] found to have an index out of range.

@@ -43,6 +43,7 @@ pub struct Pass<'a> {
     pub(super) count_samples: bool,
     pub(super) antialiasing: Antialiasing,
     pub(super) straight_alpha: bool,
+    pub(super) coarse_backdrop: bool,
 }
 
 impl std::fmt::Debug for Pass<'_> {
@@ -61,6 +62,7 @@ impl<'a> Pass<'a> {
             count_samples: false,
             antialiasing: Antialiasing::None,
             straight_alpha: false,
+            coarse_backdrop: false,
         }
     }
 
@@ -78,6 +80,11 @@ impl<'a> Pass<'a> {
     /// draws, this is a full-screen pass.
     pub fn backdrop(self, shader: &'a impl ScreenShader) -> Self {
         Self { background: Background::Backdrop(shader), ..self }
+    }
+
+    /// Says whether the backdrop has no detail finer than two pixels, and so may be shaded coarsely.
+    pub(crate) fn coarse_backdrop(self, coarse_backdrop: bool) -> Self {
+        Self { coarse_backdrop, ..self }
     }
 
     /// Starts from this depth, which is clamped to `0..=1`.

@@ -111,6 +111,7 @@ impl Plan {
     }
 
     /// The number of the first group after this draw's.
+    #[inline]
     pub fn end_group(&self) -> u32 {
         self.first_group.saturating_add(self.primitives.div_ceil(LANES as u32))
     }
@@ -281,6 +282,7 @@ impl Draw<'_> {
 }
 
 impl Topology {
+    #[inline]
     pub(super) fn corners(self) -> usize {
         match self {
             Self::Points => 1,

@@ -1,8 +1,11 @@
 //! A tile's colours: where they start from, and how they get to the target.
 
+use bytemuck::zeroed_box;
+
 use super::attachment::{Load, Slot};
+use super::coarse::CoarseGrid;
 use super::frame::Work;
-use super::transfer::{Surface, fill, prefetch_row, store};
+use super::transfer::{Surface, fill, prefetch_rows, store};
 use super::visibility::Plane;
 use crate::math::{I32, Mask, Simd};
 use crate::pool::Cell;
@@ -22,6 +25,7 @@ pub(super) struct Colors {
     words: usize,
     /// With eight samples, the planes of the round before.
     earlier: Vec<Plane>,
+    grid: Option<Box<CoarseGrid>>,
 }
 
 impl Colors {
@@ -95,23 +99,6 @@ impl Colors {
         differences.eq(0).all()
     }
 
-    /// Turns a shader's floats into the target's words, in place.
-    #[inline(always)]
-    pub fn encode<S: Simd>(&self, [red, green, blue, alpha]: &mut [Column; 4], count: usize) {
-        if !self.format.is_bytes() {
-            return;
-        }
-        for at in 0..count.min(red.len()) {
-            let bits = [
-                I32::<S>::load(&red[at]),
-                I32::load(&green[at]),
-                I32::load(&blue[at]),
-                I32::load(&alpha[at]),
-            ];
-            self.format.encode(Format::Float.decode(bits))[0].store(&mut red[at]);
-        }
-    }
-
     /// Puts the background into the `bare` blocks of each row. The others will be drawn over.
     #[inline(always)]
     pub fn start<S: Simd, const SAMPLES: usize>(
@@ -129,9 +116,23 @@ impl Colors {
             if let Load::Keep = slot.load {
                 return surface.load(self.planes_mut(), SAMPLES, work.pattern.round);
             }
+            let mut bare = *bare;
+            if let Load::Backdrop(shader) = slot.load
+                && work.pass.coarse_backdrop
+                && self.format.is_bytes()
+            {
+                let (grid, to) = (self.grid.get_or_insert_with(zeroed_box), &mut self.planes[0]);
+                let backdrop = (shader, self.format);
+                bare = grid.paint::<S, SAMPLES>(
+                    (work, tile),
+                    backdrop,
+                    bare,
+                    (to, &mut surface.pixels, scratch),
+                );
+            }
             let mut pixel_rows = surface.pixels.rows();
             for (row, &columns) in bare.iter().enumerate() {
-                pixel_rows.by_ref().take(BLOCK as usize).for_each(|row| prefetch_row(row));
+                prefetch_rows(&mut pixel_rows, BLOCK);
                 match slot.load {
                     Load::Clear(words) => {
                         for (plane, word) in self.planes_mut().iter_mut().zip(words) {
@@ -151,10 +152,10 @@ impl Colors {
                             *corner = (tile.min + glam::ivec2(column as i32, row as i32) * BLOCK)
                                 .as_vec2();
                         }
-                        shader.paint(work.level, &corners[..count], scratch);
+                        shader.paint(work.level, (&corners[..count], 1), scratch);
                         scratch.output.complete(0, first_bits(count));
                         let painted = &mut scratch.output.values[0];
-                        self.encode::<S>(painted, count);
+                        encode_columns::<S>(self.format, painted, count);
                         for (plane, words) in self.planes_mut().iter_mut().zip(painted) {
                             for (column, words) in set_bits(columns).zip(words) {
                                 plane.as_chunks_mut().0[row * TILE_BLOCKS + column] =
@@ -221,6 +222,26 @@ impl Colors {
             }
         }
     }
+}
+
+/// Turns a shader's floats into the words of a format, in place.
+#[inline(always)]
+pub(super) fn encode_columns<S: Simd>(format: Format, columns: &mut [Column; 4], count: usize) {
+    if !format.is_bytes() {
+        return;
+    }
+    outlined!(S, {
+        let [red, green, blue, alpha] = columns;
+        for at in 0..count.min(red.len()) {
+            let bits = [
+                I32::<S>::load(&red[at]),
+                I32::load(&green[at]),
+                I32::load(&blue[at]),
+                I32::load(&alpha[at]),
+            ];
+            format.encode(Format::Float.decode(bits))[0].store(&mut red[at]);
+        }
+    });
 }
 
 #[inline(always)]

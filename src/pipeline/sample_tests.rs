@@ -21,6 +21,7 @@ pub(super) struct Rule {
 }
 
 impl Rule {
+    #[inline]
     pub fn of(call: &Call) -> Self {
         let test = DepthTest::new(call.draw.depth_test);
         Self {
@@ -31,6 +32,7 @@ impl Rule {
     }
 
     /// A test that is safe against depths which earlier fragments have yet to update.
+    #[inline]
     pub fn early(call: &Call) -> Self {
         let failures_count = call.draw.stencil.is_some_and(|stencil| stencil.writes_on_failure());
         let compare = match call.draw.depth_test {

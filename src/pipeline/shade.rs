@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::assemble::assemble_list;
 use super::call::Call;
 use super::multisample::{CENTRE, Pattern};
-use super::resolve::Colors;
+use super::resolve::{Colors, encode_columns};
 use super::spans::{Span, Spans};
 use super::visibility::{Plane, Visibility};
 use super::{ColorTarget, ThreadStats};
@@ -51,10 +51,9 @@ impl Shading {
         outlined!(S, {
             let (primitives, owners) =
                 (&visibility.primitives[..], Some(&visibility.samples.owners));
-            stats.passed += spans
-                .iter()
-                .map(|span| u64::from(span.pixels::<SAMPLES>().count_ones()))
-                .sum::<u64>();
+            for span in spans {
+                stats.passed += u64::from(span.pixels::<SAMPLES>().count_ones());
+            }
             while !spans.is_empty() {
                 spans = &spans[self.take::<S, SAMPLES>(call, (spans, primitives), owners)..];
                 while !self.waiting.is_empty() {
@@ -152,7 +151,7 @@ impl Shading {
     ) -> usize {
         let (mut span_count, mut primitive_count) = (0, 0);
         let (mut taken, mut last_owner) = (0, -1);
-        for mut span in spans.iter().copied() {
+        for &(mut span) in spans {
             if span_count >= SPANS || primitive_count >= PRIMITIVES {
                 break;
             }
@@ -219,7 +218,7 @@ impl Shading {
     #[inline(always)]
     fn replace<S: Simd, const SAMPLES: usize>(&mut self, index: usize, colors: &mut Colors) {
         let columns = &mut self.batch.output.values[index];
-        colors.encode::<S>(columns, self.batch.fragment_count.div_ceil(LANES));
+        encode_columns::<S>(colors.format, columns, self.batch.fragment_count.div_ceil(LANES));
         for (column, plane) in columns.iter().zip(colors.planes_mut()) {
             let (words, mut next): (&[i32], usize) = (bytemuck::cast_slice(column), 0);
             for span in &self.spans[self.packed.clone()] {
@@ -246,8 +245,8 @@ impl Shading {
         for span in &self.spans[self.packed.clone()] {
             let pixels = span.pixels::<SAMPLES>();
             let mut channels = [I32::<S>::splat(0); 4];
-            for (channel, column) in channels.iter_mut().zip(&self.batch.output.values[index]) {
-                *channel = deal(column, next, pixels);
+            for channel in 0..4 {
+                channels[channel] = deal(&self.batch.output.values[index][channel], next, pixels);
             }
             next += pixels.count_ones() as usize;
             let source = Format::Float.decode(channels);

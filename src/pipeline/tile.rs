@@ -13,6 +13,7 @@ use crossbeam_utils::CachePadded;
 use super::call::Call;
 use super::frame::Work;
 use super::geometry::Binner;
+use super::occlusion::cull_hidden;
 use super::resolve::Colors;
 use super::shade::Shading;
 use super::sort::Sorter;
@@ -195,12 +196,38 @@ impl Painter {
         to: &mut Destination,
     ) {
         let (mut next, end) = (0, self.entries[IN_ORDER].len());
+        let mut culled_up_to = 0;
         while next < end {
+            if next >= culled_up_to {
+                culled_up_to = self.cull_next_draw::<S, SAMPLES>(place, next);
+            }
             next += self.cover::<S, SAMPLES>(place, (IN_ORDER, next), true);
             if next == end || self.visibility.spans.len >= MAX_SPANS {
                 self.shade::<S, SAMPLES>(place, to);
             }
         }
+    }
+
+    /// Culls what is hidden of the draw whose entries start at `next`, and returns where they end.
+    #[inline(always)]
+    fn cull_next_draw<S: Simd, const SAMPLES: usize>(
+        &mut self,
+        (work, tile): (&Work, PixelRect),
+        next: usize,
+    ) -> usize {
+        let entries = &mut self.entries[IN_ORDER][next..];
+        let draw = entries[0].draw;
+        let count = entries.iter().take_while(|entry| entry.draw == draw).count();
+        // A second round of samples would need the entries whole.
+        if next > 0 && work.draws[draw as usize].proxy.is_some() && work.pattern.count <= 4 {
+            let call = Call::new(work, draw as usize, tile);
+            cull_hidden::<S, SAMPLES>(
+                &call,
+                &self.visibility.samples.depths,
+                &mut entries[..count],
+            );
+        }
+        next + count
     }
 
     /// Sorting needs all spans of a block at once. If the tile has too many, the later half of its

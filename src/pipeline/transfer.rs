@@ -132,8 +132,13 @@ impl Surface<'_> {
 
 /// Without this, the tile's one write to the target would wait for each cache line in turn.
 #[inline(always)]
-pub(super) fn prefetch_row(row: &[u32]) {
-    (0..row.len()).step_by(LANES).for_each(|word| prefetch(row, word));
+pub(super) fn prefetch_rows<'a>(rows: &mut impl Iterator<Item = &'a mut [u32]>, count: i32) {
+    for _ in 0..count {
+        let Some(row) = rows.next() else { return };
+        for line in 0..row.len().div_ceil(LANES) {
+            prefetch(row, line * LANES);
+        }
+    }
 }
 
 /// Writes the same words to every pixel.

@@ -13,10 +13,10 @@ use super::shade::Shading;
 use super::spans::{Spans, room};
 use crate::math::{I32, Simd};
 use crate::raster::{
-    BLOCKS, BinEntry, PieceQueue, Setup, Shape, TILE_BLOCKS, Triangles, cover, for_each_piece,
-    is_clockwise,
+    BLOCKS, BinEntry, PieceQueue, Setup, Shape, TILE_BLOCKS, Triangles, Walk, cover,
+    for_each_piece, is_clockwise,
 };
-use crate::simd::{LANES, Lanes, first_bits, outlined};
+use crate::simd::{LANES, Lanes, first_bits, outlined, prefetch};
 
 const NO_OWNER: i32 = -1;
 
@@ -51,6 +51,7 @@ pub(super) struct Visibility {
     placing: Box<Placing>,
     pieces: PieceQueue,
     setup: Setup,
+    walk: Box<Walk>,
 }
 
 impl Visibility {
@@ -64,6 +65,7 @@ impl Visibility {
             placing: bytemuck::zeroed_box(),
             pieces: PieceQueue::default(),
             setup: Setup::default(),
+            walk: bytemuck::zeroed_box(),
         }
     }
 
@@ -139,6 +141,10 @@ impl Visibility {
             }
             let first = (entry.group - call.plan.first_group) as i32 * LANES as i32;
             (I32::<S>::lane_index() + first).compress(entry.lanes, &mut list[count..]);
+            // Binning by a proxy has not read the indices, and the tile takes them from all over.
+            let (indices, lane) =
+                (call.draw.indices.unwrap_or_default(), entry.lanes.trailing_zeros());
+            prefetch(indices, (first as usize + lane as usize) * 3);
             (count, taken) = (count + more, taken + 1);
         }
         self.primitive_count += count;
@@ -212,7 +218,7 @@ impl Visibility {
                 count: 0,
                 depths,
             };
-            cover::<S, SAMPLES>(&self.setup, &mut tests);
+            cover::<S, SAMPLES>(&self.setup, &mut self.walk, &mut tests);
             let count = tests.count;
             if draw.stencil.is_some() {
                 let backs = triangles.area().gt(0.0) ^ (draw.front_face == Winding::Clockwise);

@@ -1,9 +1,11 @@
 //! Walking the blocks of sixteen triangles, one triangle after the other.
 
+use bytemuck::Zeroable;
+
 use super::setup::Edge;
-use super::{BLOCK, Setup, TILE_BLOCKS};
+use super::{BLOCK, BLOCKS, Setup, TILE_BLOCKS};
 use crate::math::{F32, I32, Simd};
-use crate::simd::{LANES, first_bits};
+use crate::simd::{LANES, Lanes, first_bits};
 
 /// Receives the blocks that triangles may touch.
 pub trait BlockVisitor<S: Simd, const SAMPLES: usize> {
@@ -12,6 +14,27 @@ pub trait BlockVisitor<S: Simd, const SAMPLES: usize> {
     fn visit(&mut self, place: (usize, usize), signs: [I32<S>; SAMPLES], depths: [F32<S>; SAMPLES]);
 }
 
+/// Room for walking one large triangle. Its blocks are numbered as if the tile began at its origin.
+#[derive(Zeroable)]
+pub struct Walk {
+    /// For each edge, a value that no sample in each block exceeds.
+    maxima: [[Lanes<i32>; TILE_BLOCKS]; 3],
+    blocks: [i32; BLOCKS + LANES],
+}
+
+/// The x of a block's pixels in each column of blocks, and their y in each row.
+static PIXELS: [[Lanes<f32>; TILE_BLOCKS]; 2] = {
+    let mut pixels = [[Lanes([0.0; LANES]); TILE_BLOCKS]; 2];
+    let mut at = 0;
+    while at < TILE_BLOCKS * LANES {
+        let (block, lane) = (at / LANES, at % LANES);
+        pixels[0][block].0[lane] = (4 * block + lane % 4) as f32;
+        pixels[1][block].0[lane] = (4 * block + lane / 4) as f32;
+        at += 1;
+    }
+    pixels
+};
+
 /// Visits the blocks of the live triangles, in order.
 ///
 /// The blocks of all triangles that fit in two by two make one flat list. Loops over their rows and
@@ -19,6 +42,7 @@ pub trait BlockVisitor<S: Simd, const SAMPLES: usize> {
 #[inline(always)]
 pub fn cover<S: Simd, const SAMPLES: usize>(
     setup: &Setup,
+    walk: &mut Walk,
     visitor: &mut impl BlockVisitor<S, SAMPLES>,
 ) {
     let (columns, rows) = (I32::<S>::load(&setup.columns), I32::<S>::load(&setup.rows));
@@ -33,9 +57,13 @@ pub fn cover<S: Simd, const SAMPLES: usize>(
         let triangle = Triangle { setup, lane: bit / 4 % LANES };
         if small >> triangle.lane & 1 == 1 {
             let (column, row) = (bit as i32 & 1, bit as i32 >> 1 & 1);
-            triangle.visit_row(row, column..column + 1, visitor);
+            triangle.visit(
+                row * TILE_BLOCKS as i32 + column,
+                triangle.values(column, row),
+                visitor,
+            );
         } else {
-            triangle.visit_all(visitor);
+            triangle.visit_all(walk, visitor);
         }
     }
 }
@@ -57,62 +85,74 @@ struct Triangle<'a> {
 }
 
 impl Triangle<'_> {
-    /// One test per row finds the blocks worth visiting.
+    /// One test per row finds the blocks worth visiting. They too make one flat list.
     #[inline(always)]
-    fn visit_all<S: Simd, const SAMPLES: usize>(self, visitor: &mut impl BlockVisitor<S, SAMPLES>) {
+    fn visit_all<S: Simd, const SAMPLES: usize>(
+        self,
+        walk: &mut Walk,
+        visitor: &mut impl BlockVisitor<S, SAMPLES>,
+    ) {
         let (Setup { edges, columns, rows, .. }, lane) = (self.setup, self.lane);
-        let mut maxima = [I32::<S>::splat(0); 3];
+        let (mut maxima, mut below_maximum) = ([I32::<S>::splat(0); 3], self.values::<S>(0, 0));
         for edge in 0..3 {
-            maxima[edge] = edges[edge].block_maxima(lane, SAMPLES);
+            let first = edges[edge].block_maximum(lane, SAMPLES);
+            maxima[edge] = I32::lane_index() * (edges[edge].per_column[lane] * BLOCK) + first;
+            below_maximum[edge] -= first;
         }
-        for row in 0..rows[lane] {
-            let touched = (maxima[0] | maxima[1] | maxima[2]).gt(-1).to_bits()
-                & first_bits(columns[lane] as usize);
-            self.visit_row(
-                row,
-                touched.trailing_zeros() as i32..16 - touched.leading_zeros() as i32,
-                visitor,
-            );
+        let (in_bounds, mut count) = (first_bits(columns[lane] as usize), 0);
+        for row in 0..(rows[lane] as usize).min(TILE_BLOCKS) {
+            let touched = (maxima[0] | maxima[1] | maxima[2]).gt(-1).to_bits() & in_bounds;
+            (I32::<S>::lane_index() + (row * TILE_BLOCKS) as i32)
+                .compress(touched, &mut walk.blocks[count..]);
+            count += touched.count_ones() as usize;
             for edge in 0..3 {
+                maxima[edge].store(&mut walk.maxima[edge][row]);
                 maxima[edge] += edges[edge].per_row[lane] * BLOCK;
             }
         }
+        for &block in &walk.blocks[..count] {
+            let mut values = below_maximum;
+            for edge in 0..3 {
+                let maxima: &[i32; BLOCKS] = bytemuck::must_cast_ref(&walk.maxima[edge]);
+                values[edge] += maxima[block as usize % BLOCKS];
+            }
+            self.visit(block, values, visitor);
+        }
     }
 
-    /// Visits some blocks of one row, both counted from the triangle's origin.
+    /// The edge functions at the first samples of a block, which is counted from the origin.
     #[inline(always)]
-    fn visit_row<S: Simd, const SAMPLES: usize>(
+    fn values<S: Simd>(self, column: i32, row: i32) -> [I32<S>; 3] {
+        let ([a, b, c], pixel) = (&self.setup.edges, I32::<S>::lane_index());
+        let (x, y) = ((pixel & 3) + column * BLOCK, (pixel >> 2) + row * BLOCK);
+        [a.at(self.lane, x, y), b.at(self.lane, x, y), c.at(self.lane, x, y)]
+    }
+
+    /// Visits a block, which is numbered as if the tile began at the origin.
+    #[inline(always)]
+    fn visit<S: Simd, const SAMPLES: usize>(
         self,
-        row: i32,
-        columns: std::ops::Range<i32>,
+        block: i32,
+        values: [I32<S>; 3],
         visitor: &mut impl BlockVisitor<S, SAMPLES>,
     ) {
         let (Setup { edges: [a, b, c], depth, first_block, .. }, lane) = (self.setup, self.lane);
-        let pixel = I32::<S>::lane_index();
-        let (mut x, y) = ((pixel & 3) + columns.start * BLOCK, (pixel >> 2) + row * BLOCK);
-        let mut values = [a.at(lane, x, y), b.at(lane, x, y), c.at(lane, x, y)];
-        let (across, down) = (depth[1][lane], depth[2][lane]);
-        let row_depth = y.to_f32().mul_add(down, depth[0][lane]);
-        for column in columns {
-            let mut signs = [values[0] | values[1] | values[2]; SAMPLES];
-            let mut depths = [x.to_f32().mul_add(across, row_depth); SAMPLES];
-            if SAMPLES > 1 {
-                for sample in 0..SAMPLES {
-                    depths[sample] += self.setup.depth_steps[sample][lane];
-                }
-                for step in 0..SAMPLES - 1 {
-                    signs[step + 1] = (values[0] + a.sample_steps[step][lane])
-                        | (values[1] + b.sample_steps[step][lane])
-                        | (values[2] + c.sample_steps[step][lane]);
-                }
+        let x = F32::<S>::load(&PIXELS[0][block as usize % TILE_BLOCKS]);
+        let y = F32::<S>::load(&PIXELS[1][block as usize / TILE_BLOCKS % TILE_BLOCKS]);
+        let mut signs = [values[0] | values[1] | values[2]; SAMPLES];
+        let mut depths =
+            [x.mul_add(depth[1][lane], y.mul_add(depth[2][lane], depth[0][lane])); SAMPLES];
+        if SAMPLES > 1 {
+            for sample in 0..SAMPLES {
+                depths[sample] += self.setup.depth_steps[sample][lane];
             }
-            let block = first_block[lane] + row * TILE_BLOCKS as i32 + column;
-            visitor.visit((lane, block as usize), signs, depths);
-            x += BLOCK;
-            values[0] += a.per_column[lane] * BLOCK;
-            values[1] += b.per_column[lane] * BLOCK;
-            values[2] += c.per_column[lane] * BLOCK;
+            for step in 0..SAMPLES - 1 {
+                signs[step + 1] = (values[0] + a.sample_steps[step][lane])
+                    | (values[1] + b.sample_steps[step][lane])
+                    | (values[2] + c.sample_steps[step][lane]);
+            }
         }
+        visitor.visit((lane, (first_block[lane] + block) as usize), signs, depths);
     }
 }
 
@@ -123,12 +163,11 @@ impl Edge {
         x * self.per_column[lane] + y * self.per_row[lane] + self.start[lane]
     }
 
-    /// For sixteen blocks in a row, a value that no sample in the block exceeds.
+    /// A value that no sample in the first block exceeds.
     #[inline(always)]
-    fn block_maxima<S: Simd>(&self, lane: usize, samples: usize) -> I32<S> {
+    fn block_maximum(&self, lane: usize, samples: usize) -> i32 {
         let (a, b) = (self.per_column[lane], self.per_row[lane]);
         let slack = if samples == 1 { 0 } else { a.abs() + b.abs() };
-        let first = self.start[lane] + (BLOCK - 1) * (a.max(0) + b.max(0)) + slack;
-        I32::lane_index() * (a * BLOCK) + first
+        self.start[lane] + (BLOCK - 1) * (a.max(0) + b.max(0)) + slack
     }
 }

@@ -8,12 +8,14 @@ mod clip;
 mod cover;
 mod pieces;
 mod project;
+mod proxy;
 mod setup;
 
 pub use bin::{BinEntry, Bins, TileGrid, merge_entries};
-pub use cover::{BlockVisitor, cover};
+pub use cover::{BlockVisitor, Walk, cover};
 pub use pieces::{PieceQueue, for_each_piece, is_clockwise};
 pub use project::{Bounds, Rules, Shape, Triangles, Viewport};
+pub use proxy::{Estimate, LazyProxy, PlacedProxy, Proxy, ProxyView};
 pub use setup::Setup;
 
 /// The side of a tile in pixels.
@@ -40,6 +42,7 @@ pub struct PixelRect {
 }
 
 impl PixelRect {
+    #[inline]
     pub fn intersect(self, other: Self) -> Self {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }

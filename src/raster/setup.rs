@@ -156,8 +156,9 @@ impl Edge {
         // A sample lies a fraction of a pixel away, so its step must be added before the shift.
         let first = (low + a * offsets[0][0] + b * offsets[0][1]) >> 8;
         (high + first).store(&mut self.start);
-        for (step, &[x, y]) in self.sample_steps.iter_mut().zip(&offsets[1..SAMPLES]) {
-            (((low + a * x + b * y) >> 8) - first).store(step);
+        for sample in 1..SAMPLES {
+            let [x, y] = offsets[sample];
+            (((low + a * x + b * y) >> 8) - first).store(&mut self.sample_steps[sample - 1]);
         }
         a.store(&mut self.per_column);
         b.store(&mut self.per_row);

@@ -64,7 +64,7 @@ impl<'a> Backdrop<'a> {
     pub fn pass(&self) -> Pass<'_> {
         match (&self.image, self.background) {
             (Some(image), _) => Pass::new().backdrop(image).straight_alpha(true),
-            (None, Background::Sky) => Pass::new().backdrop(&self.sky),
+            (None, Background::Sky) => self.sky_pass(),
             (None, Background::Transparent) => Pass::new().straight_alpha(true),
             (None, Background::Color(color)) => {
                 Pass::new().clear_color((linear_from_srgb8(color) * self.gain).extend(1.0))
@@ -75,7 +75,11 @@ impl<'a> Backdrop<'a> {
     /// The same, but with the sky in place of nothing.
     pub fn opaque_pass(&self) -> Pass<'_> {
         let is_nothing = self.image.is_none() && self.background == Background::Transparent;
-        if is_nothing { Pass::new().backdrop(&self.sky) } else { self.pass() }
+        if is_nothing { self.sky_pass() } else { self.pass() }
+    }
+
+    fn sky_pass(&self) -> Pass<'_> {
+        Pass::new().backdrop(&self.sky).coarse_backdrop(self.sky.is_magnified())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::order::near_to_far;
 use super::pass::{Item, Queue, WorldPass};
 use super::summary::Part;
 use crate::Result;
@@ -28,6 +29,25 @@ fn recycled<Old, New>(mut list: Vec<Old>) -> Vec<New> {
 
 fn recycled_tasks<'a>(tasks: Vec<Queues>) -> Vec<Queues<'a>> {
     tasks.into_iter().map(|queues| queues.map(recycled)).collect()
+}
+
+/// The `len` opaque items from near to far, if they have enough triangles to repay the sorting.
+fn sorted<'a, 'b>(
+    what: &WorldPass,
+    items: impl Iterator<Item = &'b Item<'a>> + Clone,
+    len: usize,
+) -> Option<Vec<&'b Item<'a>>> {
+    const MOST_ITEMS: usize = 4096;
+    const FEWEST_TRIANGLES: usize = 100_000;
+    if !what.may_reorder() || !(2..=MOST_ITEMS).contains(&len) {
+        return None;
+    }
+    let triangles: usize = items.clone().map(Item::triangle_count).sum();
+    if triangles < FEWEST_TRIANGLES.max(512 * len) {
+        return None;
+    }
+    let (items, extents): (Vec<_>, Vec<_>) = items.map(|item| (item, what.extent(item))).unzip();
+    Some(near_to_far(&extents, triangles / 64)?.into_iter().map(|number| items[number]).collect())
 }
 
 impl DrawList {
@@ -69,9 +89,11 @@ impl DrawList {
             let instances = task * per_task..instances.min((task + 1) * per_task);
             let add = &mut |queue, item| queues[0][queue as usize].push(item);
             match what.only {
-                Some(object) => what.list(&Part { object, instances, nodes_before: 0 }, add),
+                Some(object) => what.list(&Part { object, instances, nodes_before: 0 }, pool, add),
                 None => {
-                    what.summary.parts(what.world, instances).for_each(|p| what.list(&p, add));
+                    what.summary
+                        .parts(what.world, instances)
+                        .for_each(|p| what.list(&p, pool, add));
                 }
             }
         });
@@ -84,7 +106,14 @@ impl DrawList {
                 draws.extend_from_slice(what.own_draws);
             }
             let lists = || tasks[..count].iter().map(|queues| &queues[queue as usize]);
-            pool.extend(&mut draws, lists().map(Vec::len).sum(), per_task, |first| {
+            let len = lists().map(Vec::len).sum();
+            if queue == Queue::Opaque
+                && let Some(items) = sorted(what, lists().flatten(), len)
+            {
+                draws.extend(items.into_iter().map(|item| what.draw(item)));
+                continue;
+            }
+            pool.extend(&mut draws, len, per_task, |first| {
                 lists().flatten().skip(first).map(|item| what.draw(item))
             });
         }

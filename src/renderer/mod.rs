@@ -29,6 +29,7 @@ mod light_view;
 mod lighting;
 mod masks;
 mod occlusion;
+mod order;
 mod overlays;
 mod pass;
 mod picture;

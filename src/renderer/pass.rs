@@ -1,12 +1,15 @@
 //! One pass over a world: which of its instances are drawn, and with what shader and state.
 
-use glam::{DAffine3, DMat3, DMat4};
+use glam::{DAffine3, DMat3, DMat4, Vec3};
 
 use super::Settings;
+use super::order::Extent;
 use super::overlays::{Overlay, Overlays};
 use super::summary::{Part, Summary};
 use super::view::{View, is_outside};
 use crate::pipeline::{self, Blend, ColorTarget, Compare, Cull, Draw, PolygonMode, Rect, Winding};
+use crate::pool::Pool;
+use crate::raster::{PlacedProxy, Proxy};
 use crate::scene::{AlphaMode, Bounds, Instance, Map, Material, Primitive, Topology};
 use crate::shading::{
     Channel, Labels, Look, MaterialShader, Mesh, Output, Placement, PreparedMaterial, SOLID_ALPHA,
@@ -54,6 +57,15 @@ pub(super) struct Item<'a> {
     polygon_mode: PolygonMode,
     /// Of its lines or points, in pixels.
     width: f32,
+    proxy: Option<&'a Proxy>,
+    /// Half the size of its box in stage space.
+    reach: Vec3,
+}
+
+impl Item<'_> {
+    pub fn triangle_count(&self) -> usize {
+        self.shader.mesh.indices.len() / 3
+    }
 }
 
 /// Everything that a pass draws, and how.
@@ -105,9 +117,9 @@ impl<'a> WorldPass<'a> {
     }
 
     /// Gives `add` the items of those instances that may be in view.
-    pub fn list(&self, part: &Part<'a>, add: &mut impl FnMut(Queue, Item<'a>)) {
+    pub fn list(&self, part: &Part<'a>, pool: &Pool, add: &mut impl FnMut(Queue, Item<'a>)) {
         for number in part.instances.clone() {
-            let Some(item) = self.instance_item(part, number) else { continue };
+            let Some(item) = self.instance_item(part, number, pool) else { continue };
             let queue = match item.shader.alpha_mode {
                 AlphaMode::Opaque => Queue::Opaque,
                 AlphaMode::Mask(_) => Queue::CutOut,
@@ -133,7 +145,7 @@ impl<'a> WorldPass<'a> {
             let mesh = mesh(primitive, &Bounds::EMPTY, &to_stage, &self.to_clip(&to_stage));
             let shader = self.shader(mesh, material, overlay.look.unwrap_or(self.uniforms.look));
             let shader = MaterialShader { is_floor: overlay.look != Some(Look::Unlit), ..shader };
-            Item { shader, polygon_mode: PolygonMode::Fill, width: AXIS_WIDTH }
+            Item { shader, polygon_mode: PolygonMode::Fill, width: AXIS_WIDTH, proxy: None, reach: Vec3::ZERO }
         })
     }
 
@@ -148,6 +160,7 @@ impl<'a> WorldPass<'a> {
         let one_sided = is_volume || settings.culling && !shader.material.factors.double_sided;
         let draw = Draw::new(shader, mesh.positions.len())
             .indices(mesh.indices)
+            .proxy(item.proxy.map(|proxy| PlacedProxy { proxy, to_clip: &mesh.to_clip }))
             .topology(pipeline_topology(mesh.topology))
             .polygon_mode(item.polygon_mode)
             .line_width(item.width)
@@ -167,7 +180,23 @@ impl<'a> WorldPass<'a> {
         }
     }
 
-    fn instance_item(&self, part: &Part<'a>, number: usize) -> Option<Item<'a>> {
+    /// Whether the order of opaque surfaces shows only where they tie in depth.
+    pub fn may_reorder(&self) -> bool {
+        self.settings.depth_test && self.view.reverse_z && !self.settings.wireframe
+    }
+
+    /// The box within which an item can tie with another: its own, and what rounding adds.
+    pub fn extent(&self, item: &Item) -> Extent {
+        let (mesh, back) = (&item.shader.mesh, self.view.axes.z_axis.as_vec3());
+        let (along, half_depth) = (-back.dot(mesh.middle), back.abs().dot(item.reach));
+        let furthest = mesh.middle - back * half_depth;
+        let pixel = (1.0 / self.view.pixels_per_unit(furthest.into())) as f32;
+        let pixels = if mesh.topology == Topology::Triangles { 0.125 } else { item.width };
+        let reach = item.reach + pixel * pixels + 1e-4 * (1.0 + furthest.length());
+        Extent { min: mesh.middle - reach, max: mesh.middle + reach, distance: along - half_depth }
+    }
+
+    fn instance_item(&self, part: &Part<'a>, number: usize, pool: &Pool) -> Option<Item<'a>> {
         let (object, scene) = (&part.object, part.object.model.scene());
         let instance = &object.model.unmeasured_pose().instances[number];
         let primitive = &scene.primitives[instance.primitive];
@@ -223,7 +252,10 @@ impl<'a> WorldPass<'a> {
             _ => 1.0,
         };
         let shader = MaterialShader { labels, ..self.shader(mesh, material, look) };
-        Some(Item { shader, polygon_mode, width })
+        let is_rigid = is_surface && instance.deformed.is_none() && !self.settings.wireframe;
+        let proxy = is_rigid.then(|| primitive.proxy.get(mesh.positions, mesh.indices, pool));
+        let reach = (to_stage.matrix3.abs() * instance.bounds.size() / 2.0).as_vec3();
+        Some(Item { shader, polygon_mode, width, proxy: proxy.flatten(), reach })
     }
 
     fn previous_placement(&self, object: &Placed<'a>, number: usize) -> Option<Placement<'a>> {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use super::Bounds;
+use crate::raster::LazyProxy;
 
 /// What a [`Primitive`]'s indices describe. Strips, fans and loops are expanded at load.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,6 +59,7 @@ pub struct Primitive {
     pub(crate) material: usize,
     /// Pairs of a variant and the material that it selects.
     pub(crate) variant_materials: Vec<(usize, usize)>,
+    pub(crate) proxy: LazyProxy,
 }
 
 impl Primitive {

@@ -286,9 +286,13 @@ impl<S: Simd> std::fmt::Debug for ScreenBatch<'_, S> {
 
 impl<'a, S: Simd> ScreenBatch<'a, S> {
     #[inline(always)]
-    pub(super) fn new(corners: &'a [glam::Vec2], output: &'a mut OutputColumns) -> Self {
+    pub(super) fn new(
+        (corners, step): (&'a [glam::Vec2], i32),
+        output: &'a mut OutputColumns,
+    ) -> Self {
         let lane = I32::<S>::lane_index();
-        Self { corners, centres: vec2((lane & 3).to_f32(), (lane >> 2).to_f32()) + 0.5, output }
+        let centres = vec2((lane & 3).to_f32(), (lane >> 2).to_f32()) * step as f32 + 0.5;
+        Self { corners, centres, output }
     }
 
     /// How many blocks there are; from 1 to 16.

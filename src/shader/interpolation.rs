@@ -28,6 +28,7 @@ impl PackedFragment {
     /// Positions count in this many steps per pixel.
     pub const STEPS: i32 = 64;
 
+    #[inline]
     pub const fn pack(x: i32, y: i32, primitive: i32) -> i32 {
         x | y << 12 | primitive << 24
     }

@@ -194,18 +194,23 @@ fn color<S: Simd, P: Shader>(_: S, shader: &P, data: &mut BatchData) {
 }
 
 pub trait ScreenProgram: Sync {
-    /// Colours 4×4 blocks, given their top left pixels, as the bits of each channel.
-    fn paint(&self, level: Level, blocks: &[glam::Vec2], data: &mut BatchData);
+    /// Colours 4×4 blocks, given their top left pixels and the step from lane to lane, as the bits of each channel.
+    fn paint(&self, level: Level, blocks: (&[glam::Vec2], i32), data: &mut BatchData);
 }
 
 impl<P: ScreenShader> ScreenProgram for P {
-    fn paint(&self, level: Level, blocks: &[glam::Vec2], data: &mut BatchData) {
+    fn paint(&self, level: Level, blocks: (&[glam::Vec2], i32), data: &mut BatchData) {
         dispatch!(level, |simd| paint(simd, self, blocks, data));
     }
 }
 
 #[inline(always)]
-fn paint<S: Simd>(_: S, shader: &impl ScreenShader, blocks: &[glam::Vec2], data: &mut BatchData) {
+fn paint<S: Simd>(
+    _: S,
+    shader: &impl ScreenShader,
+    blocks: (&[glam::Vec2], i32),
+    data: &mut BatchData,
+) {
     data.output.begin_batch();
     shader.batch(&mut ScreenBatch::<S>::new(blocks, &mut data.output));
 }

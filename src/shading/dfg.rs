@@ -37,6 +37,7 @@ pub fn sheen_albedo<S: Simd>(n_v: F32<S>, roughness: F32<S>) -> F32<S> {
 }
 
 /// A place in a table.
+#[derive(Clone, Copy)]
 pub struct TableCell<S: Simd> {
     offset: I32<S>,
     position: Vec2<S>,
@@ -58,7 +59,7 @@ impl<S: Simd> TableCell<S> {
             let [a, b, c, d]: [i32; 4] = bytemuck::must_cast(*cell);
             [I32::splat(a), I32::splat(b), I32::splat(c), I32::splat(d)]
         } else {
-            self.offset.gather(table.as_flattened())
+            self.offset.gather(bytemuck::must_cast_slice(table))
         };
         vec2(self.height(first, first_slopes), self.height(second, second_slopes))
     }

@@ -141,8 +141,8 @@ impl PreparedMaterial {
     #[inline(always)]
     pub fn before_sampling<S: Simd, const N: usize>(&self) -> [F32<S>; N] {
         let mut values = [F32::splat(0.0); N];
-        for (value, &unsampled) in values.iter_mut().zip(&self.unsampled) {
-            *value = F32::splat(unsampled);
+        for place in 0..N {
+            values[place] = F32::splat(self.unsampled[place]);
         }
         values
     }

@@ -111,10 +111,12 @@ impl MaterialShader<'_> {
     }
 
     /// Whether its colours are to be blended.
+    #[inline]
     pub fn blends(&self) -> bool {
         self.alpha_mode == AlphaMode::Blend
     }
 
+    #[inline]
     fn cutoff(&self) -> Option<f32> {
         if let AlphaMode::Mask(cutoff) = self.alpha_mode { Some(cutoff) } else { None }
     }

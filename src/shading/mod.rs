@@ -54,7 +54,7 @@ pub use uniforms::{Look, SkyLight, Uniforms};
 /// a long one it waits for each division and each load in turn.
 macro_rules! stage {
     ($results:ident = for $item:pat in $items:expr => $result:expr) => {
-        let mut $results = arrayvec::ArrayVec::<_, 16>::new();
+        let mut $results = crate::simd::Stack::<_, 16>::new();
         for $item in $items {
             $results.push($result);
         }

@@ -23,6 +23,16 @@ impl<'a> SkyShader<'a> {
 }
 
 impl SkyShader<'_> {
+    /// Whether a texel of the sky spans two pixels or more.
+    pub fn is_magnified(&self) -> bool {
+        // A pixel spans the widest angle where the rays are shortest, and none is shorter than
+        // the distance from the eye to their plane.
+        let glam::Mat3 { x_axis: across, y_axis: down, z_axis: first } = self.rays;
+        let distance = first.dot(across.cross(down).normalize()).abs();
+        let pixel_angle = across.length().max(down.length()) / distance;
+        2.0 * pixel_angle <= self.environment.sharp.texel_angle()
+    }
+
     #[inline(always)]
     fn ray<S: Simd>(&self, pixel: Vec2<S>) -> Vec3<S> {
         let start_of_row = Vec3::splat(self.rays.y_axis).mul_add(pixel.y, self.rays.z_axis);

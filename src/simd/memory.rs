@@ -141,20 +141,23 @@ impl<S: Simd> I32<S> {
         steps: [usize; N],
     ) -> [[Self; 4]; N] {
         let mut found = [[Self::splat(0); 4]; N];
-        let reach = steps.into_iter().fold(0, usize::max).saturating_add(4);
+        let mut reach = 4;
+        for step in 0..N {
+            reach = steps[step].saturating_add(4).max(reach);
+        }
         let last = words.len().wrapping_sub(reach).min(i32::MAX as usize);
         if words.len() >= reach && self.le_unsigned(last as i32).all() {
             let offsets = read_lanes::<S>(&self.0);
-            for (found, step) in found.iter_mut().zip(steps) {
+            for step in 0..N {
                 // SAFETY: every offset was just found to leave room for any step and four words.
-                let [a, b, c, d] = unsafe { S::gather(words.as_ptr().add(step), &offsets) };
-                *found = [Self(a), Self(b), Self(c), Self(d)];
+                let [a, b, c, d] = unsafe { S::gather(words.as_ptr().add(steps[step]), &offsets) };
+                found[step] = [Self(a), Self(b), Self(c), Self(d)];
             }
         } else {
-            for (found, [a, b, c, d]) in
-                found.iter_mut().zip(&gather_near_end(words, self.to_array(), steps))
-            {
-                *found = [Self::load(a), Self::load(b), Self::load(c), Self::load(d)];
+            let read = gather_near_end(words, self.to_array(), steps);
+            for step in 0..N {
+                let [a, b, c, d] = &read[step];
+                found[step] = [Self::load(a), Self::load(b), Self::load(c), Self::load(d)];
             }
         }
         found

@@ -40,6 +40,7 @@ mod neon;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod sse2;
+mod stack;
 #[cfg(test)]
 mod tests;
 
@@ -51,6 +52,7 @@ pub use level::{Kernel, Level};
 pub use mask::Mask;
 pub(crate) use memory::{Lanes, SPREAD_LEN, SpreadTable, prefetch};
 pub(crate) use portable::Portable;
+pub(crate) use stack::Stack;
 
 /// How many values every wide type holds, whatever the instruction set.
 pub const LANES: usize = 16;

@@ -1,13 +1,11 @@
 //! Filtering a flat texture: between mip levels, along slanted pixels, and for many lookups at once.
 
-use arrayvec::ArrayVec;
-
 use super::encoding::{Encoding, Places, add_channels};
 use super::mipmap::{Layout, WideLevel};
 use super::taps::Taps;
 use super::{Coords, Filter, Sampler};
 use crate::math::{F32, I32, Mask, Simd};
-use crate::simd::outlined;
+use crate::simd::{Stack, outlined};
 
 /// The most lookups that are filtered together.
 pub(super) const LOOKUPS: usize = 16;
@@ -125,7 +123,7 @@ impl Source<'_> {
     ) {
         outlined!(S, {
             let stride = sums.len() / lookups.len().max(1);
-            let mut all_taps = ArrayVec::<Taps<S>, { 2 * LOOKUPS }>::new();
+            let mut all_taps = Stack::<Taps<S>, { 2 * LOOKUPS }>::new();
             let mut firsts = [0; 2 * LOOKUPS];
             for (index, coords) in lookups.iter().enumerate() {
                 let levels = LevelChoice::new(sampler, self.layout, coords.bias);
@@ -140,8 +138,8 @@ impl Source<'_> {
                     },
                 );
             }
-            for (taps, first) in all_taps.iter().zip(firsts) {
-                let sums = &mut sums[first..][..stride];
+            for number in 0..all_taps.len() {
+                let (taps, sums) = (&all_taps[number], &mut sums[firsts[number]..][..stride]);
                 add_channels(self.encodings, (&taps.read(&self), taps.weights), places, sums);
             }
         });

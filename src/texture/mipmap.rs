@@ -151,7 +151,9 @@ impl Band<'_> {
         for (strip, first) in self.words.chunks_exact_mut(self.strip_len).zip(firsts) {
             let texels = &mut strip.as_chunks_mut::<WORDS>().0[y * STRIP_ROW..][..STRIP_ROW];
             for (x, texel) in texels.iter_mut().enumerate() {
-                *texel = std::array::from_fn(|word| row[word][(first + x) % BAND_WIDTH]);
+                for word in 0..WORDS {
+                    texel[word] = row[word][(first + x) % BAND_WIDTH];
+                }
             }
         }
     }

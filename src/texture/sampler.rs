@@ -101,6 +101,7 @@ impl Sampler {
 
     /// Sets the filter between mip levels. With `None`, only the largest level is used.
     #[must_use]
+    #[inline]
     pub const fn mipmaps(self, mipmaps: Option<Filter>) -> Self {
         Self { mipmaps, ..self }
     }
@@ -126,6 +127,7 @@ impl Sampler {
 
     /// Takes up to this many samples (at most 16) along a slanted pixel. The default is 1.
     #[must_use]
+    #[inline]
     pub fn anisotropy(self, samples: u8) -> Self {
         Self { anisotropy: samples.clamp(1, 16), ..self }
     }

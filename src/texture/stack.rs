@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use arrayvec::ArrayVec;
 use glam::UVec2;
 use image::DynamicImage;
 
@@ -12,6 +11,7 @@ use super::mipmap::{BAND_WIDTH, Mipmap};
 use super::{Coords, Sampler};
 use crate::math::{F32, Simd, Vec3};
 use crate::pool::Pool;
+use crate::simd::Stack;
 use crate::{Error, Result};
 
 /// Maps of one size that are sampled together, with mipmaps. It has room for four parts, each
@@ -206,7 +206,7 @@ impl TextureStack {
             }
             return;
         }
-        let mut lookups = ArrayVec::<_, LOOKUPS>::new();
+        let mut lookups = Stack::<_, LOOKUPS>::new();
         for index in 0..sums.len() {
             lookups.push(coords(index).settled(size));
         }

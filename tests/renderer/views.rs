@@ -131,3 +131,28 @@ fn points_and_lines_without_normals_keep_their_colour() {
         assert!(picture.covered().all(|light| light == Vec3::splat(0.5)));
     }
 }
+
+/// Bytes are shaded coarsely where the sky is magnified, and floats never.
+#[test]
+fn a_magnified_sky_keeps_its_colours() {
+    let pool = rastile::pool::Pool::default();
+    let image = rastile::assets::studio(&rastile::load::Loader::new(&pool)).unwrap();
+    let mut studio =
+        Studio { sky: rastile::environment::Environment::new(&image, &pool), ..Studio::new() };
+    studio.settings.background = rastile::renderer::Background::Sky;
+    let model = single(Shape::ball(Vec3::ZERO, 0.2), unlit([0.5; 3]));
+    for turn in 0..12 {
+        let eye =
+            rastile::glam::DQuat::from_rotation_y(f64::from(turn) / 2.0) * dvec3(0.0, -2.0, 5.0);
+        let lens = Lens::Perspective { vertical_angle: 0.2 };
+        studio.camera = Camera::look_at(eye, rastile::glam::DVec3::ZERO, lens).unwrap();
+        let [coarse, full] = [rastile::Format::Srgba8, rastile::Format::Float].map(|format| {
+            let mut target = rastile::Target::with_format(301, 299, format).unwrap();
+            studio.draw_into(&model, &mut target);
+            target.to_image().into_raw()
+        });
+        let errors = || coarse.iter().zip(&full).map(|(a, b)| usize::from(a.abs_diff(*b)));
+        assert!(errors().max().unwrap() <= 8, "{:?}", errors().max());
+        assert!(errors().sum::<usize>() < full.len() / 2);
+    }
+}

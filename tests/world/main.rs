@@ -1,6 +1,7 @@
 //! Worlds that are built from code and edited, through the public API.
 
 mod cameras;
+mod culling;
 mod edits;
 mod meshes;
 mod models;
