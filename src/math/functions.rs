@@ -61,6 +61,18 @@ impl<S: Simd> F32<S> {
         guess * (self * guess).mul_add(-guess, 2.3892548)
     }
 
+    /// The least of the lanes, none of which may be NaN.
+    #[inline(always)]
+    pub(crate) fn min_lane(self) -> f32 {
+        let mut lanes = self.to_array();
+        for half in [8, 4, 2, 1] {
+            for lane in 0..half {
+                lanes[lane] = lanes[lane].min(lanes[lane + half]);
+            }
+        }
+        lanes[0]
+    }
+
     /// The value scaled by a power of two into `1..2`.
     #[inline(always)]
     pub(crate) fn mantissa(self) -> Self {

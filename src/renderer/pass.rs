@@ -145,7 +145,13 @@ impl<'a> WorldPass<'a> {
             let mesh = mesh(primitive, &Bounds::EMPTY, &to_stage, &self.to_clip(&to_stage));
             let shader = self.shader(mesh, material, overlay.look.unwrap_or(self.uniforms.look));
             let shader = MaterialShader { is_floor: overlay.look != Some(Look::Unlit), ..shader };
-            Item { shader, polygon_mode: PolygonMode::Fill, width: AXIS_WIDTH, proxy: None, reach: Vec3::ZERO }
+            Item {
+                shader,
+                polygon_mode: PolygonMode::Fill,
+                width: AXIS_WIDTH,
+                proxy: None,
+                reach: Vec3::ZERO,
+            }
         })
     }
 

@@ -13,13 +13,19 @@ pub(crate) enum Channels {
     Color,
     /// Red, green and blue, as they are.
     Vector,
+    /// The same, less a blue that follows from the others.
+    Pair,
     /// One of red (0), green, blue and alpha (3), as it is.
     One(usize),
 }
 
 impl Channels {
     pub const fn count(self) -> usize {
-        if matches!(self, Self::One(_)) { 1 } else { 3 }
+        match self {
+            Self::Color | Self::Vector => 3,
+            Self::Pair => 2,
+            Self::One(_) => 1,
+        }
     }
 }
 

@@ -1,9 +1,13 @@
 //! Directional, point and spot lights, as `KHR_lights_punctual` defines them.
 
-use super::Uniforms;
+use std::ops::Range;
+
 use super::surface::Surface;
+use super::{MaterialShader, Uniforms};
 use crate::math::{Simd, Vec3};
 use crate::scene::{Light, LightKind};
+use crate::shader::Batch;
+use crate::simd::{Stack, outlined};
 
 /// A light in stage space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +58,76 @@ impl StageLight {
     }
 }
 
+/// The lights that may reach a batch of fragments, in their order.
+pub struct NearLights {
+    listed: Stack<usize, { Self::ROOM }>,
+    /// Those that were not looked at, for lack of room.
+    rest: Range<usize>,
+}
+
+impl NearLights {
+    const ROOM: usize = 64;
+
+    #[inline(always)]
+    pub fn all(lights: &[StageLight]) -> Self {
+        Self { listed: Stack::new(), rest: 0..lights.len() }
+    }
+
+    /// Leaves out those whose range ends before a box.
+    #[inline(always)]
+    fn reaching(lights: &[StageLight], [min, max]: [glam::Vec3A; 2]) -> Self {
+        let mut near = Self::all(lights);
+        while near.listed.len() < Self::ROOM
+            && let Some(number) = near.rest.next()
+        {
+            let place = glam::Vec3A::from_vec4(lights[number].place);
+            let distance_squared = place.max(min).min(max).distance_squared(place);
+            let is_beyond = distance_squared * lights[number].inverse_range_squared > 1.001;
+            if !is_beyond {
+                near.listed.push(number);
+            }
+        }
+        near
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.listed.len() + self.rest.len()
+    }
+
+    /// The number of the light at a place below [`len`](Self::len).
+    #[inline(always)]
+    pub fn number(&self, place: usize) -> usize {
+        match self.listed.get(place) {
+            Some(&number) => number,
+            None => self.rest.start + place - self.listed.len(),
+        }
+    }
+}
+
+impl MaterialShader<'_> {
+    /// Culls the lights against the box around a batch.
+    #[inline(always)]
+    pub(super) fn near_lights<S: Simd>(&self, batch: &Batch<S, Self>) -> NearLights {
+        /// Fewer are as quickly tried at each fragment.
+        const FEWEST: usize = 3;
+        let lights = self.frame.lights;
+        if lights.len() < FEWEST {
+            return NearLights::all(lights);
+        }
+        outlined!(S, {
+            let (mut min, mut max) = (Vec3::<S>::splat(f32::MAX), Vec3::<S>::splat(f32::MIN));
+            for index in 0..batch.len() {
+                let position = self.stage_position(&batch.fragment(index));
+                (min, max) = (position.min(min), position.max(max));
+            }
+            let min = glam::vec3a(min.x.min_lane(), min.y.min_lane(), min.z.min_lane());
+            let max = -glam::vec3a((-max.x).min_lane(), (-max.y).min_lane(), (-max.z).min_lane());
+            NearLights::reaching(lights, [min, max])
+        })
+    }
+}
+
 impl Uniforms<'_> {
     /// The direction to one of the lights, and its irradiance on a surface that faces it, less its
     /// shadow. `None` if it reaches no lane.
@@ -66,10 +140,15 @@ impl Uniforms<'_> {
         let light = &self.lights[number];
         let offset = surface.position.mul_add(-light.place.w, light.place.truncate());
         let distance_squared = offset.dot(offset).max(1e-12);
-        let toward = offset / distance_squared.sqrt();
         let reach = distance_squared * light.inverse_range_squared;
+        if !reach.lt(1.0).any() {
+            return None;
+        }
+        let inverse_distance = distance_squared.inverse_sqrt();
+        let toward = offset * inverse_distance;
         let spot = toward.extend(1.0).dot(light.cone).saturate();
-        let mut strength = (1.0 - reach * reach).max(0.0) * spot * spot / distance_squared;
+        let mut strength =
+            (1.0 - reach * reach).max(0.0) * (spot * inverse_distance) * (spot * inverse_distance);
         if !strength.gt(0.0).any() {
             return None;
         }

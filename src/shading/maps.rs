@@ -131,6 +131,12 @@ impl PreparedMaterial {
         Self { factors, groups, unsampled, alpha, layered, has_solid_parts, mapped }
     }
 
+    /// Whether its normal map is stored without z.
+    #[inline(always)]
+    pub fn lacks_normal_z(&self) -> bool {
+        self.unsampled[place(Map::Normal)..][..3] == [0.0, 0.0, 1.0]
+    }
+
     /// Whether the map has a texture.
     #[inline(always)]
     pub fn has(&self, map: Map) -> bool {

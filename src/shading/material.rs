@@ -1,5 +1,6 @@
 //! The shader that draws a scene's primitives.
 
+use super::light::NearLights;
 use super::maps::{ALL_VALUES, MapSet, MapValues};
 use super::mesh::Attributes;
 use super::{Labels, Look, Mesh, PreparedMaterial, Uniforms, pbr, phong};
@@ -63,9 +64,29 @@ impl Shader for MaterialShader<'_> {
         }
     }
 
-    /// Any material under any light, in one long loop's turn.
     #[inline(always)]
     fn fragment<S: Simd>(&self, pixels: &Pixels<S>) -> Vec4<S> {
+        self.shade_in_full(pixels, &NearLights::all(self.frame.lights))
+    }
+
+    #[inline(always)]
+    fn batch<S: Simd>(&self, batch: &mut Batch<S, Self>) {
+        let is_general =
+            self.look == Look::Phong || (self.look == Look::Pbr && self.material.layered);
+        if is_general {
+            let lights = self.near_lights(batch);
+            for index in 0..batch.len() {
+                batch.set_color(index, self.shade_in_full(&batch.fragment(index), &lights));
+            }
+        }
+        self.shade_in_stages(if is_general { Look::None } else { self.look }, batch);
+    }
+}
+
+impl MaterialShader<'_> {
+    /// Any material under any light, in one long loop's turn.
+    #[inline(always)]
+    fn shade_in_full<S: Simd>(&self, pixels: &Pixels<S>, lights: &NearLights) -> Vec4<S> {
         outlined!(S, {
             let mut values = [self.material.before_sampling::<S, ALL_VALUES>()];
             self.sample_maps(
@@ -79,29 +100,15 @@ impl Shader for MaterialShader<'_> {
             let surface = self.surface(pixels, maps, (normal, self.roughness(pixels, maps)));
             let mut surface = self.for_shadows(pixels, surface);
             let light = if self.look == Look::Phong {
-                phong::shade(self.frame, &surface, self.surroundings(&surface))
+                phong::shade((self.frame, lights), &surface, self.surroundings(&surface))
             } else {
                 let layers = self.layers(pixels, maps, &mut surface);
-                pbr::shade(self.frame, &surface, &layers)
+                pbr::shade((self.frame, lights), &surface, &layers)
             };
             self.finish(light, surface.alpha)
         })
     }
 
-    #[inline(always)]
-    fn batch<S: Simd>(&self, batch: &mut Batch<S, Self>) {
-        let is_general =
-            self.look == Look::Phong || (self.look == Look::Pbr && self.material.layered);
-        if is_general {
-            for index in 0..batch.len() {
-                batch.set_color(index, self.fragment(&batch.fragment(index)));
-            }
-        }
-        self.shade_in_stages(if is_general { Look::None } else { self.look }, batch);
-    }
-}
-
-impl MaterialShader<'_> {
     /// Spares the vertex stage the arrays that neither the look nor the outputs read.
     pub fn without_unread_arrays(mut self) -> Self {
         if !(self.look.maps() | self.frame.truth_maps()).has(Map::Normal) {

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use image::{DynamicImage, GenericImageView};
+
 use super::maps::{MapGroup, PreparedMaterial, place};
 use crate::Result;
 use crate::color::linear_from_srgb8;
@@ -89,9 +91,23 @@ fn flat_values(map: Map, texture: &TextureRef) -> Option<Vec<f32>> {
     Some(match texture.channels(map) {
         _ if map == Map::Alpha => return None,
         Channels::Color => linear_from_srgb8([red?, green?, blue?]).to_array().into(),
-        Channels::Vector => [red?, green?, blue?].map(unit).into(),
+        Channels::Vector | Channels::Pair => [red?, green?, blue?].map(unit).into(),
         Channels::One(channel) => vec![unit(pixel[channel]?)],
     })
+}
+
+/// Whether z follows from x and y, as it should, at nearly all of some scattered texels. Leaving it
+/// out lets a normal, a roughness and a metalness share a word.
+fn holds_unit_normals(image: &DynamicImage) -> bool {
+    const SAMPLES: u32 = 256;
+    let is_unit = |&sample: &u32| {
+        let x = (u64::from(image.width()) * u64::from(sample.wrapping_mul(0x9e37_79b9))) >> 32;
+        let y = u64::from(image.height()) * u64::from(sample) / u64::from(SAMPLES);
+        let [x, y, z, _] =
+            image.get_pixel(x as u32, y as u32).0.map(|byte| f32::from(byte) / 127.5 - 1.0);
+        ((1.0 - x * x - y * y).max(0.0).sqrt() - z).abs() < 0.1
+    };
+    image.width().min(image.height()) >= 64 && (0..SAMPLES).filter(is_unit).count() >= 250
 }
 
 /// Groups each material's maps. While that takes too much memory, the images that stand in the most
@@ -147,13 +163,19 @@ impl<'a> Draft<'a> {
     /// Adds all of a map, or nothing.
     fn add(&mut self, map: Map, texture: &'a TextureRef) -> Option<()> {
         let (mut builder, image) = (self.builder.clone(), texture.image.pixels());
-        let numbers = match texture.channels(map) {
+        let channels = match texture.channels(map) {
+            Channels::Vector if map == Map::Normal && holds_unit_normals(image) => Channels::Pair,
+            channels => channels,
+        };
+        let numbers = match channels {
             Channels::Color => builder.color(image).map(|first| (first..first + 3).collect()),
-            Channels::Vector => (0..3).map(|channel| builder.data(image, channel)).collect(),
+            Channels::Vector | Channels::Pair => {
+                (0..channels.count()).map(|channel| builder.data(image, channel)).collect()
+            }
             Channels::One(channel) => builder.data(image, channel).map(|number| vec![number]),
         }?;
         self.builder = builder;
-        self.contents.push((texture.image.serial(), texture.channels(map)));
+        self.contents.push((texture.image.serial(), channels));
         for (number, place) in numbers.into_iter().zip(place(map) as u8..) {
             self.places[number] = place;
         }

@@ -7,6 +7,7 @@ use super::brdf::*;
 use super::dfg::{ggx_albedo, sheen_albedo};
 use super::iridescence::iridescent_f0;
 use super::layers::{Anisotropy, Layers};
+use super::light::NearLights;
 use super::surface::{Surface, TangentFrame};
 use crate::math::{F32, Simd, Vec2, Vec3, vec2, vec3};
 use crate::simd::outlined;
@@ -102,7 +103,11 @@ struct Reflected<S: Simd> {
 
 /// The light that leaves a surface toward the eye.
 #[inline(always)]
-pub fn shade<S: Simd>(frame: &Uniforms, surface: &Surface<S>, layers: &Layers<S>) -> Vec3<S> {
+pub fn shade<S: Simd>(
+    (frame, lights): (&Uniforms, &NearLights),
+    surface: &Surface<S>,
+    layers: &Layers<S>,
+) -> Vec3<S> {
     let mut lobes = Lobes::new(frame.view(surface.position), surface, layers);
     let mut transmitted = Vec3::splat(0.0);
     if let Some(transmission) = &layers.transmission {
@@ -110,8 +115,8 @@ pub fn shade<S: Simd>(frame: &Uniforms, surface: &Surface<S>, layers: &Layers<S>
         lobes.diffuse *= 1.0 - transmission.weight;
     }
     let mut reflected = from_sky(frame, surface, layers, &lobes);
-    if !frame.lights.is_empty() {
-        add_punctual(&mut reflected, frame, (surface, layers, &lobes));
+    if lights.len() > 0 {
+        add_punctual(&mut reflected, (frame, lights), (surface, layers, &lobes));
     }
 
     let mut light = reflected.base + transmitted;
@@ -184,18 +189,35 @@ fn stretched_normal<S: Simd>(
         .normalize()
 }
 
+/// Adds the punctual lights to what the core material reflects of the sky.
+#[inline(always)]
+pub fn with_punctual<S: Simd>(
+    base: Vec3<S>,
+    lights: (&Uniforms, &NearLights),
+    material: (&Surface<S>, &Layers<S>, &Lobes<S>),
+) -> Vec3<S> {
+    let mut reflected = Reflected { base, sheen: Vec3::splat(0.0), coat: Vec3::splat(0.0) };
+    add_punctual(&mut reflected, lights, material);
+    reflected.base
+}
+
 #[inline(always)]
 fn add_punctual<S: Simd>(
     reflected: &mut Reflected<S>,
-    frame: &Uniforms,
+    (frame, lights): (&Uniforms, &NearLights),
     (surface, layers, lobes): (&Surface<S>, &Layers<S>, &Lobes<S>),
 ) {
     outlined!(
         S,
-        for number in 0..frame.lights.len() {
-            let Some((light, irradiance)) = frame.incoming(number, surface) else { continue };
-            let (half, n_l) =
-                ((light + lobes.view).normalize(), surface.normal.dot(light).saturate());
+        for place in 0..lights.len() {
+            let Some((light, irradiance)) = frame.incoming(lights.number(place), surface) else {
+                continue;
+            };
+            let n_l = surface.normal.dot(light).saturate();
+            if layers.coat.is_none() && !n_l.gt(0.0).any() {
+                continue;
+            }
+            let half = (light + lobes.view).normalize();
             let (v_h, alpha) = (lobes.view.dot(half), surface.roughness * surface.roughness);
             let microfacets = match &layers.anisotropy {
                 Some(anisotropy) => anisotropic_lobe(anisotropy, [light, lobes.view, half], alpha),

@@ -4,6 +4,7 @@ use std::f32::consts::PI;
 
 use super::Uniforms;
 use super::brdf::highlight_blinn_phong;
+use super::light::NearLights;
 use super::surface::Surface;
 use super::surroundings::Surroundings;
 use crate::math::{Simd, Vec3};
@@ -11,7 +12,7 @@ use crate::math::{Simd, Vec3};
 /// The light that leaves a surface toward the eye. The sky gives ambient light and one highlight.
 #[inline(always)]
 pub fn shade<S: Simd>(
-    frame: &Uniforms,
+    (frame, lights): (&Uniforms, &NearLights),
     surface: &Surface<S>,
     surroundings: Option<Surroundings<S>>,
 ) -> Vec3<S> {
@@ -27,8 +28,10 @@ pub fn shade<S: Simd>(
         open = surroundings.occlusion;
     }
     let mut light = surface.color.mul_add(ambient, gloss) * open;
-    for number in 0..frame.lights.len() {
-        let Some((toward, irradiance)) = frame.incoming(number, surface) else { continue };
+    for place in 0..lights.len() {
+        let Some((toward, irradiance)) = frame.incoming(lights.number(place), surface) else {
+            continue;
+        };
         let reflectance = surface.color.mul_add(1.0 / PI, highlight(surface, view, toward));
         light += reflectance * irradiance * surface.normal.dot(toward).max(0.0);
     }

@@ -13,7 +13,7 @@ use crate::color::decode_srgb;
 use crate::math::{Simd, Vec3};
 use crate::scene::Map;
 use crate::shader::Batch;
-use crate::simd::outlined;
+use crate::simd::{Stack, outlined};
 
 impl MaterialShader<'_> {
     /// Writes the ground truth, and the colour of a `look` that needs no layers.
@@ -89,54 +89,67 @@ impl MaterialShader<'_> {
             }};
         }
 
-        let Some(sky) = frame.lone_sky() else {
-            return outlined!(S, {
-                let mut layers = Layers::none(self.material.factors.ior);
-                for index in all {
-                    let surface = self.for_shadows(&batch.fragment(index), surface!(index));
-                    layers.surroundings = self.surroundings(&surface);
-                    let light = pbr::shade(frame, &surface, &layers);
-                    batch.set_color(index, self.finish(light, surface.alpha));
-                }
-            });
-        };
-        let (glossy, table) = (&sky.environment.glossy, ggx_table());
         stage!(views = for index in all.clone() => {
             frame.view(self.stage_position(&batch.fragment(index)))
         });
-        stage!(lookups = for index in all.clone() => {
-            let direction = lobe_direction(views[index], *normal(index), roughnesses[index]);
-            glossy.aim(sky.turned(direction), roughnesses[index])
-        });
         stage!(cells = for index in all.clone() => {
-            glossy.prefetch(&lookups[index]);
             TableCell::of(view_cosine(*normal(index), views[index]), roughnesses[index])
         });
-        stage!(albedos = for cell in &cells => cell.read(table));
-        stage!(reflections = for lookup in &lookups => glossy.read(lookup));
-        stage!(irradiances = for &normal in normals => sky.environment.diffuse(sky.turned(normal)));
+        let mut lookups = Stack::<_, 16>::new();
+        if let Some(sky) = &frame.sky {
+            for index in all.clone() {
+                let direction = lobe_direction(views[index], *normal(index), roughnesses[index]);
+                lookups.push(sky.environment.glossy.aim(sky.turned(direction), roughnesses[index]));
+            }
+        }
+        let (table, glossy) = (ggx_table(), frame.sky.map(|sky| &sky.environment.glossy));
+        stage!(albedos = for index in all.clone() => {
+            if let Some(glossy) = glossy {
+                glossy.prefetch(&lookups[index]);
+            }
+            cells[index].read(table)
+        });
+        stage!(irradiances = for &normal in normals => frame.diffuse_light(normal));
+        stage!(reflections = for index in all.clone() => match glossy {
+            Some(glossy) => glossy.read(&lookups[index]) + frame.ambient,
+            None => Vec3::splat(frame.ambient),
+        });
         let shaded = if self.has_surroundings() { all.clone() } else { 0..0 };
         stage!(surroundings = for index in shaded => {
             let surface = self.for_shadows(&batch.fragment(index), surface!(index));
             self.look_around(&surface, &irradiances[index.min(last_normal)])
         });
         let f0 = f0_of_ior(self.material.factors.ior);
+        macro_rules! lobes {
+            ($index:ident, $surface:ident) => {{
+                let reflectance = Reflectance::plain(f0, $surface.color);
+                Lobes::with_albedo(views[$index], &$surface, reflectance, albedos[$index])
+            }};
+        }
         stage!(lights = for index in all.clone() => {
             let surface = surface!(index);
-            let reflectance = Reflectance::plain(f0, surface.color);
-            let lobes = Lobes::with_albedo(views[index], &surface, reflectance, albedos[index]);
+            let lobes = lobes!(index, surface);
             let (glossy, diffuse) = (reflections[index], irradiances[index.min(last_normal)]);
-            let light = match surroundings.get(index) {
+            match surroundings.get(index) {
                 Some(around) => {
                     lobes.reflect(around.glossy_light(glossy), around.diffuse_light(diffuse))
                         * around.occlusion
                 }
                 None => lobes.reflect(glossy, diffuse) * surface.occlusion,
-            };
-            (light + surface.emissive, surface.alpha)
+            }
         });
-        for (index, &(light, alpha)) in lights.iter().enumerate() {
-            batch.set_color(index, self.finish(light, alpha));
+        let near = self.near_lights(batch);
+        if near.len() > 0 {
+            let layers = Layers::none(self.material.factors.ior);
+            for index in all.clone() {
+                let surface = self.for_shadows(&batch.fragment(index), surface!(index));
+                let material = (&surface, &layers, &lobes!(index, surface));
+                lights[index] = pbr::with_punctual(lights[index], (frame, &near), material);
+            }
+        }
+        for index in all {
+            let surface = surface!(index);
+            batch.set_color(index, self.finish(lights[index] + surface.emissive, surface.alpha));
         }
     }
 }

@@ -145,7 +145,13 @@ impl MaterialShader<'_> {
         let (factors, mut normal) = (&self.material.factors, self.front_normal(pixels));
         if self.material.has(Map::Normal) && !self.mesh.tangents.is_empty() {
             let axes = self.front_axes(pixels, normal);
-            normal = axes.bent(maps.vector(Map::Normal), factors.normal_scale);
+            let mut texel = maps.vector(Map::Normal);
+            if self.material.lacks_normal_z() {
+                let across = texel.xy() - 0.5;
+                let z_squared = (0.25 - across.dot(across)).max(1e-6);
+                texel.z = z_squared.mul_add(z_squared.rough_inverse_sqrt(), 0.5);
+            }
+            normal = axes.bent(texel, factors.normal_scale);
         }
         self.on_seen_side(pixels, normal)
     }

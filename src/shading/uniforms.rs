@@ -119,12 +119,6 @@ impl Uniforms<'_> {
         position.mul_add(self.to_bounds.w, self.to_bounds.truncate())
     }
 
-    /// The sky, if it is the only light.
-    pub fn lone_sky(&self) -> Option<&SkyLight<'_>> {
-        let alone = self.lights.is_empty() && self.ambient == glam::Vec3::ZERO;
-        self.sky.as_ref().filter(|_| alone)
-    }
-
     /// The unit vector from a point to the eye.
     #[inline(always)]
     pub fn view<S: Simd>(&self, position: Vec3<S>) -> Vec3<S> {

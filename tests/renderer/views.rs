@@ -1,8 +1,12 @@
 //! Backgrounds, cameras, ground truth, and what is drawn besides filled triangles.
 
-use rastile::Target;
-use rastile::glam::{DVec3, Vec3, Vec4, dvec3, vec3};
+use rastile::camera::{Camera, Lens};
+use rastile::environment::Environment;
+use rastile::glam::{DQuat, DVec3, Vec3, Vec4, dvec3, vec3};
+use rastile::load::Loader;
+use rastile::pool::Pool;
 use rastile::renderer::{Antialiasing, Background, Light, Shading, ToneMap};
+use rastile::{Format, Target, assets};
 
 use crate::scenes::{Gltf, Shape, blended, matte, single, unlit};
 use crate::{SIZE, Studio, assert_near, flat_view, perspective_view};
@@ -135,19 +139,17 @@ fn points_and_lines_without_normals_keep_their_colour() {
 /// Bytes are shaded coarsely where the sky is magnified, and floats never.
 #[test]
 fn a_magnified_sky_keeps_its_colours() {
-    let pool = rastile::pool::Pool::default();
-    let image = rastile::assets::studio(&rastile::load::Loader::new(&pool)).unwrap();
-    let mut studio =
-        Studio { sky: rastile::environment::Environment::new(&image, &pool), ..Studio::new() };
-    studio.settings.background = rastile::renderer::Background::Sky;
+    let pool = Pool::default();
+    let image = assets::studio(&Loader::new(&pool)).unwrap();
+    let mut studio = Studio { sky: Environment::new(&image, &pool), ..Studio::new() };
+    studio.settings.background = Background::Sky;
     let model = single(Shape::ball(Vec3::ZERO, 0.2), unlit([0.5; 3]));
     for turn in 0..12 {
-        let eye =
-            rastile::glam::DQuat::from_rotation_y(f64::from(turn) / 2.0) * dvec3(0.0, -2.0, 5.0);
+        let eye = DQuat::from_rotation_y(f64::from(turn) / 2.0) * dvec3(0.0, -2.0, 5.0);
         let lens = Lens::Perspective { vertical_angle: 0.2 };
-        studio.camera = Camera::look_at(eye, rastile::glam::DVec3::ZERO, lens).unwrap();
-        let [coarse, full] = [rastile::Format::Srgba8, rastile::Format::Float].map(|format| {
-            let mut target = rastile::Target::with_format(301, 299, format).unwrap();
+        studio.camera = Camera::look_at(eye, DVec3::ZERO, lens).unwrap();
+        let [coarse, full] = [Format::Srgba8, Format::Float].map(|format| {
+            let mut target = Target::with_format(301, 299, format).unwrap();
             studio.draw_into(&model, &mut target);
             target.to_image().into_raw()
         });
