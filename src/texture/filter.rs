@@ -127,6 +127,8 @@ impl Source<'_> {
             let mut firsts = [0; 2 * LOOKUPS];
             for (index, coords) in lookups.iter().enumerate() {
                 let levels = LevelChoice::new(sampler, self.layout, coords.bias);
+                // Magnified twice or more, a batch reads only a few cache lines.
+                let is_spread_out = coords.bias.gt(-1.0).any();
                 levels.for_each(
                     self.layout,
                     #[inline(always)]
@@ -134,7 +136,9 @@ impl Source<'_> {
                         let (uv, number) = (coords.in_level(level), all_taps.len());
                         all_taps.push(Taps::bilinear(sampler, level, uv, levels.linear, weight));
                         firsts[number] = index * stride;
-                        all_taps[number].prefetch(&self);
+                        if is_spread_out {
+                            all_taps[number].prefetch(&self);
+                        }
                     },
                 );
             }

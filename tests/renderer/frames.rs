@@ -131,7 +131,8 @@ fn a_steady_frame_allocates_nothing() {
     let target = &mut Target::new(100, 70).unwrap();
     for look in looks() {
         studio.settings = look;
-        studio.draw_into(&model, target);
+        // Meshes get their proxies in the third.
+        (0..3).for_each(|_| studio.draw_into(&model, target));
         let count = allocation_counter::measure(|| studio.draw_into(&model, target)).count_total;
         assert_eq!(count, 0, "{:?}", studio.settings);
     }

@@ -121,3 +121,26 @@ fn no_light_leaks_into_a_closed_room() {
         assert!(studio.draw(&model).covered().all(|light| light.x < 1e-3));
     }
 }
+
+/// Many lamps are culled against each batch, and one alone never is.
+#[test]
+fn many_short_lamps_add_up() {
+    let lamp = |n: u32| {
+        let place = dvec3(f64::from(n % 10) * 0.4 - 1.8, f64::from(n / 10) * 0.4 - 1.8, 0.2);
+        let mut lamp = Light::point(place, Vec3::splat(0.05));
+        lamp.range = if n.is_multiple_of(9) { 0.7 } else { 9.0 * (n % 4).min(1) as f32 + 0.3 };
+        lamp
+    };
+    let (studio, model) = (&mut Studio::dark(), single(Shape::square(0.0, 2.0), matte(0.5)));
+    let mut sums = vec![Vec3::ZERO; (crate::SIZE * crate::SIZE) as usize];
+    for n in 0..100 {
+        studio.settings.lights = vec![lamp(n)];
+        sums.iter_mut()
+            .zip(studio.draw(&model).pixels)
+            .for_each(|(sum, one)| *sum += one.truncate());
+    }
+    studio.settings.lights = (0..100).map(lamp).collect();
+    for (found, sum) in studio.draw(&model).pixels.into_iter().zip(sums) {
+        assert_near(found, sum, 1e-4);
+    }
+}

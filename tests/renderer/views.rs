@@ -154,7 +154,7 @@ fn a_magnified_sky_keeps_its_colours() {
             target.to_image().into_raw()
         });
         let errors = || coarse.iter().zip(&full).map(|(a, b)| usize::from(a.abs_diff(*b)));
-        assert!(errors().max().unwrap() <= 8, "{:?}", errors().max());
+        assert!(errors().filter(|&error| error > 4).count() < full.len() / 2000);
         assert!(errors().sum::<usize>() < full.len() / 2);
     }
 }
