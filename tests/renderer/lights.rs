@@ -127,9 +127,7 @@ fn no_light_leaks_into_a_closed_room() {
 fn many_short_lamps_add_up() {
     let lamp = |n: u32| {
         let place = dvec3(f64::from(n % 10) * 0.4 - 1.8, f64::from(n / 10) * 0.4 - 1.8, 0.2);
-        let mut lamp = Light::point(place, Vec3::splat(0.05));
-        lamp.range = if n.is_multiple_of(9) { 0.7 } else { 9.0 * (n % 4).min(1) as f32 + 0.3 };
-        lamp
+        Light::point(place, Vec3::splat(0.05)).with_range(if n < 20 { 0.5 } else { 3.0 })
     };
     let (studio, model) = (&mut Studio::dark(), single(Shape::square(0.0, 2.0), matte(0.5)));
     let mut sums = vec![Vec3::ZERO; (crate::SIZE * crate::SIZE) as usize];

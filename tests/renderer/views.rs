@@ -148,7 +148,7 @@ fn a_magnified_sky_keeps_its_colours() {
         let eye = DQuat::from_rotation_y(f64::from(turn) / 2.0) * dvec3(0.0, -2.0, 5.0);
         let lens = Lens::Perspective { vertical_angle: 0.2 };
         studio.camera = Camera::look_at(eye, DVec3::ZERO, lens).unwrap();
-        let [coarse, full] = [Format::Srgba8, Format::Float].map(|format| {
+        let [coarse, full] = [Format::Rgba8, Format::Float].map(|format| {
             let mut target = Target::with_format(301, 299, format).unwrap();
             studio.draw_into(&model, &mut target);
             target.to_image().into_raw()

@@ -109,3 +109,23 @@ fn an_override_is_the_objects_own_and_gets_the_tangents_that_it_needs() {
         0.01,
     );
 }
+
+/// A large map of unit normals is kept without its z, and any other with it.
+#[test]
+fn a_normal_map_points_the_same_way_at_any_length() {
+    let texel = |x: u32, y: u32, length: f32| {
+        let normal = vec3(x as f32 - 32.0, y as f32 - 20.0, 40.0).normalize() * length;
+        (normal * 127.5 + 128.0).to_array().map(|value| value as u8)
+    };
+    for length in [1.0, 0.6] {
+        let image = Image::new(RgbImage::from_fn(64, 64, |x, y| Rgb(texel(x, y, length))));
+        let material =
+            Material::plastic(Vec4::ONE).with_texture(Map::Normal, TextureRef::new(image.unwrap()));
+        let frame = plan(square().uvs(Per::Vertex, &UVS).material(material));
+        for (x, y) in [(-0.75, 0.75), (0.0, 0.0), (0.5, -0.75)] {
+            let (column, row) = ((x + 1.0) * 32.0, (1.0 - y) * 32.0);
+            let expected = vec3(column as f32 - 32.0, row as f32 - 20.0, 40.0).normalize();
+            assert_near(frame.get(Output::Normals)[at(x, y)], expected, 0.025);
+        }
+    }
+}
