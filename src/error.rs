@@ -132,3 +132,18 @@ pub(crate) fn by_name<T: Copy>(
         Error::misuse(format!("there is no {thing} `{name}`; choose from {}", names.join(", ")))
     })
 }
+
+/// The index of one of a model's `names`, given as that name or else as a number.
+pub(crate) fn by_name_or_index<'a>(
+    thing: &str,
+    wanted: &str,
+    names: impl Iterator<Item = &'a str>,
+) -> Result<usize> {
+    let names: Vec<_> = names.collect();
+    let by_index = || wanted.parse().ok().filter(|&index| index < names.len());
+    names.iter().position(|name| *name == wanted).or_else(by_index).ok_or_else(|| {
+        let list = names.iter().enumerate().map(|(index, name)| format!("{index} {name:?}"));
+        let list = if names.is_empty() { "none".into() } else { Vec::from_iter(list).join(", ") };
+        Error::misuse(format!("there is no {thing} {wanted:?}: the model has {list}"))
+    })
+}

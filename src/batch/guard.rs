@@ -4,7 +4,7 @@
 //! that skips what exists, opens no model for this.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use super::inputs::{Inputs, RealPaths};
@@ -12,7 +12,6 @@ use super::outputs::shared_path;
 use super::{Batch, Source, report};
 use crate::Result;
 use crate::load::Loader;
-use crate::pool::Pool;
 use crate::scene::Scene;
 
 #[derive(Debug)]
@@ -47,7 +46,6 @@ impl<'a> Guard<'a> {
     pub fn check_run<'s>(
         &self,
         writers: impl Iterator<Item = &'s Source>,
-        pool: &Pool,
         loader: &Loader,
     ) -> Result<()> {
         if self.inputs.get().is_some() {
@@ -71,10 +69,9 @@ impl<'a> Guard<'a> {
         let mut inputs = Inputs::default();
         if may_replace || !replaced.is_empty() {
             let models = Vec::from_iter(self.sources.iter().filter_map(Source::file));
-            let survey =
-                |model: &&Path| if needs_survey { loader.side_files(model) } else { vec![] };
-            for (model, side_files) in models.iter().zip(pool.map(&models, survey)) {
-                inputs.add_model(model, &side_files);
+            let side_files = if needs_survey { loader.side_files(&models) } else { Vec::new() };
+            for (index, model) in models.iter().enumerate() {
+                inputs.add_model(model, side_files.get(index).map_or(&[], Vec::as_slice));
             }
             inputs.add_sky(&self.batch.sky);
             self.other_inputs.iter().for_each(|(path, role)| inputs.add(path, role));

@@ -93,9 +93,9 @@ impl<'a> Plan<'a> {
     ///
     /// # Errors
     /// One would. The message names both roles.
-    pub fn check_files(&self, pool: &Pool, loader: &Loader) -> Result<()> {
+    pub fn check_files(&self, loader: &Loader) -> Result<()> {
         let writers = self.entries.iter().filter(|entry| entry.clash.is_none());
-        self.guard.check_run(writers.map(|entry| &entry.sources[0]), pool, loader)
+        self.guard.check_run(writers.map(|entry| &entry.sources[0]), loader)
     }
 
     /// Draws and writes everything. `observe` is called from any of the pool's threads.
@@ -117,7 +117,7 @@ impl<'a> Plan<'a> {
         loader: &Loader,
         observe: impl Fn(Event) + Sync,
     ) -> Result<()> {
-        self.check_files(pool, loader)?;
+        self.check_files(loader)?;
         let (batch, frames, guard) = (self.batch, self.frames, &self.guard);
         let run =
             Run { batch, pool, loader, frames, guard, observe: &observe, sky: OnceLock::new() };

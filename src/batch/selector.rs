@@ -1,7 +1,7 @@
 //! Picking one of a model's named things.
 
+use crate::Result;
 use crate::scene::Scene;
-use crate::{Error, Result};
 
 /// One of a model's animations, cameras or variants: by name or, failing that, by index.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,14 +42,7 @@ impl Selector {
         kind: &str,
         names: impl Iterator<Item = &'a str>,
     ) -> Result<usize> {
-        let names: Vec<_> = names.collect();
-        let by_index = || self.0.parse().ok().filter(|&index| index < names.len());
-        names.iter().position(|name| *name == self.0).or_else(by_index).ok_or_else(|| {
-            let list = names.iter().enumerate().map(|(index, name)| format!("{index} {name:?}"));
-            let list =
-                if names.is_empty() { "none".into() } else { Vec::from_iter(list).join(", ") };
-            Error::misuse(format!("there is no {kind} {:?}: the model has {list}", self.0))
-        })
+        crate::error::by_name_or_index(kind, &self.0, names)
     }
 }
 

@@ -51,6 +51,7 @@ fn as_json(scene: &Scene) -> Value {
         "cameras": Value::from_iter(scene.camera_names()),
         "lights": scene.light_count(),
         "variants": scene.variants(),
+        "scenes": scene.scene_names(),
         "extensions": scene.extensions(),
         "files": Value::from_iter(scene.files().iter().map(|path| path_text(path))),
         "warnings": scene.warnings(),
@@ -81,6 +82,7 @@ fn as_table(scene: &Scene) -> String {
         ("cameras", numbered(scene.camera_names().map(named))),
         ("lights", one(&scene.light_count())),
         ("variants", numbered(scene.variants().iter().map(|name| named(name)))),
+        ("scenes", numbered(scene.scene_names().iter().map(|name| named(name)))),
         ("extensions", scene.extensions().into()),
         ("warnings", scene.warnings().into()),
     ];

@@ -17,6 +17,9 @@ pub(super) struct LoadFlags {
     /// [default: the axis that the file names, z for 3MF, or else y]
     #[arg(long, value_name = "AXIS", value_parser = parse::one_of(AXES), ignore_case = true)]
     pub up: Option<Up>,
+    /// One of the scenes of a glTF or COLLADA file [default: the one that it names]
+    #[arg(long, value_name = "NAME|INDEX")]
+    pub scene: Option<String>,
     /// Let a model read only files inside its own folder
     #[arg(long)]
     confine: bool,
@@ -74,9 +77,7 @@ impl LoadFlags {
 
     pub fn loader<'a>(&self, pool: &'a Pool) -> Loader<'a> {
         let loader = Loader::new(pool).limits(self.limits()).confine(self.confines());
-        match self.up {
-            Some(up) => loader.up(up),
-            None => loader,
-        }
+        let loader = self.scene.iter().fold(loader, Loader::scene);
+        self.up.into_iter().fold(loader, Loader::up)
     }
 }

@@ -142,7 +142,7 @@ impl Arguments {
         if let Some(path) = report.filter(|&path| path != "-") {
             plan = plan.writing(path, "the report");
         }
-        plan.check_files(&pool, &loader).map_err(Failure::Usage)?;
+        plan.check_files(&loader).map_err(Failure::Usage)?;
         if let Some(observe) = observer {
             plan.run(&pool, &loader, observe)?;
             return if found_all { Ok(()) } else { Err(Failure::Reported) };

@@ -51,6 +51,7 @@ impl Arguments {
             limits: self.load.limits(),
             confine: self.load.confines(),
             up: self.load.up,
+            scene: self.load.scene,
         };
         Ok(viewer.run()?)
     }

@@ -17,6 +17,7 @@ pub(crate) use watch::timed_out;
 use super::detect::Format;
 use super::limits::check_limit;
 use super::{Limits, Loader, files};
+use crate::error::by_name_or_index;
 use crate::pool::Pool;
 use crate::{Error, ErrorKind, Result};
 
@@ -28,6 +29,7 @@ pub(super) struct Context<'a> {
     /// Where side files are. A model from bytes may have none.
     folder: Option<PathBuf>,
     confine: bool,
+    scene: Option<&'a str>,
     /// The main file, if it is on disk.
     model: Option<PathBuf>,
     /// In a survey, which reads no images, every side file that was found.
@@ -51,6 +53,7 @@ impl<'a> Context<'a> {
                 |folder| if folder.as_os_str().is_empty() { PathBuf::from(".") } else { folder },
             ),
             confine: loader.confine,
+            scene: loader.scene.as_deref(),
             model: path.map(Into::into),
             found: None,
             unpacked: AtomicU64::new(0),
@@ -63,6 +66,13 @@ impl<'a> Context<'a> {
     /// Records a warning. The same text counts once.
     pub fn warn(&self, warning: impl Display) {
         self.warnings.lock().unwrap_or_else(PoisonError::into_inner).insert(warning.to_string());
+    }
+
+    /// Which of a file's scenes the user asked for, if any.
+    pub fn chosen_scene(&self, names: &[String]) -> Result<Option<usize>> {
+        let wanted = self.scene.filter(|_| !names.is_empty());
+        let pick = |wanted| by_name_or_index("scene", wanted, names.iter().map(String::as_str));
+        wanted.map(pick).transpose()
     }
 
     /// Counts bytes about to be unpacked, and fails past the limit or after cancellation.

@@ -81,6 +81,7 @@ pub struct Loader<'a> {
     confine: bool,
     folder: Option<PathBuf>,
     up: Option<Up>,
+    scene: Option<String>,
     progress: Progress,
 }
 
@@ -88,7 +89,7 @@ impl<'a> Loader<'a> {
     /// A loader with the default [`Limits`] and no confinement.
     pub fn new(pool: &'a Pool) -> Self {
         let (limits, progress) = Default::default();
-        Self { pool, limits, confine: false, folder: None, up: None, progress }
+        Self { pool, limits, confine: false, folder: None, up: None, scene: None, progress }
     }
 
     /// Sets how much a file may ask for.
@@ -115,6 +116,13 @@ impl<'a> Loader<'a> {
     #[must_use]
     pub fn up(self, up: Up) -> Self {
         Self { up: Some(up), ..self }
+    }
+
+    /// Picks one of the [scenes](Scene::scene_names) of a glTF or COLLADA file, by name or else by
+    /// index, in place of its default one. A file with no scenes is read as ever.
+    #[must_use]
+    pub fn scene(self, name_or_index: impl Into<String>) -> Self {
+        Self { scene: Some(name_or_index.into()), ..self }
     }
 
     /// Reports to `progress`, and stops when it is cancelled.

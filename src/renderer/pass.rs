@@ -237,6 +237,8 @@ impl<'a> WorldPass<'a> {
             } else {
                 instance.tangents(scene)
             },
+            uvs: std::array::from_fn(|set| instance.uvs(scene, set)),
+            colors: instance.colors(scene),
             ..mesh(primitive, &instance.bounds, &to_stage, &to_clip)
         };
         let look = match self.uniforms.look {
@@ -340,6 +342,7 @@ fn mesh<'a>(
         normals: &primitive.normals,
         tangents: &primitive.tangents,
         uvs: [&primitive.uvs[0], &primitive.uvs[1]],
+        more_uvs: &primitive.more_uvs,
         colors: &primitive.colors,
         to_clip: to_clip.as_mat4(),
         to_offset: glam::Affine3::from_mat3_translation(

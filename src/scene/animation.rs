@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use super::Transform;
+use super::{Edit, Transform};
 
 /// One of a scene's animations.
 #[derive(Clone, Debug)]
 pub struct Animation {
     pub(crate) name: String,
     pub(crate) channels: Vec<Channel>,
+    pub(crate) edits: Vec<Edit>,
 }
 
 impl Animation {
@@ -21,7 +22,9 @@ impl Animation {
 
     /// The time of the last keyframe, in seconds.
     pub fn duration(&self) -> f64 {
-        let ends = self.channels.iter().filter_map(|channel| channel.times.last());
+        let edits = self.edits.iter().map(|edit| &edit.curve);
+        let curves = self.channels.iter().map(|channel| &channel.curve).chain(edits);
+        let ends = curves.filter_map(|curve| curve.times.last());
         ends.fold(0.0, |longest, &end| longest.max(f64::from(end)))
     }
 }
@@ -49,6 +52,14 @@ pub(crate) enum Property {
     Rotation,
     Scale,
     MorphWeights,
+    /// Zero hides the node and all below it.
+    Visibility,
+}
+
+impl Property {
+    pub fn is_of_transform(self) -> bool {
+        matches!(self, Self::Translation | Self::Rotation | Self::Scale)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,22 +70,28 @@ pub(crate) enum Interpolation {
     Cubic,
 }
 
-/// The keys of one property of one node. There is at least one, and all are finite.
+/// What moves one property of one node.
 #[derive(Clone, Debug)]
 pub(crate) struct Channel {
     pub node: usize,
     pub property: Property,
-    pub interpolation: Interpolation,
-    pub times: Arc<Vec<f32>>,
-    pub values: Arc<Vec<f32>>,
+    pub curve: Curve,
+}
+
+/// The properties of a node that a channel can move.
+pub(super) struct NodeState {
+    pub transform: Transform,
+    pub weights: Vec<f32>,
+    pub is_hidden: bool,
 }
 
 impl Channel {
     /// Overwrites the animated property with its value at `seconds`.
-    pub fn apply(&self, seconds: f64, transform: &mut Transform, weights: &mut Vec<f32>) {
-        let value = self.sample(seconds);
-        match (self.property, transform) {
-            (Property::MorphWeights, _) => *weights = value.iter().map(|&w| w as f32).collect(),
+    pub(super) fn apply(&self, seconds: f64, node: &mut NodeState) {
+        let value = self.curve.interpolate(seconds, self.property == Property::Rotation);
+        match (self.property, &mut node.transform) {
+            (Property::MorphWeights, _) => node.weights = value.iter().map(|&w| w as f32).collect(),
+            (Property::Visibility, _) => node.is_hidden = value[0] == 0.0,
             (Property::Translation, Transform::Parts { translation: part, .. })
             | (Property::Scale, Transform::Parts { scale: part, .. }) => {
                 *part = DVec3::from_slice(&value);
@@ -86,8 +103,26 @@ impl Channel {
             (_, Transform::Matrix(_)) => {}
         }
     }
+}
 
-    fn sample(&self, seconds: f64) -> Vec<f64> {
+/// Keyframes. There is at least one, and all are finite.
+#[derive(Clone, Debug)]
+pub(crate) struct Curve {
+    pub interpolation: Interpolation,
+    pub times: Arc<Vec<f32>>,
+    pub values: Arc<Vec<f32>>,
+}
+
+impl Curve {
+    pub fn constant(value: Vec<f32>) -> Self {
+        Self { interpolation: Interpolation::Step, times: vec![0.0].into(), values: value.into() }
+    }
+
+    pub(super) fn sample(&self, seconds: f64) -> Vec<f64> {
+        self.interpolate(seconds, false)
+    }
+
+    fn interpolate(&self, seconds: f64, is_rotation: bool) -> Vec<f64> {
         let next = self.times.partition_point(|&time| f64::from(time) <= seconds);
         let key = next.saturating_sub(1);
         if next == 0 || next == self.times.len() {
@@ -99,7 +134,7 @@ impl Channel {
         let (from, to) = (self.part(key, 1), self.part(next, 1));
         match self.interpolation {
             Interpolation::Step => from.collect(),
-            Interpolation::Linear if self.property == Property::Rotation => {
+            Interpolation::Linear if is_rotation => {
                 let [from, to] = [from.collect::<Vec<_>>(), to.collect()]
                     .map(|parts| unit_quaternion(DQuat::from_slice(&parts)));
                 from.slerp(to, t).to_array().to_vec()

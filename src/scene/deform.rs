@@ -1,10 +1,10 @@
 //! Morphs and skins a primitive's vertices, on the pool.
 
-use bytemuck::cast_slice_mut;
-use glam::Vec3;
+use bytemuck::{cast_slice, cast_slice_mut, cast_vec};
+use glam::{Vec2, Vec3};
 
 use super::Primitive;
-use super::mesh::Offsets;
+use super::mesh::{MorphTarget, Offsets};
 use super::pose::VERTICES_PER_TASK;
 use super::skin::{Joint, Skinning};
 use crate::pool::Pool;
@@ -16,6 +16,9 @@ pub(crate) struct Deformed {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
     pub tangents: Vec<[f32; 4]>,
+    /// Few targets change these, so they are only copied if one does.
+    pub uvs: [Option<Vec<Vec2>>; 2],
+    pub colors: Option<Vec<[f32; 4]>>,
 }
 
 /// Returns `None` if neither `weights` nor `joints` move anything.
@@ -29,7 +32,13 @@ pub(super) fn deform(
     if joints.is_empty() && weights.iter().all(|&weight| weight == 0.0) {
         return None;
     }
+    let active = || primitive.morph_targets.iter().zip(weights.iter().copied());
+    let uvs = |set: usize| morphed(cast_slice(&primitive.uvs[set]), active(), |it| &it.uvs[set]);
+    let mut colors = morphed(&primitive.colors, active(), |target| &target.colors);
+    colors.iter_mut().flatten().flatten().for_each(|channel| *channel = channel.clamp(0.0, 1.0));
     let mut deformed = Deformed {
+        uvs: std::array::from_fn(|set| uvs(set).map(cast_vec::<[f32; 2], _>)),
+        colors,
         positions: primitive.positions.clone(),
         normals: primitive.normals.clone(),
         tangents: primitive.tangents.clone(),
@@ -54,6 +63,19 @@ pub(super) fn deform(
         }
     });
     Some(deformed)
+}
+
+/// A copy of an attribute with the `offsets` of the weighted targets added, if there are any.
+fn morphed<'a, const N: usize>(
+    rest: &[[f32; N]],
+    targets: impl Iterator<Item = (&'a MorphTarget, f32)>,
+    offsets: impl Fn(&MorphTarget) -> &Offsets,
+) -> Option<Vec<[f32; N]>> {
+    let mut values = None;
+    for (target, weight) in targets.filter(|&(it, weight)| weight != 0.0 && offsets(it).is_some()) {
+        add_scaled(values.get_or_insert_with(|| rest.to_vec()), 0, offsets(target), weight);
+    }
+    values
 }
 
 /// Consecutive vertices, deformed in place by one task.

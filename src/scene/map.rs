@@ -100,6 +100,10 @@ maps! {
     Transmission "transmission" One(0);
     /// Green.
     Thickness "thickness" One(1);
+    /// Alpha.
+    DiffuseTransmission "diffuse_transmission" One(3);
+    /// sRGB.
+    DiffuseTransmissionColor "diffuse_transmission_color" Color;
 }
 
 impl std::str::FromStr for Map {
@@ -116,7 +120,8 @@ impl std::str::FromStr for Map {
 pub struct TextureRef<I = Image> {
     /// The pixels.
     pub image: I,
-    /// Which of a mesh's sets of texture coordinates it takes: 0, the default, or 1.
+    /// Which of a mesh's sets of texture coordinates it takes: 0, the default, or 1. A glTF file
+    /// may have up to four.
     pub uv_set: usize,
     /// Applies to the texture coordinates.
     pub transform: Affine2,

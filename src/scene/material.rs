@@ -40,6 +40,8 @@ macro_rules! material {
             pub textures: BTreeMap<Map, TextureRef<I>>,
             /// Whether a loader made it up, since the file names no material.
             pub(crate) is_stand_in: bool,
+            /// If an animation changes it, its number in the file, which copies keep.
+            pub(crate) animated: Option<usize>,
         }
 
         impl<I> Default for Material<I> {
@@ -49,6 +51,7 @@ macro_rules! material {
                     $($field: $default,)*
                     textures: BTreeMap::new(),
                     is_stand_in: false,
+                    animated: None,
                 }
             }
         }
@@ -62,9 +65,10 @@ macro_rules! material {
                     $($field: $repair(self.$field),)*
                     textures: BTreeMap::new(),
                     is_stand_in: self.is_stand_in,
+                    animated: self.animated,
                 };
                 for (&map, texture) in &self.textures {
-                    if copy.uses(map) && let Some(image) = image(&texture.image) {
+                    if copy.may_use(map) && let Some(image) = image(&texture.image) {
                         copy.textures.insert(map, texture.with_image(image));
                     }
                 }
@@ -132,6 +136,10 @@ material! {
     attenuation_color: Vec3 = Vec3::ONE, |color: Vec3| color.map(fraction);
     /// How far the volume splits colours: 20 over the Abbe number.
     dispersion: f32 = 0.0, positive;
+    /// The share of the diffuse light that is scattered out of the other side, as by a leaf.
+    diffuse_transmission: f32 = 0.0, fraction;
+    /// The tint of that light.
+    diffuse_transmission_color: Vec3 = Vec3::ONE, |color: Vec3| color.map(fraction);
 }
 
 impl<I> Material<I> {
@@ -160,6 +168,11 @@ impl<I> Material<I> {
         self.textures.get(&map).or_else(stand_in).filter(|_| self.uses(map))
     }
 
+    /// Whether it [`uses`](Self::uses) a map, or an animation could make it.
+    pub(crate) fn may_use(&self, map: Map) -> bool {
+        self.uses(map) || self.animated.is_some()
+    }
+
     /// Whether a texture for this map would change anything.
     pub(crate) fn uses(&self, map: Map) -> bool {
         match map {
@@ -174,6 +187,9 @@ impl<I> Material<I> {
             Map::SheenColor | Map::SheenRoughness => self.sheen_color != Vec3::ZERO,
             Map::Iridescence | Map::IridescenceThickness => self.iridescence > 0.0,
             Map::Anisotropy => self.anisotropy > 0.0,
+            Map::DiffuseTransmission | Map::DiffuseTransmissionColor => {
+                self.diffuse_transmission > 0.0
+            }
             Map::Transmission => self.transmission > 0.0,
             Map::Thickness => self.transmission > 0.0 && self.thickness > 0.0,
         }

@@ -45,6 +45,9 @@ pub struct Primitive {
     pub(crate) normals: Vec<Vec3>,
     pub(crate) tangents: Vec<[f32; 4]>,
     pub(crate) uvs: [Vec<Vec2>; 2],
+    /// A third and a fourth set. They take the place of `colors` in a shader, so that other meshes
+    /// pay nothing for them, and a primitive has only one of the two.
+    pub(crate) more_uvs: Vec<[f32; 4]>,
     pub(crate) colors: Vec<[f32; 4]>,
     /// One entry for each set of four joints that a vertex can follow.
     pub(crate) influences: Vec<Influences>,
@@ -131,6 +134,8 @@ pub(crate) struct MorphTarget {
     pub positions: Offsets,
     pub normals: Offsets,
     pub tangents: Offsets,
+    pub uvs: [Offsets; 2],
+    pub colors: Offsets,
 }
 
 impl MorphTarget {
@@ -169,7 +174,8 @@ impl MorphTarget {
     }
 
     fn lists(&mut self) -> impl Iterator<Item = &mut Arc<OffsetList>> {
-        [&mut self.positions, &mut self.normals, &mut self.tangents].into_iter().flatten()
+        let Self { positions, normals, tangents, uvs, colors } = self;
+        [positions, normals, tangents, colors].into_iter().chain(uvs).flatten()
     }
 }
 

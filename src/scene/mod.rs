@@ -6,6 +6,7 @@
 mod animation;
 mod bounds;
 mod deform;
+mod edit;
 mod image;
 mod map;
 mod material;
@@ -21,8 +22,9 @@ use ::image::DynamicImage;
 use glam::DAffine3;
 
 pub use animation::{Animation, Moment};
-pub(crate) use animation::{Channel, Interpolation, Property, unit_quaternion};
+pub(crate) use animation::{Channel, Curve, Interpolation, Property, unit_quaternion};
 pub use bounds::Bounds;
+pub(crate) use edit::{Edit, EditTarget, Setter};
 pub use image::Image;
 pub(crate) use image::{StackContents, eight_bit};
 pub(crate) use map::Channels;
@@ -51,6 +53,7 @@ pub struct Scene {
     pub(crate) skins: Vec<Skin>,
     pub(crate) animations: Vec<Animation>,
     pub(crate) variants: Vec<String>,
+    pub(crate) scene_names: Vec<String>,
     pub(crate) extensions: Vec<String>,
     pub(crate) warnings: Vec<String>,
     pub(crate) files: Vec<PathBuf>,
@@ -148,6 +151,12 @@ impl Scene {
     /// The names of the material variants.
     pub fn variants(&self) -> &[String] {
         &self.variants
+    }
+
+    /// The names of all the scenes in the file, for [`Loader::scene`](crate::load::Loader::scene).
+    /// There are none if the format has no such thing.
+    pub fn scene_names(&self) -> &[String] {
+        &self.scene_names
     }
 
     /// The name of each camera, in the order of [`Pose::cameras`].

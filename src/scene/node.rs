@@ -11,6 +11,8 @@ pub(crate) struct Node {
     /// Always earlier in `Scene::nodes` than the node itself.
     pub parent: Option<usize>,
     pub transform: Transform,
+    /// Hides its geometry and light, and those of all below it, until an animation shows them.
+    pub is_hidden: bool,
     pub mesh: Mesh,
     /// If there are any, the mesh is drawn once for each, inside the node's own transform.
     pub copies: Vec<DAffine3>,

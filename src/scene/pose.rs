@@ -3,11 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 
+use super::animation::NodeState;
 use super::deform::{Deformed, deform};
 use super::skin::Joint;
-use super::{Bounds, Light, Moment, Node, Scene, Topology, Transform, Viewpoint};
+use super::{
+    Bounds, EditTarget, Light, LightKind, Moment, Node, Scene, Topology, Transform, Viewpoint,
+};
 use crate::pool::Pool;
 use crate::{Error, Result};
 
@@ -90,6 +93,16 @@ impl Instance {
 
     pub(crate) fn tangents<'a>(&'a self, scene: &'a Scene) -> &'a [[f32; 4]] {
         self.deformed.as_ref().map_or(&scene.primitives[self.primitive].tangents, |d| &d.tangents)
+    }
+
+    pub(crate) fn uvs<'a>(&'a self, scene: &'a Scene, set: usize) -> &'a [Vec2] {
+        let morphed = self.deformed.as_ref().and_then(|deformed| deformed.uvs[set].as_ref());
+        morphed.unwrap_or(&scene.primitives[self.primitive].uvs[set])
+    }
+
+    pub(crate) fn colors<'a>(&'a self, scene: &'a Scene) -> &'a [[f32; 4]] {
+        let morphed = self.deformed.as_ref().and_then(|deformed| deformed.colors.as_ref());
+        morphed.unwrap_or(&scene.primitives[self.primitive].colors)
     }
 
     /// The smallest box around it in the world. `around` finds that of some of its positions.
@@ -195,8 +208,12 @@ impl Scene {
         overrides: &Overrides,
         pool: &Pool,
     ) -> Result<Pose> {
-        let mut local: Vec<_> = self.nodes.iter().map(|node| node.transform).collect();
-        let mut weights: Vec<_> = self.nodes.iter().map(|n| n.morph_weights.clone()).collect();
+        let at_rest = |node: &Node| NodeState {
+            transform: node.transform,
+            weights: node.morph_weights.clone(),
+            is_hidden: node.is_hidden,
+        };
+        let mut states: Vec<_> = self.nodes.iter().map(at_rest).collect();
         if let Some(Moment { animation: index, seconds }) = moment {
             let count = self.animations.len();
             let missing = || format!("there is no animation {index}: the model has {count}");
@@ -205,38 +222,68 @@ impl Scene {
                 return Err(Error::misuse(format!("{seconds} is not a time")));
             }
             for channel in &animation.channels {
-                channel.apply(seconds, &mut local[channel.node], &mut weights[channel.node]);
+                channel.apply(seconds, &mut states[channel.node]);
             }
         }
-        overrides.transforms.iter().for_each(|(&node, &to)| local[node] = Transform::Matrix(to));
-        overrides.weights.iter().for_each(|(&node, to)| weights[node].clone_from(to));
+        for (&node, &to) in &overrides.transforms {
+            states[node].transform = Transform::Matrix(to);
+        }
+        overrides.weights.iter().for_each(|(&node, to)| states[node].weights.clone_from(to));
         let mut world: Vec<DAffine3> = Vec::with_capacity(self.nodes.len());
-        for (node, local) in self.nodes.iter().zip(local) {
-            world.push(node.parent.map_or(self.root, |parent| world[parent]) * local.matrix());
+        for (index, node) in self.nodes.iter().enumerate() {
+            let above = node.parent.map_or(self.root, |parent| world[parent]);
+            world.push(above * states[index].transform.matrix());
+            states[index].is_hidden |= node.parent.is_some_and(|parent| states[parent].is_hidden);
         }
 
         let objects: Vec<_> = self.objects().map(|(index, _)| index).enumerate().collect();
         let place = |&(object, node): &(usize, usize)| {
-            let placement = Placement { object, node, weights: &weights[node], world: &world };
+            let NodeState { weights, is_hidden, .. } = &states[node];
+            let placement = Placement { object, node, weights, world: &world };
             let mut instances = placement.instances(self, pool);
-            if overrides.hidden.contains(&node) {
+            if *is_hidden || overrides.hidden.contains(&node) {
                 instances.iter_mut().for_each(|instance| instance.bounds = Bounds::EMPTY);
             }
             instances
         };
         let instances: Vec<_> = pool.map(&objects, place).into_iter().flatten().collect();
         let boxes = instances.iter().map(|one| one.bounds.transformed(&one.transform));
-        let placed = || self.nodes.iter().zip(&world);
+        let (mut lights, cameras) = self.lights_and_cameras(moment);
+        lights.retain(|&node, _| !states[node].is_hidden);
         Ok(Pose {
             loose_bounds: boxes.fold(Bounds::EMPTY, Bounds::union),
             bounds: OnceLock::new(),
             instances,
-            lights: placed()
-                .filter_map(|(node, world)| Some(node.light?.transformed(world)))
-                .collect(),
-            cameras: placed().filter_map(|(node, world)| place_camera(node, world)).collect(),
+            lights: lights.iter().map(|(&node, light)| light.transformed(&world[node])).collect(),
+            cameras: cameras.into_iter().map(|(node, it)| place_camera(it, &world[node])).collect(),
             nodes: world,
         })
+    }
+
+    /// As they are at a moment, by their nodes and in those nodes' coordinates.
+    fn lights_and_cameras(
+        &self,
+        moment: Option<Moment>,
+    ) -> (BTreeMap<usize, Light>, BTreeMap<usize, Viewpoint>) {
+        let nodes = || self.nodes.iter().enumerate();
+        let mut lights = BTreeMap::from_iter(nodes().filter_map(|(at, it)| Some((at, it.light?))));
+        let mut cameras =
+            BTreeMap::from_iter(nodes().filter_map(|(at, it)| Some((at, it.camera.clone()?))));
+        for (target, value) in self.edits(moment) {
+            match target {
+                EditTarget::Light(node, set) => _ = lights.get_mut(&node).map(|it| set(it, &value)),
+                EditTarget::Camera(node, set) => {
+                    _ = cameras.get_mut(&node).map(|it| set(it, &value));
+                }
+                EditTarget::Material(..) | EditTarget::TextureTransform(..) => {}
+            }
+        }
+        for light in lights.values_mut() {
+            if let LightKind::Spot { inner, outer } = &mut light.kind {
+                *inner = inner.min(*outer);
+            }
+        }
+        (lights, cameras)
     }
 }
 
@@ -309,10 +356,9 @@ impl Placement<'_> {
     }
 }
 
-fn place_camera(node: &Node, world: &DAffine3) -> Option<Viewpoint> {
-    let camera = node.camera.clone()?;
+fn place_camera(camera: Viewpoint, world: &DAffine3) -> Viewpoint {
     let forward = world.transform_vector3(camera.forward).normalize_or(camera.forward);
     let up = world.transform_vector3(camera.up).reject_from_normalized(forward);
     let up = up.normalize_or(forward.any_orthonormal_vector());
-    Some(Viewpoint { eye: world.transform_point3(camera.eye), forward, up, ..camera })
+    Viewpoint { eye: world.transform_point3(camera.eye), forward, up, ..camera }
 }

@@ -74,6 +74,12 @@ impl<All, V> Field<All, V> {
     pub const fn new(first: usize) -> Self {
         Self { first, types: PhantomData }
     }
+
+    /// As many floats, this many later.
+    #[inline(always)]
+    pub(crate) const fn shifted(self, floats: usize) -> Self {
+        Self::new(self.first + floats)
+    }
 }
 
 /// Declares a struct of varyings. Its fields are wide types over the one type parameter, and each

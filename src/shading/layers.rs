@@ -5,6 +5,7 @@ use super::maps::MapValues;
 use super::material::{MaterialShader, Pixels};
 use super::surface::{Surface, TangentFrame};
 use super::surroundings::Surroundings;
+use super::translucency::{Translucency, light_behind};
 use super::transmission::Transmission;
 use super::{PreparedMaterial, Uniforms};
 use crate::math::{F32, Simd, Vec2, Vec3, vec2};
@@ -19,6 +20,7 @@ pub struct Layers<S: Simd> {
     pub sheen: Option<Sheen<S>>,
     pub anisotropy: Option<Anisotropy<S>>,
     pub film: Option<Film<S>>,
+    pub translucency: Option<Translucency<S>>,
     pub transmission: Option<Transmission<S>>,
     /// If anything can hide the sky.
     pub surroundings: Option<Surroundings<S>>,
@@ -59,6 +61,7 @@ impl<S: Simd> Layers<S> {
             sheen: None,
             anisotropy: None,
             film: None,
+            translucency: None,
             transmission: None,
             surroundings: None,
         }
@@ -117,6 +120,14 @@ impl MaterialShader<'_> {
         if factors.anisotropy > 0.0 {
             let texel = maps.vector(Map::Anisotropy);
             layers.anisotropy = Some(anisotropy(self.material, texel, &axes, surface.normal));
+        }
+        if factors.diffuse_transmission > 0.0 {
+            let tint =
+                maps.vector(Map::DiffuseTransmissionColor) * factors.diffuse_transmission_color;
+            layers.translucency = Some(Translucency {
+                weight: maps.number(Map::DiffuseTransmission) * factors.diffuse_transmission,
+                light: light_behind(self.frame, surface) * tint,
+            });
         }
         if factors.iridescence > 0.0 {
             let [thinnest, thickest] = factors.iridescence_thickness;

@@ -122,6 +122,7 @@ impl PreparedMaterial {
             [Map::Clearcoat, Map::SheenColor, Map::Anisotropy, Map::Iridescence, Map::Transmission];
         let layered = layers.into_iter().any(|layer| factors.uses(layer))
             || (factors.specular, factors.specular_color) != (1.0, glam::Vec3::ONE)
+            || factors.uses(Map::DiffuseTransmission)
             || factors.glossiness.is_some()
             || factors.textures.keys().any(|&map| place(map) >= CORE_VALUES);
         let is_sampled = |place| groups.iter().any(|group| group.places.contains(&(place as u8)));

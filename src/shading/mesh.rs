@@ -13,6 +13,7 @@ pub struct Mesh<'a> {
     pub normals: &'a [glam::Vec3],
     pub tangents: &'a [[f32; 4]],
     pub uvs: [&'a [glam::Vec2]; 2],
+    pub more_uvs: &'a [[f32; 4]],
     pub colors: &'a [[f32; 4]],
     pub to_clip: glam::Mat4,
     /// To stage space, less the mesh's `middle` there. Offsets keep the detail of small triangles
@@ -33,6 +34,7 @@ crate::varyings! {
         pub tangent: Vec4<S>,
         pub uv0: Vec2<S>,
         pub uv1: Vec2<S>,
+        /// Or a third and a fourth set of texture coordinates, which follow the first two.
         pub color: Vec4<S>,
     }
 }
@@ -63,8 +65,9 @@ impl Mesh<'_> {
                 *uv = vertex.read(values);
             }
         }
-        if !self.colors.is_empty() {
-            attributes.color = vertex.read(self.colors);
+        let colors = if self.colors.is_empty() { self.more_uvs } else { self.colors };
+        if !colors.is_empty() {
+            attributes.color = vertex.read(colors);
         }
         (self.to_clip.apply(position), attributes)
     }

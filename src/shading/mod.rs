@@ -28,6 +28,7 @@ mod surface;
 mod surroundings;
 #[cfg(test)]
 mod tests;
+mod translucency;
 mod transmission;
 mod truth;
 mod uniforms;

@@ -114,6 +114,14 @@ pub fn shade<S: Simd>(
         transmitted = lobes.diffuse * transmission.weight * transmission.light;
         lobes.diffuse *= 1.0 - transmission.weight;
     }
+    if let Some(translucency) = &layers.translucency {
+        let mut entering = (1.0 - surface.metallic) * (1.0 - lobes.specular.max_element());
+        if let Some(transmission) = &layers.transmission {
+            entering = entering * (1.0 - transmission.weight);
+        }
+        transmitted += translucency.light * (translucency.weight * entering);
+        lobes.diffuse *= 1.0 - translucency.weight;
+    }
     let mut reflected = from_sky(frame, surface, layers, &lobes);
     if lights.len() > 0 {
         add_punctual(&mut reflected, (frame, lights), (surface, layers, &lobes));

@@ -47,7 +47,7 @@ impl<S: Simd> TangentFrame<S> {
 impl MapGroup {
     #[inline(always)]
     pub fn coords<S: Simd>(&self, pixels: &Pixels<S>) -> Coords<S> {
-        let set = || if self.uv_set == 0 { Attributes::uv0 } else { Attributes::uv1 };
+        let set = || Attributes::<S>::uv0.shifted(2 * self.uv_set.min(3));
         let (uv, [ddx, ddy]) = (pixels.field(set()), pixels.gradients(set()));
         match &self.transform {
             Some(transform) => {

@@ -28,6 +28,7 @@ pub(super) fn render_command(request: &Request, origins: &Origins) -> String {
         1 => {}
         _ => command.word("--together"),
     }
+    command.option("scene", options.scene.as_ref().filter(|_| !paths.is_empty()));
     command.option("up", options.up.filter(|_| !paths.is_empty()).map(name));
     command.word("-o view.png");
     command.value("size", format!("{}x{}", request.size[0], request.size[1]));

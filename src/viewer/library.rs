@@ -35,6 +35,7 @@ pub(super) fn load_model(
     start(options, pool, move |loader, options, pool| {
         let mut scenes =
             Vec::from_iter(paths.is_empty().then(|| assets::model(&loader)).transpose()?);
+        let loader = options.scene.iter().fold(loader, Loader::scene);
         let loader = options.up.into_iter().fold(loader, Loader::up);
         for path in &paths {
             scenes.push(loader.model(path)?);

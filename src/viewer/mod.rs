@@ -57,6 +57,7 @@ pub struct Viewer {
     pub(crate) limits: Limits,
     pub(crate) confine: bool,
     pub(crate) up: Option<Up>,
+    pub(crate) scene: Option<String>,
 }
 
 impl Viewer {
@@ -78,6 +79,7 @@ impl Viewer {
             limits: Limits::default(),
             confine: false,
             up: None,
+            scene: None,
         }
     }
 

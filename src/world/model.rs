@@ -1,5 +1,6 @@
 //! A scene or a mesh made ready to draw.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec3};
@@ -21,6 +22,8 @@ pub struct Model {
     /// What it was made from, unless that was a file.
     mesh: Option<Arc<Mesh>>,
     materials: Arc<[PreparedMaterial]>,
+    /// Those of `materials` that the animation has changed, by their numbers.
+    animated_materials: Arc<BTreeMap<usize, PreparedMaterial>>,
     variant: Option<usize>,
     /// Replaces all of `materials`.
     material_override: Option<Arc<PreparedMaterial>>,
@@ -65,6 +68,7 @@ impl Model {
             sweeps: scene.animations.iter().map(|_| OnceLock::new()).collect(),
             scene: scene.into(),
             mesh: None,
+            animated_materials: Arc::default(),
             variant: None,
             material_override: None,
             moment: None,
@@ -102,10 +106,18 @@ impl Model {
     /// If there is no such animation, or the time is not finite.
     pub fn set_time(&mut self, moment: Option<Moment>, pool: &Pool) -> Result<()> {
         if moment == self.moment {
-            Ok(())
-        } else {
-            self.repose(moment, self.overrides.clone(), pool)
+            return Ok(());
         }
+        self.repose(moment, self.overrides.clone(), pool)?;
+        let (numbers, materials): (Vec<_>, Vec<_>) =
+            self.scene.animated_materials(moment).into_iter().unzip();
+        if !(materials.is_empty() && self.animated_materials.is_empty()) {
+            // The old ones are still held, so their textures are shared and not built again.
+            let prepared = prepare_materials(&materials, pool)?;
+            self.animated_materials = Arc::new(numbers.into_iter().zip(prepared).collect());
+            self.recount();
+        }
+        Ok(())
     }
 
     /// Gives nodes, by their [numbers](Scene::find_node), transforms into their parents'
@@ -261,7 +273,8 @@ impl Model {
     }
 
     pub(crate) fn material(&self, primitive: &Primitive) -> &PreparedMaterial {
-        let own = || &self.materials[primitive.material_in(self.variant)];
+        let number = primitive.material_in(self.variant);
+        let own = || self.animated_materials.get(&number).unwrap_or(&self.materials[number]);
         self.material_override.as_deref().unwrap_or_else(own)
     }
 

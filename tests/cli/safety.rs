@@ -65,6 +65,35 @@ fn a_later_models_texture_is_safe_from_an_earlier_models_picture() {
 }
 
 #[test]
+fn what_fbx_collada_and_usd_name_is_guarded_and_confined() {
+    let models = [
+        (true, "z.dae", include_str!("../formats/seeds/rich.dae")),
+        (cfg!(feature = "fbx"), "z.fbx", include_str!("../formats/seeds/rich.fbx")),
+        (cfg!(feature = "usd"), "z.usda", include_str!("../formats/seeds/rich.usda")),
+        (cfg!(feature = "usd"), "z.usd", "#usda 1.0\n(subLayers = [@../layer.usda@])\n"),
+    ];
+    for (_, name, model) in models.into_iter().filter(|&(is_built, ..)| is_built) {
+        let folder = Folder::new();
+        folder.write(&format!("m/{name}"), model);
+        folder.write("layer.usda", models[2].2);
+        folder.write("m/my map.png", png(2, 2));
+        ["m/0.obj", "m/my map.obj"].iter().for_each(|name| folder.write(name, BOX));
+        assert_refused(&folder, "render m -o m/{name}.png", ["the picture", name]);
+
+        #[cfg(unix)]
+        {
+            fs::rename(folder.path("m/my map.png"), folder.path("private.png")).unwrap();
+            std::os::unix::fs::symlink("../private.png", folder.path("m/my map.png")).unwrap();
+            let textures = |flag| {
+                let info = folder.run(&format!("info m/{name} --json {flag}"));
+                serde_json::from_slice::<Value>(&info).unwrap()["textures"][0].is_object()
+            };
+            assert!(textures("") && !textures("--confine"), "{name}");
+        }
+    }
+}
+
+#[test]
 fn every_kind_of_output_spares_every_kind_of_input() {
     let folder = Folder::new();
     for name in ["slide.gltf", "slide.bin", "box.obj"] {

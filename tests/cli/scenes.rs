@@ -199,3 +199,21 @@ fn what_is_far_but_can_be_seen_is_no_outlier() {
         assert!(camera(&folder, &model, "") == camera(&folder, &model, "--fit all"), "{part}");
     }
 }
+
+#[test]
+fn a_scene_is_chosen_by_name_or_index() {
+    let folder = Folder::new();
+    let mut model = folder.json("slide.gltf");
+    model["scenes"] = serde_json::json!([{"nodes": [0, 1]}, {"name": "alone", "nodes": [1]}]);
+    folder.write("two.gltf", model.to_string());
+    let info = |arguments: &str| -> serde_json::Value {
+        serde_json::from_slice(&folder.run(&format!("info --json {arguments}"))).unwrap()
+    };
+    assert_eq!(info("two.gltf")["scenes"], serde_json::json!(["", "alone"]));
+    for (flag, triangles) in [("", 2), ("--scene alone", 1), ("--scene 1", 1), ("--scene 0", 2)] {
+        assert_eq!(info(&format!("two.gltf {flag}"))["triangles"], triangles, "{flag}");
+    }
+    assert_eq!(info("box.obj --scene 1")["triangles"], 12);
+    let message = folder.message(1, "info two.gltf --scene 2");
+    assert!(message.contains(r#"the model has 0 "", 1 "alone""#), "{message}");
+}

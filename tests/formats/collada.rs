@@ -213,3 +213,13 @@ fn damage_is_refused_with_its_line() {
     assert_refused("m.dae", &RICH[..RICH.find("<library_nodes>").unwrap()], "cut short");
     assert_refused("m.dae", "<?xml version=\"1.0\"?><robot/>", "not COLLADA");
 }
+
+#[test]
+fn another_visual_scene_can_be_chosen() {
+    let second =
+        format!(r#"<visual_scene name="twice"><node>{INSTANCE}{INSTANCE}</node></visual_scene>"#);
+    let text =
+        triangle("", INSTANCE).replace("</visual_scene>", &format!("</visual_scene>{second}"));
+    let chosen = Loader::new(&POOL).scene("twice").model_from_bytes(text.as_bytes(), "a.dae");
+    assert_eq!((load("a.dae", &text).triangle_count(), chosen.unwrap().triangle_count()), (1, 2));
+}

@@ -3,6 +3,7 @@
 mod channels;
 mod frames;
 mod glass;
+mod gltf;
 mod lights;
 mod materials;
 mod occlusion;

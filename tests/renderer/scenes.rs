@@ -91,11 +91,7 @@ impl Gltf {
             ("COLOR_0", bytemuck::cast_slice(&shape.colors), 4),
         ];
         for (name, values, width) in lists.into_iter().filter(|list| !list.1.is_empty()) {
-            let accessor = json!({
-                "bufferView": self.view(bytemuck::cast_slice(values)), "componentType": 5126,
-                "count": values.len() / width, "type": format!("VEC{width}"),
-            });
-            attributes[name] = self.push("accessors", accessor).into();
+            attributes[name] = self.accessor(values, width).into();
         }
         let primitive =
             json!({"attributes": attributes, "material": self.push("materials", material)});
@@ -114,6 +110,26 @@ impl Gltf {
         let source = self.push("images", json!({"bufferView": view, "mimeType": "image/png"}));
         let sampler = self.push("samplers", json!({"magFilter": 9728, "minFilter": 9728}));
         self.push("textures", json!({"source": source, "sampler": sampler}));
+        self
+    }
+
+    pub fn accessor(&mut self, values: &[f32], width: usize) -> usize {
+        let shape = if width == 1 { "SCALAR".into() } else { format!("VEC{width}") };
+        let accessor = json!({
+            "bufferView": self.view(bytemuck::cast_slice(values)), "componentType": 5126,
+            "count": values.len() / width, "type": shape,
+        });
+        self.push("accessors", accessor)
+    }
+
+    /// Adds an animation that holds what a JSON pointer names at one value.
+    pub fn animating(mut self, pointer: &str, value: &[f32]) -> Self {
+        let (input, output) = (self.accessor(&[0.0], 1), self.accessor(value, value.len()));
+        let extensions = json!({"KHR_animation_pointer": {"pointer": pointer}});
+        let channel =
+            json!({"sampler": 0, "target": {"path": "pointer", "extensions": extensions}});
+        let sampler = json!({"input": input, "output": output});
+        self.push("animations", json!({"channels": [channel], "samplers": [sampler]}));
         self
     }
 

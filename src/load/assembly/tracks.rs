@@ -7,7 +7,7 @@ use glam::DAffine3;
 use crate::Result;
 use crate::load::context::Context;
 use crate::scene::{
-    Animation, Channel, Interpolation, Property, Scene, Transform, finite, unit_quaternion,
+    Animation, Channel, Curve, Interpolation, Property, Scene, Transform, finite, unit_quaternion,
 };
 
 /// A curve is sampled this often in a second, with at least `STEPS.0` and at most `STEPS.1` steps
@@ -115,17 +115,16 @@ impl Tracks {
         let mut channels = Vec::new();
         for Track { node, property, interpolation, times, mut values } in self.0 {
             let transform = &mut scene.nodes[node].transform;
-            if let (Transform::Matrix(matrix), false) =
-                (*transform, property == Property::MorphWeights)
-            {
+            if let (Transform::Matrix(matrix), true) = (*transform, property.is_of_transform()) {
                 let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
                 *transform =
                     Transform::Parts { translation, rotation: unit_quaternion(rotation), scale };
             }
             values.iter_mut().for_each(|value| *value = finite(*value));
             let times = Arc::new(times.iter().map(|time| finite((time - start) as f32)).collect());
-            channels.push(Channel { node, property, interpolation, times, values: values.into() });
+            let curve = Curve { interpolation, times, values: values.into() };
+            channels.push(Channel { node, property, curve });
         }
-        scene.animations.push(Animation { name: name.to_owned(), channels });
+        scene.animations.push(Animation { name: name.to_owned(), channels, edits: Vec::new() });
     }
 }

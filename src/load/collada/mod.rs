@@ -92,9 +92,14 @@ fn read_document(bytes: &[u8], archive: Packed, context: &Context) -> Result<Sce
         named: HashMap::new(),
         morphed: HashMap::new(),
     };
-    let chosen = root.child("scene").and_then(|scene| scene.child("instance_visual_scene"));
-    let chosen = chosen.and_then(|instance| instance.follow("url", "visual_scene"));
-    if let Some(scene) = chosen.or_else(|| root.descendant("visual_scene")) {
+    let scenes = root.all("library_visual_scenes").flat_map(|library| library.all("visual_scene"));
+    let scenes: Vec<_> = scenes.collect();
+    let names: Vec<_> = scenes.iter().map(|scene| scene.label().to_owned()).collect();
+    let chosen = context.chosen_scene(&names)?.map(|index| scenes[index]);
+    reader.assembly.scene.scene_names = names;
+    let named =
+        || root.child("scene")?.child("instance_visual_scene")?.follow("url", "visual_scene");
+    if let Some(scene) = chosen.or_else(named).or_else(|| root.descendant("visual_scene")) {
         reader.add_nodes(scene)?;
         reader.add_animations(root)?;
     }

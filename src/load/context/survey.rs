@@ -8,23 +8,36 @@ use std::sync::{Mutex, PoisonError};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
-use super::Context;
+use super::{Context, parsing_memory};
 use crate::Result;
 use crate::load::Loader;
 use crate::load::detect::Format;
+use crate::load::memory::Shortage;
 
 /// Enough to tell a format, and to hold the header of a PLY file.
 const HEAD_BYTES: u64 = 1 << 16;
 
 impl Loader<'_> {
-    /// The buffers, materials and textures of the model at `path`, as far as it can be read. Some
-    /// may be named by the model and yet not be needed.
-    pub(crate) fn side_files(&self, path: &Path) -> Vec<PathBuf> {
+    /// The buffers, materials and textures of each model, as far as it can be read. Some may be
+    /// named by a model and yet not be needed.
+    pub(crate) fn side_files(&self, models: &[&Path]) -> Vec<Vec<PathBuf>> {
+        let mut share = self.clone();
+        share.limits.memory_bytes = Some(self.limits.memory() / self.pool.threads() as u64);
+        let surveys = self.pool.map(models, |model| share.side_files_of(model));
+        // A model that is too large for a share of the memory has all of it afterwards. One that is
+        // damaged fails when it is loaded, and the files found so far still count.
+        let complete = |((files, end), model): ((_, Result<()>), &&Path)| match end {
+            Err(error) if Shortage::is_cause_of(&error) => self.side_files_of(model).0,
+            _ => files,
+        };
+        surveys.into_iter().zip(models).map(complete).collect()
+    }
+
+    fn side_files_of(&self, path: &Path) -> (Vec<PathBuf>, Result<()>) {
         let found = Mutex::default();
-        // A model that is damaged fails when it is loaded. The files found so far still count.
-        let _ =
+        let end =
             self.survey(path, Context { found: Some(&found), ..Context::new(self, Some(path)) });
-        found.into_inner().unwrap_or_else(PoisonError::into_inner)
+        (found.into_inner().unwrap_or_else(PoisonError::into_inner), end)
     }
 
     fn survey(&self, path: &Path, context: Context) -> Result<()> {
@@ -32,13 +45,14 @@ impl Loader<'_> {
         let has = |word: &[u8]| head.windows(word.len()).any(|at| at.eq_ignore_ascii_case(word));
         let bytes = match Format::detect(&head, path) {
             Ok(Format::Gltf) => return find_uris(&head, path, &context),
-            Ok(Format::Stl) => return Ok(()),
+            Ok(Format::Stl | Format::Off) => return Ok(()),
             Ok(Format::Ply) if has(b"end_header") && !has(b"TextureFile") => return Ok(()),
             Ok(Format::Obj) => outline(&context.read(path)?).into_bytes(),
             // An archive holds all of its own parts.
             _ if head.starts_with(b"PK\x03\x04") => return Ok(()),
             _ => context.read(path)?,
         };
+        context.expect_memory(parsing_memory(&bytes, path))?;
         self.read_model(&bytes, path, context).map(drop)
     }
 }

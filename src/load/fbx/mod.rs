@@ -15,6 +15,7 @@ use ufbx::{CoordinateAxis, ElementType, ErrorType};
 use super::Up;
 use super::assembly::{Assembly, Part, light, spot};
 use super::context::Context;
+use super::memory::Shortage;
 use super::soup::quoted;
 use crate::scene::{Lens, Light, LightKind, Node, Scene, Transform, Viewpoint, unit_quaternion};
 use crate::{Error, Result};
@@ -95,15 +96,22 @@ fn parse(bytes: &[u8], context: &Context) -> Result<ufbx::SceneRoot> {
     Ok(file)
 }
 
+/// ufbx has one allocator for its work and one for its result, and each may take half the memory.
 fn allocator(context: &Context) -> ufbx::AllocatorOpts {
+    let limit = context.limits.decompressed_bytes.min(context.limits.memory() / 2);
     // To ufbx, zero means no limit.
-    let limit = usize::try_from(context.limits.decompressed_bytes).unwrap_or(usize::MAX);
-    ufbx::AllocatorOpts { memory_limit: limit.max(1), ..Default::default() }
+    let memory_limit = usize::try_from(limit).unwrap_or(usize::MAX).max(1);
+    ufbx::AllocatorOpts { memory_limit, ..Default::default() }
 }
 
 fn failure(error: &ufbx::Error, context: &Context) -> Error {
     let limits = context.limits;
     context.progress.check().err().unwrap_or_else(|| match error.type_ {
+        ErrorType::MemoryLimit | ErrorType::OutOfMemory
+            if limits.memory() / 2 < limits.decompressed_bytes =>
+        {
+            Shortage::past(limits.memory())
+        }
         ErrorType::MemoryLimit | ErrorType::AllocationLimit | ErrorType::OutOfMemory => {
             Error::limit(format!(
                 "unpacked bytes exceed the limit of {}",

@@ -1,6 +1,9 @@
 //! Checks that the nodes form trees, and orders them parents first.
 
+use std::collections::HashSet;
+
 use super::json::{Document, Link};
+use super::pointer;
 use crate::load::Limits;
 use crate::load::limits::check_limit;
 use crate::{Error, Result};
@@ -18,7 +21,7 @@ pub struct Entry {
     /// A place in `Hierarchy::entries`.
     pub parent: Option<usize>,
     pub in_scene: bool,
-    /// Visibility applies to meshes and lights, but not to cameras.
+    /// Whether it can ever be seen. That applies to meshes and lights, but not to cameras.
     pub visible: bool,
     depth: u64,
 }
@@ -27,6 +30,10 @@ impl Hierarchy {
     pub fn new(document: &Document, limits: &Limits) -> Result<Self> {
         let parents = find_parents(document)?;
         let listed = listed_in_scene(document)?;
+        let animated = document.pointers().filter_map(|it| pointer::split(it, "/nodes/"));
+        let blinking: HashSet<_> = animated
+            .filter_map(|(node, path)| (path == pointer::VISIBLE).then_some(node))
+            .collect();
         let mut places = vec![None; parents.len()];
         let mut entries: Vec<Entry> = Vec::with_capacity(parents.len());
         let mut stack: Vec<_> =
@@ -43,7 +50,7 @@ impl Hierarchy {
                 source,
                 parent,
                 in_scene: listed[source] || above.is_some_and(|above| above.in_scene),
-                visible: node.extensions.visibility.visible != Some(false)
+                visible: (!node.is_hidden() || blinking.contains(&source))
                     && above.is_none_or(|above| above.visible),
                 depth: above.map_or(1, |above| above.depth + 1),
             };

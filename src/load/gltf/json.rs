@@ -153,7 +153,7 @@ objects! {
     #[derive(PartialEq, Eq, Hash)]
     Mapping { material: Link, variants: Vec<Link> }
 
-    Scene { nodes: Vec<Link> }
+    Scene { name: Option<String>, nodes: Vec<Link> }
     Node {
         name: Option<String>,
         children: Vec<Link>,
@@ -190,6 +190,22 @@ objects! {
 
     Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<Curve> }
     Channel { sampler: Link, target: Target }
-    Target { node: Link, path: String }
+    Target { node: Link, path: String, extensions: TargetExtensions }
+    TargetExtensions { #[serde(rename = "KHR_animation_pointer")] pointer: Pointer }
+    Pointer { pointer: String }
     Curve { input: Link, output: Link, interpolation: Option<String> }
+}
+
+impl Document {
+    /// The JSON pointers of all animations.
+    pub fn pointers(&self) -> impl Iterator<Item = &str> {
+        let channels = self.animations.iter().flat_map(|animation| &animation.channels);
+        channels.map(|channel| channel.target.extensions.pointer.pointer.as_str())
+    }
+}
+
+impl Node {
+    pub fn is_hidden(&self) -> bool {
+        self.extensions.visibility.visible == Some(false)
+    }
 }

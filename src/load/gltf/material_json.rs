@@ -55,6 +55,7 @@ objects! {
         #[serde(rename = "KHR_materials_anisotropy")] anisotropy: Anisotropy,
         #[serde(rename = "KHR_materials_iridescence")] iridescence: Iridescence,
         #[serde(rename = "KHR_materials_transmission")] transmission: Transmission,
+        #[serde(rename = "KHR_materials_diffuse_transmission")] translucency: DiffuseTransmission,
         #[serde(rename = "KHR_materials_volume")] volume: Volume,
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] glossy: Option<SpecularGlossiness>,
     }
@@ -91,6 +92,12 @@ objects! {
         iridescence_thickness_texture: Slot,
     }
     Transmission { transmission_factor: f32, transmission_texture: Slot }
+    DiffuseTransmission {
+        diffuse_transmission_factor: f32,
+        diffuse_transmission_texture: Slot,
+        diffuse_transmission_color_factor: Color,
+        diffuse_transmission_color_texture: Slot,
+    }
     Volume {
         thickness_factor: f32,
         thickness_texture: Slot,

@@ -7,11 +7,16 @@ use super::textures::Textures;
 use crate::scene::{AlphaMode, Map, Material};
 use crate::{Error, Result};
 
-pub fn read_material(json: &json::Material, textures: &mut Textures) -> Result<Material<usize>> {
-    let mut material = factors(json)?.repaired(|_| None);
-    for (map, info) in maps(json) {
+/// `animated` is its index, if an animation changes it.
+pub fn read_material(
+    json: &json::Material,
+    animated: Option<usize>,
+    textures: &mut Textures,
+) -> Result<Material<usize>> {
+    let mut material = Material { animated, ..factors(json)?.repaired(|_| None) };
+    for (map, _, info) in maps(json) {
         // An image that would change nothing is not decoded.
-        if material.uses(map) {
+        if material.may_use(map) {
             material.textures.extend(textures.get(info)?.map(|texture| (map, texture)));
         }
     }
@@ -85,42 +90,64 @@ fn with_layers(core: Material<usize>, extensions: &MaterialExtensions) -> Materi
         attenuation_distance: volume.attenuation_distance.unwrap_or(f32::INFINITY),
         attenuation_color: volume.attenuation_color.map_or(Vec3::ONE, Vec3::from),
         dispersion: extensions.dispersion.dispersion,
+        diffuse_transmission: extensions.translucency.diffuse_transmission_factor,
+        diffuse_transmission_color: (extensions.translucency.diffuse_transmission_color_factor)
+            .map_or(Vec3::ONE, Vec3::from),
         ..core
     }
 }
 
-/// Where the file keeps each map's texture.
-fn maps(json: &json::Material) -> Vec<(Map, &Option<TextureInfo>)> {
+/// Each map's texture, and the key that the file keeps it under.
+pub fn maps(json: &json::Material) -> Vec<(Map, &'static str, &Option<TextureInfo>)> {
     let (pbr, extensions) = (&json.pbr_metallic_roughness, &json.extensions);
-    let MaterialExtensions { specular, clearcoat, sheen, iridescence, .. } = extensions;
+    let MaterialExtensions { specular, clearcoat, sheen, iridescence, translucency, .. } =
+        extensions;
     let mut maps = match &extensions.glossy {
         Some(glossy) => vec![
-            (Map::BaseColor, &glossy.diffuse_texture),
-            (Map::SpecularColor, &glossy.specular_glossiness_texture),
-            (Map::Roughness, &glossy.specular_glossiness_texture),
+            (Map::BaseColor, "diffuseTexture", &glossy.diffuse_texture),
+            (Map::SpecularColor, "specularGlossinessTexture", &glossy.specular_glossiness_texture),
+            (Map::Roughness, "specularGlossinessTexture", &glossy.specular_glossiness_texture),
         ],
         None => vec![
-            (Map::BaseColor, &pbr.base_color_texture),
-            (Map::Roughness, &pbr.metallic_roughness_texture),
-            (Map::Metallic, &pbr.metallic_roughness_texture),
-            (Map::Specular, &specular.specular_texture),
-            (Map::SpecularColor, &specular.specular_color_texture),
+            (Map::BaseColor, "baseColorTexture", &pbr.base_color_texture),
+            (Map::Roughness, "metallicRoughnessTexture", &pbr.metallic_roughness_texture),
+            (Map::Metallic, "metallicRoughnessTexture", &pbr.metallic_roughness_texture),
+            (Map::Specular, "specularTexture", &specular.specular_texture),
+            (Map::SpecularColor, "specularColorTexture", &specular.specular_color_texture),
         ],
     };
     maps.extend([
-        (Map::Normal, &json.normal_texture),
-        (Map::Occlusion, &json.occlusion_texture),
-        (Map::Emissive, &json.emissive_texture),
-        (Map::Clearcoat, &clearcoat.clearcoat_texture),
-        (Map::ClearcoatRoughness, &clearcoat.clearcoat_roughness_texture),
-        (Map::ClearcoatNormal, &clearcoat.clearcoat_normal_texture),
-        (Map::SheenColor, &sheen.sheen_color_texture),
-        (Map::SheenRoughness, &sheen.sheen_roughness_texture),
-        (Map::Iridescence, &iridescence.iridescence_texture),
-        (Map::IridescenceThickness, &iridescence.iridescence_thickness_texture),
-        (Map::Anisotropy, &extensions.anisotropy.anisotropy_texture),
-        (Map::Transmission, &extensions.transmission.transmission_texture),
-        (Map::Thickness, &extensions.volume.thickness_texture),
+        (Map::Normal, "normalTexture", &json.normal_texture),
+        (Map::Occlusion, "occlusionTexture", &json.occlusion_texture),
+        (Map::Emissive, "emissiveTexture", &json.emissive_texture),
+        (Map::Clearcoat, "clearcoatTexture", &clearcoat.clearcoat_texture),
+        (
+            Map::ClearcoatRoughness,
+            "clearcoatRoughnessTexture",
+            &clearcoat.clearcoat_roughness_texture,
+        ),
+        (Map::ClearcoatNormal, "clearcoatNormalTexture", &clearcoat.clearcoat_normal_texture),
+        (Map::SheenColor, "sheenColorTexture", &sheen.sheen_color_texture),
+        (Map::SheenRoughness, "sheenRoughnessTexture", &sheen.sheen_roughness_texture),
+        (Map::Iridescence, "iridescenceTexture", &iridescence.iridescence_texture),
+        (
+            Map::IridescenceThickness,
+            "iridescenceThicknessTexture",
+            &iridescence.iridescence_thickness_texture,
+        ),
+        (Map::Anisotropy, "anisotropyTexture", &extensions.anisotropy.anisotropy_texture),
+        (Map::Transmission, "transmissionTexture", &extensions.transmission.transmission_texture),
+        (Map::Thickness, "thicknessTexture", &extensions.volume.thickness_texture),
+        (
+            Map::DiffuseTransmission,
+            "diffuseTransmissionTexture",
+            &translucency.diffuse_transmission_texture,
+        ),
+        (
+            Map::DiffuseTransmissionColor,
+            "diffuseTransmissionColorTexture",
+            &translucency.diffuse_transmission_color_texture,
+        ),
     ]);
     maps
 }

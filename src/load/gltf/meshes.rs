@@ -1,12 +1,12 @@
 //! Plans which primitives to read, then reads them and the images in one parallel loop.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::materials::read_material;
 use super::primitive::{read_primitive, stated_elements};
 use super::textures::{Textures, assign_uv_sets};
-use super::{File, json};
+use super::{File, json, pointer};
 use crate::load::images::{Content, ImageSource};
 use crate::load::limits::check_drawn;
 use crate::load::repair::prepare;
@@ -33,10 +33,12 @@ pub fn read_meshes(scene: &mut Scene, meshes: &[Option<usize>], file: &File) -> 
         used[planned.material] = true;
         planned.variant_materials.iter().for_each(|&(_, material)| used[material] = true);
     }
+    let animated = file.document.pointers().filter_map(|it| pointer::split(it, "/materials/"));
+    let animated: HashSet<_> = animated.map(|(index, _)| index).collect();
     let mut textures = Textures::new(file);
     for (index, json) in file.document.materials.iter().enumerate() {
         textures.enabled = used[index];
-        let material = read_material(json, &mut textures);
+        let material = read_material(json, animated.get(&index).copied(), &mut textures);
         scene.materials.push(material.map_err(|e| e.at(format_args!("material {index}")))?);
     }
     scene.materials.extend(used[scene.materials.len()].then(stand_in));
@@ -121,7 +123,14 @@ fn decode(scene: &mut Scene, plan: &[Planned], sources: &[ImageSource], file: &F
     /// Bytes of a compressed image that take about as long as a triangle with its tangents.
     const BYTES_PER_ELEMENT: u64 = 64;
     let context = file.context;
-    let uv_sets: Vec<_> = scene.materials.iter_mut().map(|m| assign_uv_sets(m, file)).collect();
+    // See `Primitive::more_uvs`.
+    let mut most_sets = vec![4; scene.materials.len()];
+    for planned in plan.iter().filter(|planned| planned.json.attributes.contains_key("COLOR_0")) {
+        most_sets[planned.material] = 2;
+        planned.variant_materials.iter().for_each(|&(_, material)| most_sets[material] = 2);
+    }
+    let materials = scene.materials.iter_mut().zip(most_sets);
+    let uv_sets: Vec<_> = materials.map(|(it, most)| assign_uv_sets(it, most, file)).collect();
     let mut images = vec![None; sources.len()];
     scene.primitives.resize(plan.len(), Primitive::default());
 
@@ -140,7 +149,7 @@ fn decode(scene: &mut Scene, plan: &[Planned], sources: &[ImageSource], file: &F
         let mut primitive = Primitive {
             material: planned.material,
             variant_materials: planned.variant_materials.clone(),
-            ..read_primitive(planned.json, uv_sets[planned.material], file)?
+            ..read_primitive(planned.json, &uv_sets[planned.material], file)?
         };
         prepare(&mut primitive, &scene.materials, context).map(|()| primitive)
     };

@@ -12,6 +12,7 @@ mod meshes;
 mod meshopt;
 mod motion;
 mod nodes;
+mod pointer;
 mod primitive;
 #[cfg(test)]
 mod tests;
@@ -42,13 +43,16 @@ pub(super) fn read(bytes: &[u8], context: &Context) -> Result<Scene> {
         let node = |mesh| json::Node { mesh: Link(Some(mesh)), ..Default::default() };
         document.nodes = (0..document.meshes.len()).map(node).collect();
     }
+    let names = document.scenes.iter().map(|scene| scene.name.clone().unwrap_or_default());
+    let scene_names: Vec<_> = names.collect();
+    document.scene.0 = context.chosen_scene(&scene_names)?.or(document.scene.0);
     let hierarchy = Hierarchy::new(&document, context.limits)?;
     let buffers = buffers::read_buffers(&document, binary, context)?;
     let views = buffers::read_views(&document, &buffers, context)?;
     let data_length = buffers.distinct.iter().map(|buffer| buffer.len()).max().unwrap_or(0);
     let file = File { document: &document, views: &views, data_length, context };
 
-    let (mut scene, mut meshes) = (Scene::default(), Vec::new());
+    let (mut scene, mut meshes) = (Scene { scene_names, ..Scene::default() }, Vec::new());
     let mut copies = 0;
     for entry in &hierarchy.entries {
         let read = nodes::read_node(entry, &file);

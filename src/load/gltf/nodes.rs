@@ -19,8 +19,8 @@ pub fn read_node(entry: &Entry, file: &File) -> Result<(Node, Option<usize>)> {
     let document = file.document;
     let json = &document.nodes[entry.source];
     let name = json.name.clone().unwrap_or_default();
-    let mut node =
-        Node { name, parent: entry.parent, transform: transform(json), ..Node::default() };
+    let (parent, is_hidden) = (entry.parent, json.is_hidden());
+    let mut node = Node { name, parent, transform: transform(json), is_hidden, ..Node::default() };
     if !entry.in_scene {
         return Ok((node, None));
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bytemuck::allocation::cast_vec;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::File;
 use super::accessor::{Rows, zero_non_finite};
@@ -75,12 +75,8 @@ pub fn stated_elements(json: &json::Primitive, file: &File) -> Result<u64> {
     } as u64)
 }
 
-/// `uv_sets` names the file's two sets of texture coordinates that are wanted.
-pub fn read_primitive(
-    json: &json::Primitive,
-    uv_sets: [usize; 2],
-    file: &File,
-) -> Result<Primitive> {
+/// `uv_sets` names the file's two to four sets of texture coordinates that are wanted.
+pub fn read_primitive(json: &json::Primitive, uv_sets: &[usize], file: &File) -> Result<Primitive> {
     let mut mode = Mode::of(json)?;
     let Some(&position) = json.attributes.get("POSITION") else {
         file.context.warn("a primitive without positions is left out");
@@ -115,7 +111,7 @@ pub fn read_primitive(
     let mut known = KnownOffsets::new();
     let targets = json.targets.iter().enumerate().map(|(index, attributes)| {
         let offsets = Vertices { attributes, draco: None, ..vertices };
-        let target = offsets.read_morph_target(&mut known);
+        let target = offsets.read_morph_target(uv_sets, &mut known);
         target.map_err(|error| error.at(format_args!("morph target {index}")))
     });
     Ok(Primitive {
@@ -150,10 +146,19 @@ struct Vertices<'a> {
 }
 
 impl<'a> Vertices<'a> {
-    fn read(&self, uv_sets: [usize; 2]) -> Result<Primitive> {
+    fn read(&self, uv_sets: &[usize]) -> Result<Primitive> {
         let uvs = |set| self.attribute::<2>(&format!("TEXCOORD_{set}"), 2).map(cast_vec);
         let normals: Vec<Vec3> = cast_vec(self.attribute::<3>("NORMAL", 3)?);
+        let mut more_uvs = Vec::new();
+        for (place, &set) in uv_sets[2..].iter().enumerate() {
+            let set: Vec<Vec2> = uvs(set)?;
+            more_uvs.resize(self.rows.len(), [0.0; 4]);
+            for (both, uv) in more_uvs.iter_mut().zip(set) {
+                uv.write_to_slice(&mut both[2 * place..]);
+            }
+        }
         Ok(Primitive {
+            more_uvs: zero_non_finite(more_uvs),
             positions: cast_vec(self.attribute::<3>("POSITION", 3)?),
             // glTF has tangents ignored where there are no normals.
             tangents: if normals.is_empty() { Vec::new() } else { self.attribute("TANGENT", 3)? },
@@ -178,8 +183,18 @@ impl<'a> Vertices<'a> {
         }
     }
 
-    fn read_morph_target(&self, known: &mut KnownOffsets<'a>) -> Result<MorphTarget> {
+    fn read_morph_target(
+        &self,
+        uv_sets: &[usize],
+        known: &mut KnownOffsets<'a>,
+    ) -> Result<MorphTarget> {
+        let mut uvs: [Offsets; 2] = Default::default();
+        for (offsets, set) in uvs.iter_mut().zip(uv_sets) {
+            *offsets = self.offsets::<2>(&format!("TEXCOORD_{set}"), 2, known)?;
+        }
         Ok(MorphTarget {
+            uvs,
+            colors: self.offsets::<4>("COLOR_0", 3, known)?,
             positions: self.offsets::<3>("POSITION", 3, known)?,
             normals: self.offsets::<3>("NORMAL", 3, known)?,
             tangents: self.offsets::<3>("TANGENT", 3, known)?,

@@ -109,21 +109,27 @@ fn read_sampler(json: &json::Sampler) -> Sampler {
     filters.wrap(wrap(json.wrap_s), wrap(json.wrap_t))
 }
 
-/// A primitive holds two sets of texture coordinates. Picks the file's sets that `material` needs
-/// most, and renumbers its textures to match.
-pub fn assign_uv_sets(material: &mut Material<usize>, file: &File) -> [usize; 2] {
-    let mut textures: Vec<_> = material.textures.values_mut().collect();
+/// Picks the file's sets of texture coordinates that `material` needs most, at least two and at
+/// `most` four, and renumbers its textures to match.
+pub fn assign_uv_sets(material: &mut Material<usize>, most: usize, file: &File) -> Vec<usize> {
     let mut sets = Vec::new();
-    for set in textures.iter().map(|texture| texture.uv_set).chain([0, 1]) {
-        if !sets.contains(&set) {
-            sets.push(set);
+    for texture in material.textures.values() {
+        if sets.len() < most && !sets.contains(&texture.uv_set) {
+            sets.push(texture.uv_set);
         }
     }
-    let sets = [sets[0].min(sets[1]), sets[0].max(sets[1])];
-    for texture in &mut textures {
+    for usual in [0, 1] {
+        if sets.len() < 2 && !sets.contains(&usual) {
+            sets.push(usual);
+        }
+    }
+    sets[..2].sort_unstable();
+    for texture in material.textures.values_mut() {
         texture.uv_set = sets.iter().position(|&set| set == texture.uv_set).unwrap_or_else(|| {
-            file.context
-                .warn("a material uses over two sets of texture coordinates; the first stands in");
+            file.context.warn(
+                "a material uses over four sets of texture coordinates, or over two beside vertex \
+                 colours; the first stands in",
+            );
             0
         });
     }

@@ -29,6 +29,12 @@ impl Shortage {
         if needed > limit { Err(Error::limit(Self { needed, limit })) } else { Ok(()) }
     }
 
+    /// For a parser that only tells that `limit` was not enough.
+    #[cfg(feature = "fbx")]
+    pub fn past(limit: u64) -> Error {
+        Error::limit(Self { needed: limit.saturating_add(1), limit })
+    }
+
     pub fn is_cause_of(error: &Error) -> bool {
         std::error::Error::source(error).is_some_and(|cause| cause.is::<Self>())
     }

@@ -122,6 +122,7 @@ pub(super) fn select_vertices(primitive: &mut Primitive, vertices: &[u32]) {
     select(&mut primitive.normals, vertices);
     select(&mut primitive.tangents, vertices);
     select(&mut primitive.colors, vertices);
+    select(&mut primitive.more_uvs, vertices);
     primitive.uvs.iter_mut().for_each(|uvs| select(uvs, vertices));
     for set in &mut primitive.influences {
         select(&mut set.joints, vertices);

@@ -112,7 +112,7 @@ impl Soup {
         self.rig.morph_targets.push(MorphTarget {
             positions: MorphTarget::sparse(positions),
             normals: MorphTarget::sparse(normals),
-            tangents: None,
+            ..MorphTarget::default()
         });
         Ok(())
     }

@@ -56,7 +56,7 @@ fn check(bytes: &[u8]) {
         assert!(primitive.material < scene.materials.len());
     }
     let mut textures = scene.materials.iter().flat_map(|material| material.textures.values());
-    assert!(textures.all(|texture| texture.image < scene.images.len() && texture.uv_set < 2));
+    assert!(textures.all(|texture| texture.image < scene.images.len() && texture.uv_set < 4));
     for animation in 0..scene.animations.len() {
         let pose = scene.pose(Some(Moment::new(animation, 1.5)), &POOL).unwrap();
         assert!(pose.bounds().center().is_finite() && pose.facing(&scene).is_finite());
