@@ -139,11 +139,11 @@ impl<'a> Context<'a> {
 
     /// Reads a file that the user named, or that [`find`](Self::find) returned.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        self.progress.check()?;
         if self.found.is_some() && image::ImageFormat::from_path(path).is_ok() {
             return Err(Error::new(ErrorKind::Io, "a survey reads no images"));
         }
         let read = || -> Result<_> {
+            self.progress.check()?;
             let length = path.metadata()?.len();
             check_limit(length, self.limits.file_bytes, "bytes in one file")?;
             self.expect_memory(length)?;

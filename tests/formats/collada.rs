@@ -223,3 +223,18 @@ fn another_visual_scene_can_be_chosen() {
     let chosen = Loader::new(&POOL).scene("twice").model_from_bytes(text.as_bytes(), "a.dae");
     assert_eq!((load("a.dae", &text).triangle_count(), chosen.unwrap().triangle_count()), (1, 2));
 }
+
+#[test]
+fn joints_may_have_spaces_in_their_names() {
+    let spaced = RICH.replace(">bone<", ">elbow<").replace("elbow", "left elbow");
+    let [found, expected] = [&spaced, RICH].map(|text| load("a.dae", text));
+    assert_eq!(found.warnings(), expected.warnings());
+    let bent = |scene| corners_of(scene, Topology::Triangles, Some(1.0));
+    assert_eq!(bent(&found), bent(&expected));
+}
+
+#[test]
+fn a_lost_emission_map_leaves_no_glow() {
+    let glow = r#"<emission><color>1 1 1 1</color><texture texture="i"/></emission>"#;
+    assert_eq!(only_material(&load("a.dae", shaded("", glow))).emissive.to_array(), [0.0; 3]);
+}

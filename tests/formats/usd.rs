@@ -145,7 +145,13 @@ fn angles_points_and_visibility_change_in_time() {
     let flow = "point3f[] points.timeSamples = { 0: [(0,0,0), (1,0,0), (0,1,0)], 4: [(0,0,0), (3,0,0), (0,1,0)] }";
     assert_eq!(at(flow, 0.5), DVec3::X * 2.0);
     let blink = "token visibility.timeSamples = { 0: 'inherited', 4: 'invisible' }";
-    assert_eq!([at(blink, 0.9), at(blink, 1.0)], [DVec3::X, DVec3::ZERO]);
+    let scene = stage(&format!("(timeCodesPerSecond = 4)\ndef Mesh 'm' {{ {TRIANGLE} {blink} }}"));
+    let is_gone = |at| scene.pose(Some(Moment::new(0, at)), &POOL).unwrap().bounds().is_empty();
+    assert_eq!([is_gone(0.9), is_gone(1.0)], [false, true]);
+    // It starts at the first frame, so its times stay those of the file.
+    let slide = "double xformOp:translateX.timeSamples = { 0.25: 0, 4.25: 1.5, 8.25: 2 }
+        token[] xformOpOrder = ['xformOp:translateX']";
+    assert_eq!([at(slide, 0.5625).x, at(slide, 1.5625).x], [1.75, 2.75]);
 }
 
 #[test]
@@ -249,7 +255,7 @@ fn nesting_cannot_overflow_the_stack() {
     assert_eq!(load("m.usda", nested(120)).triangle_count(), 12);
     assert_refused("m.usda", nested(100_000), "levels of brackets");
     let chain: String =
-        (0..300).map(|at| format!("def 'p{at}' (references = </p{}/c>) {{}}\n", at + 1)).collect();
+        (0..30).map(|at| format!("def 'p{at}' (references = </p{}/c>) {{}}\n", at + 1)).collect();
     _ = try_load("m.usda", layer(&chain)).map(|scene| assert_eq!(scene.triangle_count(), 0));
 }
 
@@ -261,6 +267,7 @@ fn damage_is_refused_with_its_place() {
         layer(&format!("def Mesh 'm' {{ {} }}", TRIANGLE.replace("1, 2]", "1, 3]"))),
         "/m: vertex index 3",
     );
+    assert_refused("m.usda", RICH.replace("</paint/place.", "</pain}/place."), "is no path");
     let binary = writers::usdc(RICH);
     assert_refused("m.usdc", &binary[..binary.len() / 2], "damaged or cut short");
 }

@@ -112,7 +112,8 @@ fn damaged_xml_in_a_sound_archive() {
     let load =
         |xml: &[u8]| loader().model_from_bytes(&zipped(&[("3D/3dmodel.model", xml)]), "m.3mf");
     let original = include_bytes!("seeds/rich.model");
-    assert_eq!(load(original).unwrap().triangle_count(), 6);
+    // Two of its six triangles have gradients, and are cut into pieces.
+    assert!(load(original).unwrap().triangle_count() > 6);
     mutants(original).for_each(|xml| assert_sound(load(&xml), "m.3mf"));
 }
 

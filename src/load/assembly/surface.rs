@@ -62,7 +62,15 @@ impl Surface {
     pub(super) fn into_material(self, images: &mut Images) -> Result<Material<usize>> {
         let mut material = self.material;
         for (map, Texture { reference, reading, factor, .. }) in self.textures {
-            let Some(reference) = images.read(reference, reading)? else { continue };
+            let Some(reference) = images.read(reference, reading)? else {
+                // The constant under a lost map would make all of the surface glow, or metal.
+                match map {
+                    Map::Emissive => material.emissive = Vec3::ZERO,
+                    Map::Metallic => material.metallic = 0.0,
+                    _ => {}
+                }
+                continue;
+            };
             material.textures.insert(map, reference);
             match map {
                 Map::BaseColor => material.base_color = factor.extend(material.base_color.w),

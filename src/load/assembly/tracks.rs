@@ -15,6 +15,9 @@ use crate::scene::{
 const SAMPLE_RATE: f64 = 30.0;
 const STEPS: (f64, f64) = (4.0, 120.0);
 
+/// Programs count frames from 0 or from 1, and the frame numbered 1 is no later than this.
+const FIRST_FRAME: f64 = 0.1;
+
 /// The part of a file's time line that an animation plays, in seconds.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Span {
@@ -107,11 +110,13 @@ impl Tracks {
         Ok(())
     }
 
-    /// Adds an animation whose time is zero at `start`, if anything moves.
+    /// Adds an animation whose time is zero at `start`, if anything moves. One that starts at the
+    /// first frame keeps its times, as it would in a glTF file of the same scene.
     pub fn add_to(mut self, scene: &mut Scene, name: &str, start: Option<f64>) {
         self.0.retain(|track| !track.values.is_empty());
         let first_key = self.0.iter().map(|track| track.times[0]).reduce(f64::min);
         let Some(start) = first_key.map(|first| start.unwrap_or(first)) else { return };
+        let start = if (0.0..=FIRST_FRAME).contains(&start) { 0.0 } else { start };
         let mut channels = Vec::new();
         for Track { node, property, interpolation, times, mut values } in self.0 {
             let transform = &mut scene.nodes[node].transform;

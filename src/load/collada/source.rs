@@ -73,7 +73,25 @@ pub(super) fn names<'a>(input: Element<'a>, context: &Context) -> Result<Vec<&'a
     let array = source.children().find(|child| child.name().ends_with("_array"));
     let text = array.map_or("", Element::text);
     context.reserve((text.len() + source.size()) as u64)?;
-    Ok(text.split_whitespace().collect())
+    let words: Vec<_> = text.split_whitespace().collect();
+    let stated = array.and_then(|array| array.count("count", words.len()).ok());
+    Ok(if stated < Some(words.len()) { spaced_names(&words, text, input) } else { words })
+}
+
+/// Autodesk's exporter writes names that have spaces in them. Each is then the longest run of the
+/// `words` of `text` that is a node's id.
+fn spaced_names<'a>(mut words: &[&str], text: &'a str, near: Element) -> Vec<&'a str> {
+    const MOST_WORDS: usize = 8;
+    let offset = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
+    let mut names = Vec::new();
+    while let Some(first) = words.first() {
+        let run = |last: usize| &text[offset(first)..offset(words[last]) + words[last].len()];
+        let is_node = |&last: &usize| near.find("node", run(last)).is_some();
+        let last = (0..words.len().min(MOST_WORDS)).rfind(is_node).unwrap_or(0);
+        names.push(run(last));
+        words = &words[last + 1..];
+    }
+    names
 }
 
 /// Whole numbers. One that is negative or huge becomes `u32::MAX`.

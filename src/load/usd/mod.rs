@@ -124,7 +124,11 @@ fn report(problem: &pcp::Error, assets: &Mutex<Assets>, context: &Context) -> Re
         MalformedLayer { asset_path, reason, .. }
         | MalformedSublayer { asset_path, reason, .. } => {
             let name = lock(assets).name(asset_path);
-            context.warn(format_args!("a layer is left out: {name}: {reason}"));
+            if name.ends_with(".mtlx") {
+                context.warn("the materials in MaterialX files are left out");
+            } else {
+                context.warn(format_args!("a layer is left out: {name}: {reason}"));
+            }
         }
         UnresolvedPrimPath { target_layer: layer, prim_path, .. } => {
             let name = lock(assets).name(layer);

@@ -6,15 +6,19 @@
 use std::collections::HashSet;
 use std::io::Cursor;
 
+use openusd::sdf::Path;
 use openusd::usdc::{CrateFile, MAGIC};
 
 use crate::load::context::{Context, contain};
 use crate::load::detect::wrong_kind;
 use crate::load::limits::check_limit;
+use crate::load::soup::quoted;
 use crate::{Error, Result};
 
 /// How deep prims, brackets and dictionaries may nest.
 pub(super) const MOST_NESTING: u64 = 128;
+/// Climbing a path takes time with the square of its length.
+const LONGEST_PATH: u64 = 1 << 14;
 /// LZ4 shrinks bytes by this much at most, and before it a run of integers takes two bits each.
 const BEST_LZ4_RATIO: u64 = 255;
 
@@ -30,7 +34,24 @@ pub(super) fn layer(bytes: Vec<u8>, context: &Context) -> Result<Vec<u8>> {
         return Err(Error::malformed(wrong_kind(&bytes).unwrap_or("this is not a USD layer")));
     }
     check_text(text)?;
-    Ok(text.into())
+    // With so much as a space after the version, openusd would take the first line for a comment.
+    let rest = text.find(['\r', '\n']).map_or("", |end| &text[end..]);
+    Ok(["#usda 1.0", rest].concat().into())
+}
+
+/// openusd climbs from a path to the root, and some malformed ones are their own parents.
+pub(super) fn check_path(path: &Path) -> Result<()> {
+    let mut below = path.clone();
+    while let Some(above) = below.parent() {
+        if above.as_str().len() >= below.as_str().len() {
+            return Err(Error::malformed(format!(
+                "{} is no path",
+                quoted(path.as_str().as_bytes())
+            )));
+        }
+        below = above;
+    }
+    Ok(())
 }
 
 fn check_text(mut text: &str) -> Result<()> {
@@ -59,8 +80,12 @@ fn check_text(mut text: &str) -> Result<()> {
             _ => {
                 if let Some((open, close)) = QUOTES.iter().find(|(open, _)| text.starts_with(open))
                 {
-                    let (quoted, rest) = split_quoted(&text[open.len()..], close);
-                    check_expression(quoted)?;
+                    let (inside, rest) = split_quoted(&text[open.len()..], close);
+                    check_expression(inside)?;
+                    if *open == "<" && inside.starts_with('/') {
+                        check_limit(inside.len() as u64, LONGEST_PATH, "bytes in a path")?;
+                        Path::new(inside).iter().try_for_each(check_path)?;
+                    }
                     text = rest;
                     continue;
                 }
@@ -160,6 +185,7 @@ fn check_binary(file: &[u8], context: &Context) -> Result<()> {
     }
     let parsed = CrateFile::open(Cursor::new(file)).map_err(|_| damaged())?;
     parsed.tokens.iter().try_for_each(|token| check_expression(token))?;
+    parsed.paths.iter().try_for_each(check_path)?;
     let mut values = Values { minor: version[1], seen: HashSet::new() };
     parsed.fields.iter().try_for_each(|field| values.check(field.value_rep.0, 0, skim))
 }

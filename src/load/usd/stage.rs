@@ -8,6 +8,7 @@ use openusd::gf::f16;
 use openusd::sdf::{Path, Value};
 use openusd::usd::{self, Attribute, AttributeQuery, Prim, TimeCode};
 
+use super::screen;
 use crate::load::assembly::Span;
 use crate::load::context::Context;
 use crate::scene::unit_quaternion;
@@ -41,6 +42,8 @@ impl Numbers {
                         Value::$many(many) => (widen::<$scalar>(cast_slice(many)), $width),
                     )*)*
                     Value::Bool(flag) => (vec![f64::from(*flag)], 1),
+                    // The text parser gives this type to a whole number in metadata or a sample.
+                    Value::Int64(one) => (vec![*one as f64], 1),
                     Value::Int64Vec(many) => (many.iter().map(|&it| it as f64).collect(), 1),
                     _ => return None,
                 };
@@ -176,7 +179,8 @@ impl<'a> Stage<'a> {
     }
 
     pub fn prim(&self, path: &Path) -> Prim {
-        self.composed.prim(path.clone())
+        let checked = self.ok(screen::check_path(path).map(|()| Some(path.clone())));
+        self.composed.prim(checked.unwrap_or_else(Path::abs_root))
     }
 
     pub fn kind(&self, prim: &Prim) -> String {
@@ -198,7 +202,19 @@ impl<'a> Stage<'a> {
     }
 
     pub fn numbers_at(&self, signal: &Signal, seconds: Option<f64>) -> Numbers {
-        self.counted(self.value_at(signal, seconds))
+        let value = self.value_at(signal, seconds);
+        let is_scalar = matches!(value, Some(Value::Int64(_) | Value::Double(_)));
+        let scalar = seconds.filter(|_| is_scalar).and_then(|now| self.between_keys(signal, now));
+        self.counted(scalar.map(Value::Double).or(value))
+    }
+
+    /// openusd holds a sample of a text layer if it, or the next, is written as a whole number.
+    fn between_keys(&self, signal: &Signal, seconds: f64) -> Option<f64> {
+        let next = signal.keys.partition_point(|&key| key <= seconds);
+        let (start, end) = (*signal.keys.get(next.checked_sub(1)?)?, *signal.keys.get(next)?);
+        let at = |key| Numbers::of(&self.value_at(signal, Some(key))?)?.scalar(0);
+        let (from, to) = (at(start)?, at(end)?);
+        Some(from + (to - from) * ((seconds - start) / (end - start)))
     }
 
     /// The times at which to sample these signals. There are none if all are constant.

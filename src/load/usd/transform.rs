@@ -20,7 +20,7 @@ impl Reader<'_> {
         let stage = self.stage;
         let order = stage.tokens(prim, "xformOpOrder");
         let reset = order.iter().rposition(|name| name == "!resetXformStack!");
-        let mut parent = parent.filter(|_| reset.is_none());
+        let parent = parent.filter(|_| reset.is_none());
 
         let visibility = stage.signal(prim, "visibility");
         let is_visible = |time| {
@@ -32,17 +32,7 @@ impl Reader<'_> {
         if !is_visible(None) && !shown.contains(&true) {
             return Ok(None);
         }
-        // What comes and goes is shrunk to nothing while it is away.
-        if shown.contains(&false) {
-            let scale = DVec3::splat(f64::from(is_visible(None)));
-            let transform =
-                Transform::Parts { translation: DVec3::ZERO, rotation: Default::default(), scale };
-            let node = self.assembly.add_node(Node { parent, transform, ..Node::default() })?;
-            let values = shown.into_iter().flat_map(|shown| [f32::from(shown); 3]).collect();
-            let (property, interpolation) = (Property::Scale, Interpolation::Step);
-            self.tracks.0.push(Track { node, property, interpolation, times, values });
-            parent = Some(node);
-        }
+        let blinks = shown.contains(&false).then_some((times, shown));
 
         let operations = order[reset.map_or(0, |at| at + 1)..].iter().map(|listed| {
             let name = listed.strip_prefix("!invert!").unwrap_or(listed);
@@ -57,7 +47,14 @@ impl Reader<'_> {
         };
         let name = prim.path().name().unwrap_or_default().to_owned();
         let transform = Transform::Matrix(matrix(None));
-        let node = self.assembly.add_node(Node { name, parent, transform, ..Node::default() })?;
+        let is_hidden = !is_visible(None);
+        let node = Node { name, parent, transform, is_hidden, ..Node::default() };
+        let node = self.assembly.add_node(node)?;
+        if let Some((times, shown)) = blinks {
+            let (property, interpolation) = (Property::Visibility, Interpolation::Step);
+            let values = shown.into_iter().map(f32::from).collect();
+            self.tracks.0.push(Track { node, property, interpolation, times, values });
+        }
         let is_curved = operations.iter().any(|(kind, is_inverse, signal)| {
             *is_inverse || kind.starts_with("rotate") && !signal.keys.is_empty()
         });
