@@ -115,6 +115,9 @@ impl<'a> ViewRenderer<'a> {
                 empty => empty.insert(Target::with_format(1, 1, color_format)?),
             };
             target.resize(width * factor, height * factor)?;
+            let pixel_ratio = settings.pixel_ratio * factor as f32;
+            let settings = Settings { pixel_ratio, ..Settings::clone(&settings) };
+            let request = Request::new(world, &settings).sky(sky).progress(progress);
             self.renderer.render_world(&request, &camera, &mut *target)?;
             supersample::reduce(target, factor, reduced, self.pool);
         }

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::export::{self, Animation, Spool};
 use crate::load::memory::{self, Shortage};
 use crate::pool::{Pool, Progress};
-use crate::renderer::Output;
+use crate::renderer::{Output, Request};
 use crate::scene::Scene;
 
 pub(super) struct Job<'a, 'r> {
@@ -58,6 +58,7 @@ impl<'r> Job<'_, 'r> {
         }
 
         let mut subject = Subject::new(scenes, &batch.views, batch.variant.as_ref(), pool)?;
+        report.warnings.extend(Request::new(subject.at(None, pool)?, &batch.settings).warnings());
         let mut renderer = spare.take().unwrap_or_else(|| ViewRenderer::new(pool, batch));
         self.write_images(&mut renderer, &mut subject, &views, report)?;
         // A renderer keeps the memory of its largest model, which the next one's estimate ignores.

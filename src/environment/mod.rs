@@ -12,6 +12,7 @@ mod sphere_map;
 mod tests;
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use self::glossy::GlossyMap;
 pub use self::image::SkyImage;
@@ -36,6 +37,8 @@ pub struct Environment {
     key: KeyLight,
     /// Made when the sky first casts shadows.
     patches: OnceLock<SkyPatches>,
+    /// Its clones have the same, and no other has.
+    pub(crate) serial: u64,
 }
 
 /// The sky's strongest light as a distant one, which is what casts its shadows.
@@ -51,7 +54,15 @@ impl Environment {
     pub fn new(image: &SkyImage, pool: &Pool) -> Self {
         let sharp = resample::resample(&image.0, pool);
         let Prefiltered { glossy, irradiance, key } = prefilter::prefilter(&sharp, pool);
-        Self { sharp, glossy, irradiance, key, patches: OnceLock::new() }
+        static SERIAL: AtomicU64 = AtomicU64::new(0);
+        Self {
+            sharp,
+            glossy,
+            irradiance,
+            key,
+            patches: OnceLock::new(),
+            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
+        }
     }
 
     /// The same linear light from every direction.

@@ -121,6 +121,7 @@ pub struct Draw<'a> {
     pub(super) depth_test: Compare,
     pub(super) depth_write: bool,
     pub(super) depth_bias: [f32; 2],
+    pub(super) depth_tolerance: u8,
     pub(super) stencil: Option<Stencil>,
     pub(super) alpha_to_coverage: bool,
     pub(super) sorted: bool,
@@ -160,6 +161,7 @@ impl<'a> Draw<'a> {
             depth_test: Compare::Less,
             depth_write: true,
             depth_bias: [0.0; 2],
+            depth_tolerance: 0,
             stencil: None,
             alpha_to_coverage: false,
             sorted: false,
@@ -241,6 +243,13 @@ impl<'a> Draw<'a> {
     /// Adds to each depth a `constant`, and `slope` times its steepest change per pixel.
     pub fn depth_bias(self, constant: f32, slope: f32) -> Self {
         Self { depth_bias: [constant, slope], ..self }
+    }
+
+    /// Unless `ulps` is 0, a fragment also passes if it is behind by no more than rounding explains:
+    /// that of the corners to subpixels, and this many units in the last place. So of two faces in
+    /// one plane the later wins everywhere. The depth that is written stays exact.
+    pub(crate) fn depth_tolerance(self, ulps: u8) -> Self {
+        Self { depth_tolerance: ulps, ..self }
     }
 
     /// Lets triangles be culled and binned without their vertices. The draw must be one instance of a list of

@@ -52,11 +52,11 @@ impl Rule {
         inside: [Mask<S>; SAMPLES],
         depths: [I32<S>; SAMPLES],
     ) -> Span {
-        let mut passed_samples = 0;
+        let (test, mut passed_samples) = (self.test.with_slack(span.slack), 0);
         for sample in 0..SAMPLES {
             let at = usize::from(span.block) * SAMPLES + sample;
             let stored = I32::load(&samples.depths[at]);
-            let passed = inside[sample] & self.test.passes(depths[sample], stored);
+            let passed = inside[sample] & test.passes(depths[sample], stored);
             if self.write_depth {
                 depths[sample].store_where(passed, &mut samples.depths[at]);
             }
@@ -94,6 +94,7 @@ pub(super) struct EarlyTests<'a> {
     pub rule: Rule,
     pub scissor: Option<Scissor>,
     pub owners: &'a [i32; LANES],
+    pub slacks: &'a [i32; LANES],
     pub spans: &'a mut [Span],
     pub count: usize,
     /// Where to keep each span's depths, if they are needed again.
@@ -108,7 +109,8 @@ impl<S: Simd, const SAMPLES: usize> BlockVisitor<S, SAMPLES> for EarlyTests<'_> 
         mut signs: [I32<S>; SAMPLES],
         depths: [F32<S>; SAMPLES],
     ) {
-        let span = Span { owner: self.owners[lane], block: block as u8, ..Span::default() };
+        let (owner, slack) = (self.owners[lane], self.slacks[lane] as i16);
+        let span = Span { owner, slack, block: block as u8, ..Span::default() };
         let block = usize::from(span.block);
         if let Some(Scissor { columns, rows }) = &self.scissor {
             let within = Mask::from_bits(columns[block % TILE_BLOCKS] & rows[block / TILE_BLOCKS]);

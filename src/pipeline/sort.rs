@@ -13,6 +13,8 @@ use crate::raster::BLOCKS;
 use crate::simd::{LANES, Lanes, outlined};
 
 const NONE: u32 = u32::MAX;
+/// So many layers in one plane keep their order, if their draws have a depth tolerance.
+const MAX_RANK: i32 = 8;
 
 /// Some samples of a span that have yet to find their place.
 #[derive(Clone, Copy)]
@@ -101,21 +103,30 @@ impl Sorter {
     #[inline(always)]
     pub fn sort<S: Simd, const SAMPLES: usize>(&mut self, spans: &mut Spans, reversed: bool) {
         outlined!(S, {
-            let (mut last, mut seen, mut overlap) = ([NONE; BLOCKS], [0; BLOCKS], [false; BLOCKS]);
+            let (mut last, mut seen, mut overlaps) = ([NONE; BLOCKS], [0; BLOCKS], [0; BLOCKS]);
+            let depths = spans.depths.as_chunks_mut::<SAMPLES>().0;
             self.previous.clear();
-            self.previous.extend((0..).zip(&spans.items[..spans.len]).map(|(index, span)| {
+            for ((index, span), depths) in (0..).zip(&spans.items[..spans.len]).zip(depths) {
                 let block = usize::from(span.block);
-                overlap[block] |= seen[block] & span.samples != 0;
+                overlaps[block] += i32::from(seen[block] & span.samples != 0);
                 seen[block] |= span.samples;
-                std::mem::replace(&mut last[block], index)
-            }));
+                self.previous.push(std::mem::replace(&mut last[block], index));
+                // Each layer counts as nearer than the last by its slack, so that rounding does
+                // not decide between layers in one plane.
+                let lead = overlaps[block].min(MAX_RANK) * i32::from(span.slack);
+                if lead != 0 {
+                    for depths in depths {
+                        (I32::<S>::load(depths) + lead).max(0).store(depths);
+                    }
+                }
+            }
 
             let flipped_bits = if reversed { i32::MAX } else { 0 };
             let distances =
                 Distances::<SAMPLES> { depths: spans.depths.as_chunks().0, flipped_bits };
             self.deferred.clear();
             for block in 0..BLOCKS {
-                if overlap[block]
+                if overlaps[block] > 0
                     && !self.is_in_order::<S, SAMPLES>(last[block], &spans.items, distances)
                 {
                     self.list_parts(last[block], &mut spans.items, distances);

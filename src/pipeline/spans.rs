@@ -11,6 +11,8 @@ pub(super) struct Span {
     pub samples: u64,
     /// The primitive's place in the tile's list.
     pub owner: i32,
+    /// Is added to the bits of its depths when they are tested. See `Draw::depth_tolerance`.
+    pub slack: i16,
     pub block: u8,
     /// Whether the primitive shows its back. It is set only for the stencil test.
     pub back: bool,

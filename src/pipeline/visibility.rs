@@ -7,6 +7,7 @@ use bytemuck::Zeroable;
 use super::Winding;
 use super::assemble::assemble_list;
 use super::call::Call;
+use super::depth::slacks;
 use super::geometry::{GROUPS_PER_CALL, Placing};
 use super::sample_tests::{EarlyTests, Rule, Scissor, late_tests};
 use super::shade::Shading;
@@ -214,6 +215,7 @@ impl Visibility {
                 rule: if plan.tests_late { Rule::early(call) } else { Rule::of(call) },
                 scissor: (limit != call.tile).then(|| Scissor::new(limit, call.tile)),
                 owners: &marks.to_array(),
+                slacks: &slacks(draw, &self.setup, triangles).to_array(),
                 spans,
                 count: 0,
                 depths,

@@ -99,6 +99,17 @@ impl Setup {
         self.edges[2].prepare::<S, SAMPLES>([x[2], y[2]], [x[0], y[0]], offsets);
     }
 
+    /// How far the depths of two triangles in one plane can differ, in units in the last place.
+    /// Snapping moves each by up to half a subpixel on each axis, and a float `z` has at most
+    /// `2²⁴ / z` units in 1.
+    #[inline(always)]
+    pub fn snapping_ulps<S: Simd>(&self, Triangles { z, .. }: &Triangles<S>) -> F32<S> {
+        let slope = F32::<S>::load(&self.depth[1]).abs() + F32::load(&self.depth[2]).abs();
+        let least = z[0].min(z[1]).min(z[2]).max(f32::MIN_POSITIVE);
+        let nearby = F32::load(&self.depth[0]).min(z[0].max(z[1]).max(z[2])).max(least);
+        slope * ((1 << 24) / SUBPIXELS) as f32 / nearby
+    }
+
     /// Depth is `z / w`, which is linear on the screen. With corner 0 as the origin, the other two
     /// give `z1 = across·x1 + down·y1` and `z2 = across·x2 + down·y2`. Cramer's rule solves these,
     /// and their determinant is `area`. Returns `across` and `down`, per pixel.

@@ -12,7 +12,7 @@ use crate::pipeline::{Attachment, Draw, Pass, Pipeline};
 const INSTANCES_PER_TASK: usize = 256;
 
 /// The items that one task found, for each [`Queue`].
-type Queues<'a> = [Vec<Item<'a>>; 4];
+type Queues<'a> = [Vec<Item<'a>>; 5];
 
 /// A pipeline, and the memory of the lists that feed it, which are empty between passes.
 pub(super) struct DrawList {
@@ -101,7 +101,7 @@ impl DrawList {
 
         // Each queue runs through the tasks in order, so the list is the same however it was cut.
         let mut draws = recycled(std::mem::take(&mut self.draws));
-        for queue in [Queue::Opaque, Queue::CutOut, Queue::Overlay, Queue::Blended] {
+        for queue in [Queue::Inside, Queue::Opaque, Queue::CutOut, Queue::Overlay, Queue::Blended] {
             if queue == Queue::Blended {
                 draws.extend_from_slice(what.own_draws);
             }
@@ -110,13 +110,14 @@ impl DrawList {
             if queue == Queue::Opaque
                 && let Some(items) = sorted(what, lists().flatten(), len)
             {
-                draws.extend(items.into_iter().map(|item| what.draw(item)));
+                draws.extend(items.into_iter().map(|item| what.draw(queue, item)));
                 continue;
             }
             pool.extend(&mut draws, len, per_task, |first| {
-                lists().flatten().skip(first).map(|item| what.draw(item))
+                lists().flatten().skip(first).map(|item| what.draw(queue, item))
             });
         }
+        draws.extend(what.last_draw);
         if count > 1 {
             self.pipeline.stats_mut().parallel_time += start.elapsed();
         }

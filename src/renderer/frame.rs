@@ -6,7 +6,9 @@ use glam::{DAffine3, DMat4, UVec2};
 
 use super::backdrop::FittedImage;
 use super::lighting::LightCache;
+use super::meter::{Meter, Reading};
 use super::picture::{CameraRenderer, Shared};
+use super::section::Section;
 use super::summary::Summary;
 use super::{Buffers, Frame, GroundTruth, ObjectMasks, Output, Request, Settings};
 use crate::Result;
@@ -32,6 +34,8 @@ pub struct Renderer {
     image: FittedImage,
     /// Holds a lone model while it is drawn.
     lone: World,
+    section: Section,
+    pub(super) meter: Option<Meter>,
 }
 
 /// How to place draws of your own among a world's objects.
@@ -55,9 +59,9 @@ impl std::fmt::Debug for Renderer {
 impl Renderer {
     /// A renderer that uses every thread of `pool`, and the best SIMD level.
     pub fn new(pool: Arc<Pool>) -> Self {
-        let (lanes, summary, light_cache, image, lone) = Default::default();
+        let (lanes, summary, light_cache, image, lone, section, meter) = Default::default();
         let main = CameraRenderer::new(Pipeline::new(pool));
-        Self { main, lanes, summary, light_cache, image, lone }
+        Self { main, lanes, summary, light_cache, image, lone, section, meter }
     }
 
     /// Uses another SIMD level. The pixels stay the same.
@@ -106,14 +110,24 @@ impl Renderer {
     ) -> Result<()> {
         request.check(cameras.len())?;
         buffers.check(cameras.len())?;
-        self.begin(request);
-        let Self { main, lanes, summary, light_cache, image, .. } = self;
+        if request.settings.clip.is_some()
+            && (buffers.has(Output::Barycentrics) || buffers.has(Output::Motion))
+        {
+            return Err(crate::Error::misuse(
+                "barycentrics and motion cannot be drawn with a clip plane",
+            ));
+        }
+        let is_metered = request.settings.auto_exposure && buffers.has(Output::Color);
+        let reading = if is_metered { self.meter(request)? } else { Reading::NONE };
+        let Self { main, lanes, summary, light_cache, image, section, .. } = self;
+        let request = &section.of(request, main.list.pipeline.pool())?;
+        begin(request, &mut main.list.pipeline, summary);
         let mut lighting = None;
         if buffers.has(Output::Color) {
             lighting = Some(light_cache.update(request, summary, &mut main.list)?);
             image.update(request.settings.background_image.as_ref(), buffers.size)?;
         }
-        let shared = Shared { request, summary, lighting, image };
+        let shared = Shared { request, summary, lighting, image, reading };
         let pixels = buffers.size.element_product() as usize;
         let pairs = cameras.iter().zip(request.previous_cameras.unwrap_or(cameras));
         let pictures = pairs.map(|(now, before)| ([now, before], buffers.take_picture()));
@@ -135,9 +149,10 @@ impl Renderer {
         (width, height): (u32, u32),
     ) -> Result<Vec<ObjectMasks>> {
         request.settings.check()?;
-        self.begin(request);
-        let Self { main, lanes, summary, image, .. } = self;
-        let shared = Shared { request, summary, lighting: None, image };
+        let Self { main, lanes, summary, image, section, .. } = self;
+        let request = &section.of(request, main.list.pipeline.pool())?;
+        begin(request, &mut main.list.pipeline, summary);
+        let shared = Shared { request, summary, lighting: None, image, reading: Reading::NONE };
         let view = shared.view(camera, UVec2::new(width, height), true);
         let owners = main.draw_owners(&shared, &view)?;
         let objects = Vec::from_iter(request.world.placed(0, usize::MAX).filter(|o| o.shown));
@@ -168,7 +183,13 @@ impl Renderer {
     ) -> Result<ClipSpace> {
         checked_area(width, height)?;
         self.summary.update(request.world, self.main.list.pipeline.pool());
-        let shared = Shared { request, summary: &self.summary, lighting: None, image: &self.image };
+        let shared = Shared {
+            request,
+            summary: &self.summary,
+            lighting: None,
+            image: &self.image,
+            reading: Reading::NONE,
+        };
         let view = shared.view(camera, UVec2::new(width, height), request.settings.reverse_z);
         let world_to_clip = view.stage_to_clip * view.stage.hold(&DAffine3::IDENTITY);
         Ok(ClipSpace { world_to_clip, depth_test: view.depth_test() })
@@ -216,15 +237,14 @@ impl Renderer {
         self.lone = world;
         result
     }
+}
 
-    fn begin(&mut self, request: &Request) {
-        let pipeline = &mut self.main.list.pipeline;
-        pipeline.clear_stats();
-        pipeline.watch(request.progress);
-        let start = std::time::Instant::now();
-        if self.summary.update(request.world, pipeline.pool()) {
-            pipeline.stats_mut().parallel_time += start.elapsed();
-        }
+fn begin(request: &Request, pipeline: &mut Pipeline, summary: &mut Summary) {
+    pipeline.clear_stats();
+    pipeline.watch(request.progress);
+    let start = std::time::Instant::now();
+    if summary.update(request.world, pipeline.pool()) {
+        pipeline.stats_mut().parallel_time += start.elapsed();
     }
 }
 

@@ -97,7 +97,7 @@ impl LightCache {
             (request, Stage::around(summary.sums.bounds));
         lights.clear();
         let added = settings.lights.iter().copied().chain(world.lights().map(|(_, light)| light));
-        lights.extend(added.map(|light| light.0).chain(summary.lights().copied()));
+        lights.extend(added.map(|light| light.0).chain(summary.lights(settings)));
         lights.retain(|light| StageLight::new(light, bounds.centre, bounds.radius).reaches_stage());
         let environment = request.sky.ok_or_else(|| Error::misuse("colour needs a sky"))?;
         let sky = SkyLight { environment, rotation: glam::Vec2::from_angle(settings.sky_rotation) };

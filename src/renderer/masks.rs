@@ -147,6 +147,7 @@ fn reach(object: &Placed, shared: &Shared, view: &View) -> (UVec2, UVec2) {
     }
     // Points and lines are wider than their bounds.
     let width = shared.request.settings.point_size.unwrap_or(super::pass::MAX_POINT_SIZE as f32);
+    let width = width.max(1.0) * shared.request.settings.pixel_ratio;
     let margin = f64::from(width.min(Draw::MAX_WIDTH)) / 2.0 + 2.0;
     let pixels = corners.map(|corner| (to_pixel * (corner.xyw() / corner.w)).truncate());
     let least = pixels.into_iter().fold(DVec2::INFINITY, DVec2::min) - margin;

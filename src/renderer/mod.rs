@@ -23,11 +23,13 @@
 mod backdrop;
 mod buffers;
 mod draw_list;
+mod edges;
 mod floor;
 mod frame;
 mod light_view;
 mod lighting;
 mod masks;
+mod meter;
 mod occlusion;
 mod order;
 mod overlays;
@@ -35,6 +37,7 @@ mod pass;
 mod picture;
 mod prepass;
 mod request;
+mod section;
 mod settings;
 mod shadows;
 mod summary;
@@ -43,11 +46,12 @@ mod truth;
 mod view;
 
 pub use buffers::{Buffers, Frame};
+pub(crate) use edges::edge_bytes;
 pub use frame::{ClipSpace, Renderer};
 pub use masks::{Mask, ObjectMasks, PixelBox};
 pub use request::Request;
 pub(crate) use settings::text;
-pub use settings::{Background, Setting, SettingGroup, SettingKind, Settings, Shading};
+pub use settings::{Background, ClipPlane, Setting, SettingGroup, SettingKind, Settings, Shading};
 pub use truth::GroundTruth;
 
 pub use crate::color::ToneMap;

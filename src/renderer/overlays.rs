@@ -96,7 +96,8 @@ impl Overlays {
         for light in lights.filter(|_| settings.light_markers) {
             let Some(position) = light.position() else { continue };
             let (centre, first) = (stage.place(position), positions.len() as u32);
-            let radius = MARKER_RADIUS / view.pixels_per_unit(centre);
+            let radius =
+                MARKER_RADIUS * f64::from(settings.pixel_ratio) / view.pixels_per_unit(centre);
             let color = light.intensity() / light.intensity().max_element().max(1e-30);
             for corner in 0..MARKER_CORNERS {
                 let around = Vec2::from_angle(TAU * corner as f32 / MARKER_CORNERS as f32);

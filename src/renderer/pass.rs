@@ -27,6 +27,11 @@ const VISIBLE_ALPHA: f32 = 0.02;
 const BLOCKING_ALPHA: f32 = 0.5;
 const DIMMING_ALPHA: f32 = 0.1;
 
+/// Faces that are this near in depth, in units in the last place, lie in one plane. Reversed, that
+/// is a few millionths of their distance. Other depths crowd near 1, and can spare far fewer.
+const COPLANAR_ULPS: u8 = 32;
+const COPLANAR_ULPS_UNREVERSED: u8 = 4;
+
 /// Which of a world's instances a pass draws.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Selection {
@@ -38,11 +43,15 @@ pub(super) enum Selection {
     ShadowCasters,
     ClearCasters,
     AllCasters,
+    /// Surfaces, by their shape alone.
+    Outlined,
 }
 
 /// The render queues, in the order in which they are drawn.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Queue {
+    /// The backs of one-sided surfaces, which a cut lays open. Any front in their plane hides them.
+    Inside,
     Opaque,
     /// After what is opaque, which spares it most alpha tests.
     CutOut,
@@ -83,6 +92,8 @@ pub(super) struct WorldPass<'a> {
     pub ids_are_places: bool,
     pub overlays: Option<&'a Overlays>,
     pub own_draws: &'a [Draw<'a>],
+    /// Comes after everything else.
+    pub last_draw: Option<&'a Draw<'a>>,
     /// The world and the view of the previous picture.
     pub previous: Option<(&'a World, &'a View)>,
     /// Where the view lies in the target, if not over all of it.
@@ -110,6 +121,7 @@ impl<'a> WorldPass<'a> {
             ids_are_places: false,
             overlays: None,
             own_draws: &[],
+            last_draw: None,
             previous: None,
             viewport: None,
             slope_bias: 0.0,
@@ -126,6 +138,10 @@ impl<'a> WorldPass<'a> {
                 AlphaMode::Blend => Queue::Blended,
             };
             add(queue, item);
+            let is_open = self.settings.clip.is_some() && self.selection != Selection::Transmissive;
+            if is_open && queue != Queue::Blended && self.is_one_sided(&item) {
+                add(Queue::Inside, item);
+            }
             // The solid parts of a blended surface are also drawn as cut-outs, so that what is
             // behind them is never shaded.
             if queue == Queue::Blended && item.shader.material.has_solid_parts {
@@ -155,35 +171,52 @@ impl<'a> WorldPass<'a> {
         })
     }
 
-    pub fn draw<'b>(&self, item: &'b Item) -> Draw<'b> {
+    pub fn draw<'b>(&self, queue: Queue, item: &'b Item) -> Draw<'b> {
         /// Enough for any set of outputs.
         static REPLACE_ALL: [ColorTarget; Output::ALL.len()] = [ColorTarget::REPLACE; _];
         let (shader, mesh, settings) = (&item.shader, &item.shader.mesh, self.settings);
         let is_mirrored = mesh.mirrored != self.view.mirrored;
-        // A volume's front already stands for the whole way through it.
-        let is_volume =
-            self.selection == Selection::Transmissive && shader.material.factors.thickness > 0.0;
-        let one_sided = is_volume || settings.culling && !shader.material.factors.double_sided;
+        let cull = match queue {
+            Queue::Inside => Cull::Front,
+            _ if self.is_one_sided(item) => Cull::Back,
+            _ => Cull::None,
+        };
+        let width = (item.width * settings.pixel_ratio).min(Draw::MAX_WIDTH);
         let draw = Draw::new(shader, mesh.positions.len())
             .indices(mesh.indices)
             .proxy(item.proxy.map(|proxy| PlacedProxy { proxy, to_clip: &mesh.to_clip }))
             .topology(pipeline_topology(mesh.topology))
             .polygon_mode(item.polygon_mode)
-            .line_width(item.width)
-            .point_size(item.width)
+            .line_width(width)
+            .point_size(width)
             .front_face(if is_mirrored { Winding::Clockwise } else { Winding::CounterClockwise })
-            .cull(if one_sided { Cull::Back } else { Cull::None })
+            .cull(cull)
             .depth_test(if settings.depth_test { self.view.depth_test() } else { Compare::Always })
+            .depth_tolerance(if self.view.reverse_z {
+                COPLANAR_ULPS
+            } else {
+                COPLANAR_ULPS_UNREVERSED
+            })
             .depth_bias(0.0, self.slope_bias);
         let draw = self.viewport.map_or(draw, |viewport| draw.viewport(viewport));
         if shader.look == Look::Channel(Channel::Overdraw) {
             return draw.blend(Blend::ADD).depth_test(Compare::Always).depth_write(false);
         }
         match (shader.blends(), self.uniforms.outputs.len()) {
-            (true, _) => draw.blend(Blend::PREMULTIPLIED).depth_write(false),
+            (true, _) => draw
+                .blend(Blend::PREMULTIPLIED)
+                .depth_write(false)
+                .sort_by_depth(queue == Queue::Blended),
             (false, 0 | 1) => draw,
             (false, outputs) => draw.targets(&REPLACE_ALL[..outputs]),
         }
+    }
+
+    fn is_one_sided(&self, item: &Item) -> bool {
+        let material = &item.shader.material.factors;
+        // A volume's front already stands for the whole way through it.
+        let is_volume = self.selection == Selection::Transmissive && material.thickness > 0.0;
+        is_volume || self.settings.culling && !material.double_sided
     }
 
     /// Whether the order of opaque surfaces shows only where they tie in depth.
@@ -197,7 +230,11 @@ impl<'a> WorldPass<'a> {
         let (along, half_depth) = (-back.dot(mesh.middle), back.abs().dot(item.reach));
         let furthest = mesh.middle - back * half_depth;
         let pixel = (1.0 / self.view.pixels_per_unit(furthest.into())) as f32;
-        let pixels = if mesh.topology == Topology::Triangles { 0.125 } else { item.width };
+        let pixels = if mesh.topology == Topology::Triangles {
+            0.125
+        } else {
+            item.width * self.settings.pixel_ratio
+        };
         let reach = item.reach + pixel * pixels + 1e-4 * (1.0 + furthest.length());
         Extent { min: mesh.middle - reach, max: mesh.middle + reach, distance: along - half_depth }
     }
@@ -208,8 +245,14 @@ impl<'a> WorldPass<'a> {
         let primitive = &scene.primitives[instance.primitive];
         let material = object.model.material(primitive);
         let is_surface = primitive.topology == Topology::Triangles;
+        let is_outlined = self.selection == Selection::Outlined;
+        let is_truth = self.uniforms.look == Look::None && self.selection == Selection::All;
+        let is_clay = self.settings.clay && !is_truth;
+        let is_clay = is_surface && (is_clay || is_outlined);
+        let material = if is_clay { material.in_clay() } else { material };
         let selected = match self.selection {
             Selection::All => true,
+            Selection::Outlined => is_surface,
             Selection::NotTransmissive => material.factors.transmission == 0.0,
             Selection::Transmissive => material.factors.transmission > 0.0,
             Selection::ShadowCasters => is_surface && !is_glass(&material.factors),
@@ -238,7 +281,7 @@ impl<'a> WorldPass<'a> {
                 instance.tangents(scene)
             },
             uvs: std::array::from_fn(|set| instance.uvs(scene, set)),
-            colors: instance.colors(scene),
+            colors: if is_clay { &[] } else { instance.colors(scene) },
             ..mesh(primitive, &instance.bounds, &to_stage, &to_clip)
         };
         let look = match self.uniforms.look {
@@ -253,8 +296,11 @@ impl<'a> WorldPass<'a> {
             first_face: primitive.first_face,
             previous: self.previous_placement(object, number).unwrap_or_default(),
         };
-        let polygon_mode =
-            if self.settings.wireframe { PolygonMode::Line } else { PolygonMode::Fill };
+        let polygon_mode = if self.settings.wireframe && !is_outlined {
+            PolygonMode::Line
+        } else {
+            PolygonMode::Fill
+        };
         let width = match primitive.topology {
             Topology::Points => self.point_size(primitive, &instance.bounds, &to_stage),
             _ => 1.0,
@@ -291,6 +337,7 @@ impl<'a> WorldPass<'a> {
             // As if the points were spread over the sphere around them, half of it in view.
             let bounds = bounds.transformed(to_stage);
             let diameter = bounds.size().length() * self.view.pixels_per_unit(bounds.center());
+            let diameter = diameter / f64::from(self.settings.pixel_ratio);
             let spacing = diameter / (points.indices.len() as f64).sqrt();
             if spacing.is_nan() { 2.0 } else { spacing.clamp(2.0, MAX_POINT_SIZE).round() as f32 }
         })

@@ -6,9 +6,11 @@ use glam::UVec2;
 use super::backdrop::{Backdrop, FittedImage};
 use super::buffers::{Buffers, MAX_OUTPUTS, Plane};
 use super::draw_list::DrawList;
+use super::edges::{Edges, Ink};
 use super::lighting::{CameraLights, Lighting};
+use super::meter::Reading;
 use super::overlays::Overlays;
-use super::pass::WorldPass;
+use super::pass::{Selection, WorldPass};
 use super::summary::Summary;
 use super::transmission::TransmissionBuffer;
 use super::view::{Stage, View};
@@ -25,6 +27,7 @@ pub(super) struct Shared<'a> {
     /// Only if colour is wanted.
     pub lighting: Option<Lighting<'a>>,
     pub image: &'a FittedImage,
+    pub reading: Reading,
 }
 
 /// The working memory for one camera at a time.
@@ -33,6 +36,7 @@ pub(super) struct CameraRenderer {
     overlays: Overlays,
     lights: CameraLights,
     transmission: TransmissionBuffer,
+    edges: Edges,
 }
 
 impl Shared<'_> {
@@ -60,7 +64,10 @@ impl Shared<'_> {
             handedness: if view.mirrored { -1.0 } else { 1.0 },
             to_bounds: view.stage.to(&objects),
             tone_map: settings.tone_map,
-            exposure: settings.exposure,
+            exposure: settings.exposure
+                * settings.contrast_for(&self.summary.sums.totals)
+                * self.reading.exposure_at(view.eye_in_world),
+            texture_filter: settings.texture_filter,
             mipmaps: settings.mipmaps,
             anisotropy: settings.anisotropy,
             ..Uniforms::DARK
@@ -76,6 +83,7 @@ impl Shared<'_> {
         let Request { settings, draws, .. } = self.request;
         matches!(settings.antialiasing, Antialiasing::None | Antialiasing::Fxaa)
             && settings.reverse_z
+            && !(settings.edges || settings.clay)
             && settings.shading != Shading::Overdraw
             && !self.summary.sums.totals.has_blending
             && overlays.shown().next().is_none()
@@ -85,8 +93,14 @@ impl Shared<'_> {
 
 impl CameraRenderer {
     pub fn new(pipeline: Pipeline) -> Self {
-        let (lights, transmission) = Default::default();
-        Self { list: DrawList::new(pipeline), overlays: Overlays::new(), lights, transmission }
+        let (lights, transmission, edges) = Default::default();
+        Self {
+            list: DrawList::new(pipeline),
+            overlays: Overlays::new(),
+            lights,
+            transmission,
+            edges,
+        }
     }
 
     /// Fills `buffers`, which hold one picture, from `camera`, which was at `previous`.
@@ -112,8 +126,18 @@ impl CameraRenderer {
                 attachments.push(Attachment::new(depths, size.x, size.y, crate::Format::Depth)?);
             }
             let uniforms = shared.uniforms(shared.request.settings.shading.into(), &view, &outputs);
-            let what = WorldPass { previous, ..shared.pass(&view, &uniforms) };
+            let mut edges = std::mem::take(&mut self.edges);
+            let ink = shared
+                .request
+                .settings
+                .edges
+                .then(|| self.trace_edges(shared, &truth_view, &mut edges));
+            let ink = ink.transpose()?;
+            let ink = ink.as_ref().map(Ink::draw);
+            let what =
+                WorldPass { previous, last_draw: ink.as_ref(), ..shared.pass(&view, &uniforms) };
             self.draw_color(shared, (lighting, &truth_view), &what, &mut attachments)?;
+            self.edges = edges;
         }
         if !left.is_empty() {
             let (outputs, mut attachments) = attachments(left, size)?;
@@ -134,7 +158,7 @@ impl CameraRenderer {
         what: &WorldPass,
         attachments: &mut [Attachment],
     ) -> Result<()> {
-        let Self { list, overlays, lights, transmission } = self;
+        let Self { list, overlays, lights, transmission, .. } = self;
         let (settings, background) = (what.settings, (&lighting.sky, shared.image));
         let light =
             lights.update(lighting, (shared.request, shared.summary), reversed_view, list)?;
@@ -146,12 +170,33 @@ impl CameraRenderer {
             ..*what
         };
         let has_glass = settings.shading == Shading::Pbr && shared.summary.sums.totals.has_glass;
+        let has_glass = has_glass && !settings.clay;
         let behind = has_glass.then(|| transmission.update(&what, background, list)).transpose()?;
 
         let uniforms = Uniforms { behind, ..lit };
         let backdrop = Backdrop::new(settings, background, (what.view, &uniforms), 1.0);
         let pass = backdrop.pass().antialiasing(settings.antialiasing);
         list.draw(&WorldPass { uniforms: &uniforms, ..what }, pass, attachments)
+    }
+
+    fn trace_edges<'a>(
+        &mut self,
+        shared: &Shared,
+        view: &View,
+        edges: &'a mut Edges,
+    ) -> Result<Ink<'a>> {
+        let settings = shared.request.settings;
+        let fine @ View { size: UVec2 { x, y }, .. } =
+            View { size: edges.resize(view.size, settings), ..*view };
+        let uniforms = shared.uniforms(Look::None, &fine, &[Output::Normals, Output::Depth]);
+        let what = WorldPass { selection: Selection::Outlined, ..shared.pass(&fine, &uniforms) };
+        let mut attachments = [
+            Attachment::new(&mut edges.normals, x, y, Output::Normals.format())?,
+            Attachment::new(&mut edges.depths, x, y, crate::Format::Depth)?,
+        ];
+        self.list.draw(&what, Pass::new(), &mut attachments)?;
+        self.convert_depths(&fine, &mut edges.depths);
+        Ok(edges.trace([view, &fine], settings, self.list.pipeline.pool()))
     }
 
     fn convert_depths(&self, view: &View, depths: &mut [f32]) {

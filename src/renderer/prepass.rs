@@ -56,7 +56,8 @@ impl Prepass {
 
         let (view, handedness) = (View { size, ..*view }, if view.mirrored { -1.0 } else { 1.0 });
         let uniforms = Uniforms { outputs, eye: self.eye, handedness, ..Uniforms::DARK };
-        let settings = Settings { culling: request.settings.culling, ..Settings::default() };
+        let Settings { culling, clay, clip, .. } = *request.settings;
+        let settings = Settings { culling, clay, clip, ..Settings::default() };
         let what = WorldPass::new((request.world, summary), &view, &uniforms, &settings);
         let what = WorldPass { selection: Selection::ShadowCasters, ..what };
         list.draw(&what, Pass::new(), &mut attachments)

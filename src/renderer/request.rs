@@ -56,6 +56,21 @@ impl<'a> Request<'a> {
         Self { progress: Some(progress), ..self }
     }
 
+    /// What its pictures do that was not asked for, and that a user should be told of.
+    pub fn warnings(&self) -> Vec<String> {
+        let dims = self.settings.model_lights && self.settings.is_guarded();
+        let objects = self.world.placed(0, if dims { usize::MAX } else { 0 });
+        let gains = objects.filter(|object| object.shown).map(|object| object.model.lamp_gain());
+        let gain = gains.fold(1.0, f32::min);
+        Vec::from_iter((gain < 1.0).then(|| {
+            format!(
+                "the model's lights would burn it white, and are dimmed {:.0} times; \
+                 give an exposure to keep them as they are",
+                1.0 / gain
+            )
+        }))
+    }
+
     pub(super) fn check(&self, cameras: usize) -> Result<()> {
         if let Some(previous) = self.previous_cameras.filter(|previous| previous.len() != cameras) {
             let cause = format!("there are {} previous cameras for {cameras}", previous.len());

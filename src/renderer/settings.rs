@@ -1,17 +1,25 @@
 //! Everything about a picture other than its model, sky, camera and size.
 
+mod clip;
+mod exposure;
 mod lights;
+mod preset;
 mod setting;
 mod syntax;
 pub(crate) mod text;
 
+pub use clip::ClipPlane;
+use clip::Plane;
+use exposure::Exposure;
 use lights::{Lights, Power};
+use preset::Presets;
 use setting::settings;
 pub use setting::{Setting, SettingGroup, SettingKind};
-use syntax::{ANY, Angle, Backdrop, Number, OneOf, OrAuto, Switch};
+use syntax::{ANY, Angle, Backdrop, Color, Number, OneOf, OrAuto, Switch};
 
 use super::{Antialiasing, Light, ToneMap};
 use crate::scene::Image;
+use crate::texture::Filter;
 
 /// How surfaces are coloured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -82,6 +90,11 @@ const ANTIALIASING: OneOf<Antialiasing> = OneOf(&[
     ("msaa4", "MSAA", Antialiasing::Msaa4),
     ("fxaa", "FXAA", Antialiasing::Fxaa),
 ]);
+const FILTERS: OneOf<Option<Filter>> = OneOf(&[
+    ("auto", "Auto", None),
+    ("nearest", "Nearest", Some(Filter::Nearest)),
+    ("linear", "Linear", Some(Filter::Linear)),
+]);
 
 // The range checks, the flags, the viewer's controls and Python's keywords all follow from this.
 settings! {
@@ -139,6 +152,9 @@ settings! {
         occlusion_strength: f32 = 1.0
             => "ao-strength", "Occlusion strength", Number::new("X", 0.0, 2.0),
             "How much occlusion darkens, from 0 to 2";
+        /// Whether the lights that models come with shine. Default on.
+        model_lights: bool = true
+            => "no-model-lights", "Model's lights", Switch(false), "Turn off the model's own lights";
         /// Draws a dot at each point or spot light in [`lights`](Self::lights).
         light_markers: bool = false
             => "light-markers", "Light markers", Switch(true),
@@ -161,15 +177,28 @@ settings! {
     Look {
         /// How surfaces are coloured.
         shading: Shading = Shading::Pbr
+            => shared "preset", "Preset", Presets, "A finished look, which later flags override"
             => "shading", "Shading", SHADINGS, "How surfaces are coloured";
+        /// Draws every surface in one matte colour, which shows the shape alone.
+        clay: bool = false
+            => "clay", "Clay", Switch(true), "Draw every surface in one matte colour";
         /// Use [`ToneMap::None`] with a float target to get the scene's own light.
         tone_map: ToneMap = ToneMap::Neutral
             => "tonemap", "Tone map", TONE_MAPS,
             "The curve from scene light to the display; EXR and NPY pictures have none";
         /// A factor on all light, before tone mapping. Default 1.
         exposure: f32 = 1.0
-            => "exposure", "Exposure", Number::new("X", 0.0, ANY).usually(0.0625, 16.0).logarithmic(),
-            "A factor on all light";
+            => shared "exposure", "Exposure", Exposure,
+            "A factor on all light; auto measures the light on the model";
+        /// Measures the light that falls on the objects, and exposes for that. The
+        /// [`exposure`](Self::exposure) is then a further factor.
+        auto_exposure: bool = false;
+        /// Whether a model's own lights are dimmed if they would burn it white, and a plain part is
+        /// exposed to stand out from a background of its own colour. It acts only while the
+        /// [`exposure`](Self::exposure) is 1. Default on.
+        exposure_guard: bool = true
+            => "no-exposure-guard", "Guard exposure", Switch(false),
+            "Neither dim the model's lights nor set a part off from its background, as with --exposure X";
         /// The side of points in pixels. By default it follows from how dense they are.
         point_size: Option<f32> = None
             => "point-size", "Point size", OrAuto(Number::new("PIXELS", 0.0, 512.0).usually(1.0, 15.0)),
@@ -177,6 +206,33 @@ settings! {
         /// Draws the edges of triangles instead of their insides.
         wireframe: bool = false
             => "wireframe", "Wireframe", Switch(true), "Draw the edges of triangles";
+        /// Draws silhouettes and creases as lines.
+        edges: bool = false
+            => "edges", "Edges", Switch(true), "Draw silhouettes and creases as lines";
+        /// The width of those lines in pixels. Default 1.5.
+        edge_width: f32 = 1.5
+            => "edge-width", "Edge width", Number::new("PIXELS", 0.0, 16.0).usually(0.5, 6.0),
+            "The width of those lines";
+        /// Their sRGB colour, which comes out as it is given. Default black.
+        edge_color: [u8; 3] = [0; 3]
+            => "edge-color", "Edge colour", Color, "The colour of those lines";
+        /// A fold is a crease if the normal turns by more degrees than this. Default 30.
+        crease_degrees: f32 = 30.0
+            => "crease-angle", "Crease angle", Number::new("DEG", 1.0, 180.0).usually(5.0, 90.0),
+            "The least fold that is a crease; 180 leaves only silhouettes";
+        /// Cuts the objects with a plane, in every output and in their shadows.
+        clip: Option<ClipPlane> = None
+            => "clip", "Clip", Plane,
+            "Cut away one side: x, y, z, -x, -y, -z or X,Y,Z. WHERE is a distance from the origin, or how much is kept, as in 50%";
+        /// Whether the cut through a closed solid is covered with a face. Default on.
+        caps: bool = true
+            => "no-caps", "Caps", Switch(false), "Leave solids hollow where they are cut";
+        /// The sRGB base colour of those faces.
+        cap_color: [u8; 3] = [214, 96, 62]
+            => "cap-color", "Cap colour", Color, "The colour of a cut through a solid";
+        /// A factor on every size that is given in pixels: of points, lines, edges and markers. Set
+        /// it for a picture that will be scaled down, or shown on a dense display. Default 1.
+        pixel_ratio: f32 = 1.0;
     }
     Pipeline {
         /// Default 4× MSAA.
@@ -186,6 +242,10 @@ settings! {
         anisotropy: u8 = 1
             => "anisotropy", "Anisotropy", Number::new("N", 1.0, 16.0),
             "The most samples along a slanted texture, from 1 to 16";
+        /// Takes the place of every texture's own filter.
+        texture_filter: Option<Filter> = None
+            => "texture-filter", "Texture filter", FILTERS,
+            "The filter between texels; auto takes the file's, or nearest for pixel art";
         /// Whether textures use their mipmaps. Default on.
         mipmaps: bool = true
             => "no-mipmaps", "Mipmaps", Switch(false), "Sample textures at full size only";

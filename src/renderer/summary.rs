@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Settings;
 use crate::pool::Pool;
 use crate::scene::{Bounds, Light};
 use crate::world::{Placed, Totals, World};
@@ -33,8 +34,8 @@ struct Block {
     sums: Sums,
     /// The sums of all the blocks before.
     before: Sums,
-    /// Those of the models, in the world's coordinates.
-    lights: Vec<Light>,
+    /// Those of the models, in the world's coordinates, each with the factor that dims it.
+    lights: Vec<(Light, f32)>,
 }
 
 /// Some of an object's instances.
@@ -64,8 +65,12 @@ impl Summary {
     }
 
     /// The lights that the models came with.
-    pub fn lights(&self) -> impl Iterator<Item = &Light> + Clone {
-        self.blocks.iter().flat_map(|block| &block.lights)
+    pub fn lights(&self, settings: &Settings) -> impl Iterator<Item = Light> + Clone {
+        let blocks = self.blocks.iter().filter(|_| settings.model_lights);
+        blocks.flat_map(|block| &block.lights).map(|&(light, gain)| {
+            let gain = if settings.is_guarded() { gain } else { 1.0 };
+            Light { intensity: light.intensity * gain, ..light }
+        })
     }
 
     /// The instances with these numbers, counting through all the visible objects.
@@ -98,7 +103,8 @@ impl Block {
                 sums.bounds = model.loose_bounds().transformed(to_world);
                 sums.rest_bounds = model.scene().bounds().transformed(to_world);
                 let lights = model.unmeasured_pose().lights.iter();
-                self.lights.extend(lights.map(|light| light.transformed(to_world)));
+                self.lights
+                    .extend(lights.map(|light| (light.transformed(to_world), model.lamp_gain())));
             }
             self.sums.add(&sums);
         }

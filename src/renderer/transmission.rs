@@ -46,7 +46,8 @@ impl TransmissionBuffer {
         let gain = 1.0 / what.uniforms.exposure.max(1e-6);
         let backdrop = Backdrop::new(what.settings, background, (&view, &uniforms), gain);
         let selection = Selection::NotTransmissive;
-        let what = WorldPass { selection, view: &view, uniforms: &uniforms, ..*what };
+        let what =
+            WorldPass { selection, view: &view, uniforms: &uniforms, last_draw: None, ..*what };
         list.draw(&what, backdrop.opaque_pass(), &mut [target.into()])?;
         picture.copy_from(target, 0, list.pipeline.pool())?;
         picture.make_mipmaps(list.pipeline.pool());

@@ -71,6 +71,7 @@ pub(super) struct View {
     pub stage_to_clip: DMat4,
     /// A position, or with w 0 the direction to an eye whose rays are parallel.
     pub eye: DVec4,
+    pub eye_in_world: DVec3,
     pub size: UVec2,
     pub reverse_z: bool,
     /// To the right, up, and toward the eye.
@@ -113,7 +114,19 @@ impl View {
             (camera_to_stage.transform_point3(eye).extend(1.0), -along.dot(w.xyz()))
         };
         let (stage_to_clip, mirrored) = (projection * DMat4::from(to_camera), handedness < 0.0);
-        Self { stage, stage_to_clip, eye, size, reverse_z, axes, mirrored, projection, window }
+        let eye_in_world = camera.eye();
+        Self {
+            stage,
+            stage_to_clip,
+            eye,
+            eye_in_world,
+            size,
+            reverse_z,
+            axes,
+            mirrored,
+            projection,
+            window,
+        }
     }
 
     /// From a pixel, extended by 1, to the direction in which the sky is seen there. An orthographic

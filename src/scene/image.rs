@@ -1,6 +1,6 @@
 //! The pixels of a texture, shared by everything that uses them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use image::{ColorType, DynamicImage};
@@ -21,11 +21,21 @@ struct Shared {
     serial: u64,
     flat_channels: OnceLock<[Option<u8>; 4]>,
     /// The stacks in use whose first part is of this image.
-    stacks: Mutex<HashMap<StackContents, Weak<TextureStack>>>,
+    stacks: Mutex<HashMap<(StackContents, MipRule), Weak<TextureStack>>>,
 }
 
 /// Identifies a stack: for each of its parts, an image's serial number and what is read of it.
 pub(crate) type StackContents = Vec<(u64, Channels)>;
+
+/// What else shapes a stack's mip levels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum MipRule {
+    Plain,
+    /// The bits of the cut-off, and the channel that is tested against it.
+    CutOut(u32, usize),
+    /// A hash of the geometry that decides which texels are used.
+    Atlas(u64),
+}
 
 impl Image {
     /// Takes a decoded image, or pixels in memory such as an [`image::RgbaImage`].
@@ -78,6 +88,28 @@ impl Image {
         })
     }
 
+    /// Whether it is tiny, and has few colours with hard steps between them. Such texels are meant
+    /// to be seen as squares, unlike those of a ramp or a small photograph.
+    pub(crate) fn is_pixel_art(&self) -> bool {
+        const SIDES: std::ops::RangeInclusive<u32> = 2..=64;
+        const MOST_COLORS: usize = 256;
+        const HARD_STEP: u8 = 24;
+        let (width, height) = self.size();
+        if !(SIDES.contains(&width) && SIDES.contains(&height)) {
+            return false;
+        }
+        let pixels = self.pixels().to_rgba8();
+        let has_step = |distance: usize| {
+            let pairs = pixels.iter().zip(&pixels.as_raw()[4 * distance..]).enumerate();
+            // The end of one row is no neighbour of the start of the next.
+            let mut pairs =
+                pairs.filter(|(at, _)| distance > 1 || (at / 4 + 1) % width as usize != 0);
+            pairs.any(|(_, (one, next))| one.abs_diff(*next) >= HARD_STEP)
+        };
+        (has_step(1) || has_step(width as usize))
+            && HashSet::<_>::from_iter(pixels.pixels()).len() <= MOST_COLORS
+    }
+
     /// The values of red (0), green, blue or alpha (3), unless the image has no such channel.
     pub(crate) fn channel(&self, channel: usize) -> Option<impl Iterator<Item = u8>> {
         let color = self.pixels().color();
@@ -90,10 +122,10 @@ impl Image {
         Some(self.pixels().as_bytes().iter().copied().skip(place).step_by(stride))
     }
 
-    /// The stack with these contents that some material already uses, or else a new one.
+    /// The stack with these contents and mip levels that some material already uses, or else a new one.
     pub(crate) fn stack(
         &self,
-        contents: &StackContents,
+        contents: &(StackContents, MipRule),
         build: impl FnOnce() -> Result<TextureStack>,
     ) -> Result<Arc<TextureStack>> {
         if let Some(stack) = self.stacks().get(contents).and_then(Weak::upgrade) {
@@ -107,7 +139,7 @@ impl Image {
         Ok(stack)
     }
 
-    fn stacks(&self) -> MutexGuard<'_, HashMap<StackContents, Weak<TextureStack>>> {
+    fn stacks(&self) -> MutexGuard<'_, HashMap<(StackContents, MipRule), Weak<TextureStack>>> {
         self.0.stacks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -129,19 +129,21 @@ pub struct TextureRef<I = Image> {
     pub sampler: Sampler,
     /// For a map of one number, the channel to read in place of its usual one: red is 0 and alpha 3.
     pub channel: Option<usize>,
+    /// Whether its file says how to magnify it. If not, that follows from the image.
+    pub(crate) has_stated_filter: bool,
 }
 
 impl<I> TextureRef<I> {
     /// A trilinear, repeating texture.
     pub fn new(image: I) -> Self {
         let (transform, sampler) = (Affine2::IDENTITY, Sampler::TRILINEAR);
-        Self { image, uv_set: 0, transform, sampler, channel: None }
+        Self { image, uv_set: 0, transform, sampler, channel: None, has_stated_filter: false }
     }
 
     /// The same use of another image.
     pub(crate) fn with_image<J>(&self, image: J) -> TextureRef<J> {
-        let Self { uv_set, transform, sampler, channel, .. } = *self;
-        TextureRef { image, uv_set, transform, sampler, channel }
+        let Self { uv_set, transform, sampler, channel, has_stated_filter, .. } = *self;
+        TextureRef { image, uv_set, transform, sampler, channel, has_stated_filter }
     }
 
     /// What it reads of its image as this map.

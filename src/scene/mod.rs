@@ -13,6 +13,7 @@ mod material;
 mod mesh;
 mod node;
 mod pose;
+pub(crate) mod section;
 mod skin;
 
 use std::path::PathBuf;
@@ -26,7 +27,7 @@ pub(crate) use animation::{Channel, Curve, Interpolation, Property, unit_quatern
 pub use bounds::Bounds;
 pub(crate) use edit::{Edit, EditTarget, Setter};
 pub use image::Image;
-pub(crate) use image::{StackContents, eight_bit};
+pub(crate) use image::{MipRule, StackContents, eight_bit};
 pub(crate) use map::Channels;
 pub use map::{Map, TextureRef};
 pub use material::{AlphaMode, Material};
@@ -247,6 +248,13 @@ impl Scene {
         }
         self.images = images.into_iter().flatten().map(Image::of_any_size).collect();
         self.texture_sizes = self.images.iter().map(Image::size).collect();
+        let textures = self.materials.iter_mut().flat_map(|material| &mut material.textures);
+        for (map, texture) in textures.filter(|(_, texture)| !texture.has_stated_filter) {
+            let is_picture = map.channels() == Channels::Color || *map == Map::Alpha;
+            if is_picture && self.images[texture.image].is_pixel_art() {
+                texture.sampler = texture.sampler.magnify(crate::texture::Filter::Nearest);
+            }
+        }
     }
 
     fn objects(&self) -> impl Iterator<Item = (usize, &Node)> {

@@ -1,6 +1,6 @@
 //! A material's texture maps, and what they give at a fragment.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::math::{F32, Simd, Vec3, vec3};
 use crate::scene::{AlphaMode, Map, Material};
@@ -8,6 +8,7 @@ use crate::texture::{Sampler, TextureStack};
 
 /// From this alpha on, nothing shows through a blended surface in eight bits.
 pub const SOLID_ALPHA: f32 = 0.995;
+const CLAY: glam::Vec3 = glam::vec3(0.56, 0.5, 0.44);
 
 /// Where each map's first value is in [`MapValues`], and last how many values there are.
 const PLACES: [usize; Map::ALL.len() + 1] = {
@@ -111,6 +112,7 @@ pub struct PreparedMaterial {
     pub has_solid_parts: bool,
     /// The maps that have textures.
     mapped: MapSet,
+    clay: OnceLock<Box<Self>>,
 }
 
 impl PreparedMaterial {
@@ -129,7 +131,31 @@ impl PreparedMaterial {
         let unsampled = std::array::from_fn(|place| if is_sampled(place) { 0.0 } else { 1.0 });
         let mapped = MapSet::of(&Vec::from_iter(factors.textures.keys().copied()));
         let has_solid_parts = has_solid_parts(&factors);
-        Self { factors, groups, unsampled, alpha, layered, has_solid_parts, mapped }
+        Self {
+            factors,
+            groups,
+            unsampled,
+            alpha,
+            layered,
+            has_solid_parts,
+            mapped,
+            clay: OnceLock::new(),
+        }
+    }
+
+    /// A plain matte material that keeps only this one's alpha and its sides.
+    pub fn in_clay(&self) -> &Self {
+        self.clay.get_or_init(|| {
+            let Material { base_color, alpha_mode, double_sided, .. } = self.factors;
+            let plastic = Material::plastic(CLAY.extend(base_color.w));
+            let factors = Material { roughness: 0.75, alpha_mode, double_sided, ..plastic };
+            let alpha_alone = |group: &MapGroup| {
+                let places = MapSet::of(&[Map::Alpha]).keep(group.places)?;
+                Some(MapGroup { stack: Arc::clone(&group.stack), places, ..*group })
+            };
+            let clay = Self::new(factors, self.groups.iter().filter_map(alpha_alone).collect());
+            Box::new(Self { has_solid_parts: self.has_solid_parts, ..clay })
+        })
     }
 
     /// Whether its normal map is stored without z.

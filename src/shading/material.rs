@@ -50,8 +50,11 @@ impl Shader for MaterialShader<'_> {
         let mut alpha = self.tint(pixels).w;
         if let Some((group, channel)) = self.material.alpha {
             let group = &self.material.groups[group];
+            // Each level has a cut-out's coverage, which a blend of two would not have.
+            let is_cut_out = self.material.factors.alpha_mode != AlphaMode::Blend;
+            let sampler = self.frame.sampler(group.sampler);
             alpha *= group.stack.sample_data(
-                &self.frame.sampler(group.sampler),
+                &if is_cut_out { sampler.in_one_level() } else { sampler },
                 group.coords(pixels),
                 channel,
             );

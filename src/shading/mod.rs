@@ -3,6 +3,7 @@
 //! Lighting happens in *stage space*: world space, with its origin at the eye and scaled to about
 //! the size of the objects. Single precision is then enough for any model's size and place.
 
+mod atlas;
 mod brdf;
 mod channel;
 mod dfg;

@@ -5,12 +5,15 @@ use std::sync::Arc;
 
 use image::{DynamicImage, GenericImageView};
 
+use super::atlas::Charts;
 use super::maps::{MapGroup, PreparedMaterial, place};
 use crate::Result;
 use crate::color::linear_from_srgb8;
 use crate::pool::Pool;
-use crate::scene::{Channels, Image, Map, Material, StackContents, TextureRef};
-use crate::texture::StackBuilder;
+use crate::scene::{
+    AlphaMode, Channels, Image, Map, Material, MipRule, Primitive, StackContents, TextureRef,
+};
+use crate::texture::{AlphaTest, StackBuilder, TextureStack};
 
 /// Interleaving copies an image into each stack that it is part of. All stacks together may hold
 /// this many times the texels that a stack for each map would; past that, shared maps stand alone.
@@ -25,25 +28,43 @@ struct Draft<'a> {
     builder: StackBuilder<'a>,
     contents: StackContents,
     places: [u8; 16],
+    /// That of a cut-out if it holds its alpha, and otherwise plain.
+    rule: MipRule,
 }
 
-pub fn prepare_materials(materials: &[Material], pool: &Pool) -> Result<Vec<PreparedMaterial>> {
+/// `primitives` are all that will be drawn in these materials, or none if that is not known.
+pub fn prepare_materials(
+    materials: &[Material],
+    primitives: &[Primitive],
+    pool: &Pool,
+) -> Result<Vec<PreparedMaterial>> {
     let textures = materials.iter().flat_map(|material| material.textures.values());
     let images: BTreeMap<_, _> = textures.map(|t| (t.image.serial(), &t.image)).collect();
     pool.map(&Vec::from_iter(images.into_values()), |image| image.flat_channels());
 
     let materials: Vec<_> = materials.iter().map(without_placeholders).collect();
     let maps: Vec<Vec<Sampled>> = materials.iter().map(sampled_maps).collect();
-    let drafts = group_within_budget(&maps);
-    let distinct: HashMap<_, _> = drafts.iter().flatten().map(|d| (&d.contents, d)).collect();
-    let stacks = pool.map(&Vec::from_iter(distinct.into_values()), |&draft| {
-        let stack = draft.first.image.stack(&draft.contents, || draft.builder.build(pool));
-        Ok((&draft.contents, stack?))
-    });
+    let mut drafts = group_within_budget(&maps);
+    for (material, drafts) in materials.iter().zip(&mut drafts) {
+        drafts.iter_mut().for_each(|draft| draft.note_cut_out(material));
+    }
+    let mut distinct: HashMap<_, _> =
+        drafts.iter().flatten().map(|draft| (draft.key(), (draft, Charts::default()))).collect();
+    for primitive in primitives {
+        let variants = primitive.variant_materials.iter().map(|&(_, material)| material);
+        for draft in variants.chain([primitive.material]).flat_map(|material| &drafts[material]) {
+            distinct
+                .entry(draft.key())
+                .and_modify(|(_, charts)| charts.0.push((primitive, draft.first)));
+        }
+    }
+    let distinct = Vec::from_iter(distinct.into_values());
+    let stacks =
+        pool.map(&distinct, |(draft, charts)| Ok((draft.key(), draft.stack(charts, pool)?)));
     let stacks: HashMap<_, _> = stacks.into_iter().collect::<Result<_>>()?;
 
     let group = |draft: &Draft| MapGroup {
-        stack: Arc::clone(&stacks[&draft.contents]),
+        stack: Arc::clone(&stacks[&draft.key()]),
         sampler: draft.first.sampler,
         uv_set: draft.first.uv_set,
         transform: Some(draft.first.transform).filter(|&it| it != glam::Affine2::IDENTITY),
@@ -151,7 +172,13 @@ fn group_maps<'a>(maps: &[Sampled<'a>], apart: &BTreeSet<u64>) -> Vec<Draft<'a>>
         let mut alike = drafts.iter_mut().filter(|draft| class(draft.first) == class(texture));
         if !alike.any(|draft| draft.add(map, texture).is_some()) {
             let (builder, contents) = Default::default();
-            let mut draft = Draft { first: texture, builder, contents, places: [u8::MAX; 16] };
+            let mut draft = Draft {
+                first: texture,
+                builder,
+                contents,
+                places: [u8::MAX; 16],
+                rule: MipRule::Plain,
+            };
             draft.add(map, texture);
             drafts.push(draft);
         }
@@ -160,6 +187,33 @@ fn group_maps<'a>(maps: &[Sampled<'a>], apart: &BTreeSet<u64>) -> Vec<Draft<'a>>
 }
 
 impl<'a> Draft<'a> {
+    fn key(&self) -> (&StackContents, MipRule) {
+        (&self.contents, self.rule)
+    }
+
+    fn note_cut_out(&mut self, material: &Material) {
+        let AlphaMode::Mask(cutoff) = material.alpha_mode else { return };
+        let cutoff = cutoff / material.base_color.w;
+        let channel = self.places.iter().position(|&at| usize::from(at) == place(Map::Alpha));
+        if let Some(channel) = channel.filter(|_| cutoff > 0.0 && cutoff <= 1.0) {
+            self.rule = MipRule::CutOut(cutoff.to_bits(), channel);
+        }
+    }
+
+    fn stack(&self, charts: &Charts, pool: &Pool) -> Result<Arc<TextureStack>> {
+        let image = &self.first.image;
+        let is_atlas = self.rule == MipRule::Plain && charts.lie_on_a_background(image);
+        let rule = if is_atlas { MipRule::Atlas(charts.fingerprint()) } else { self.rule };
+        image.stack(&(self.contents.clone(), rule), || match rule {
+            MipRule::Plain => self.builder.build(pool),
+            MipRule::Atlas(_) => self.builder.build_atlas(charts.usage(image), pool),
+            MipRule::CutOut(cutoff, channel) => {
+                let test = AlphaTest { channel, cutoff: f32::from_bits(cutoff) };
+                self.builder.build_cut_out(test, pool)
+            }
+        })
+    }
+
     /// Adds all of a map, or nothing.
     fn add(&mut self, map: Map, texture: &'a TextureRef) -> Option<()> {
         let (mut builder, image) = (self.builder.clone(), texture.image.pixels());

@@ -8,7 +8,7 @@ use crate::color::ToneMap;
 use crate::environment::{Environment, KeyLight};
 use crate::math::{F32, Simd, Vec3};
 use crate::scene::Map;
-use crate::texture::Sampler;
+use crate::texture::{Filter, Sampler};
 
 /// The colour that a material shader computes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,6 +71,7 @@ pub struct Uniforms<'a> {
     pub behind: Option<TransmissionMap<'a>>,
     pub tone_map: ToneMap,
     pub exposure: f32,
+    pub texture_filter: Option<Filter>,
     pub mipmaps: bool,
     pub anisotropy: u8,
 }
@@ -97,6 +98,7 @@ impl Uniforms<'_> {
         behind: None,
         tone_map: ToneMap::None,
         exposure: 1.0,
+        texture_filter: None,
         mipmaps: true,
         anisotropy: 1,
     };
@@ -140,6 +142,7 @@ impl Uniforms<'_> {
     /// A material's sampler, with this frame's overrides.
     #[inline(always)]
     pub fn sampler(&self, sampler: Sampler) -> Sampler {
+        let sampler = self.texture_filter.map_or(sampler, |filter| sampler.filters(filter, filter));
         if self.mipmaps { sampler.anisotropy(self.anisotropy) } else { sampler.mipmaps(None) }
     }
 

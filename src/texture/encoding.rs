@@ -125,6 +125,29 @@ impl Encoding {
             Self::Float => channels.x.to_bits(),
         }
     }
+
+    /// The channels that one word holds.
+    pub fn channels(self, word: u32) -> glam::Vec4 {
+        match self {
+            Self::Color => {
+                let roots = glam::uvec3(word & 0x7ff, word >> 11 & 0x7ff, word >> 22).as_vec3();
+                (roots * roots / (ROOT_STEPS * ROOT_STEPS)).extend(0.0)
+            }
+            Self::Bytes(_) => glam::Vec4::from(word.to_le_bytes().map(f32::from)) / 255.0,
+            Self::Float => glam::Vec4::splat(f32::from_bits(word)),
+        }
+    }
+
+    /// The one word that holds these channels.
+    pub fn word(self, channels: glam::Vec4) -> u32 {
+        match self {
+            Self::Color => color_word(channels.truncate()),
+            Self::Bytes(_) => {
+                u32::from_le_bytes((channels * 255.0 + 0.5).to_array().map(|value| value as u8))
+            }
+            Self::Float => channels.x.to_bits(),
+        }
+    }
 }
 
 #[inline(always)]

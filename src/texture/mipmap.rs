@@ -18,6 +18,7 @@ use super::encoding::{Encoding, Sums};
 use super::filter::Source;
 use super::sampler::Wrap;
 use super::taps::Taps;
+use super::usage::{SeenMeans, Usage};
 use crate::math::{F32, I32, Mask, Simd, vec2};
 use crate::pool::Pool;
 use crate::simd::{Buffer, LANES, Level, dispatch};
@@ -80,6 +81,12 @@ impl Layout {
 
     pub fn face_len(&self) -> i32 {
         self.starts[self.levels]
+    }
+
+    /// Where a texel's first word is within a face.
+    pub fn offset(&self, level: usize, x: usize, y: usize) -> usize {
+        let within_strip = (y * STRIP_ROW + x % STRIP_WIDTH) * self.encodings.len();
+        self.starts[level] as usize + x / STRIP_WIDTH * self.strip_len(level) + within_strip
     }
 
     fn strip_len(&self, level: usize) -> usize {
@@ -207,22 +214,61 @@ impl Mipmap {
 
     /// Makes every smaller level of a face from the one above it, in linear light.
     pub fn shrink_levels(&mut self, face: usize, pool: &Pool) {
+        self.shrink_seen(face, None, None, pool);
+    }
+
+    /// The same, but of only those texels that `usage` says are seen, except in the channel `alpha`.
+    pub fn shrink_seen(
+        &mut self,
+        face: usize,
+        mut usage: Option<Usage>,
+        alpha: Option<usize>,
+        pool: &Pool,
+    ) {
         let (layout, simd_level) = (&self.layout, Level::default());
         for level in 1..layout.levels {
             for slice in 0..layout.level_depth(level) {
                 let range = layout.range(face + slice, level);
                 let (larger, rest) = self.words.split_at_mut(range.start);
                 let larger = &larger[layout.range(face, 0).start..];
+                let next = usage.as_ref().map(|usage| usage.shrunk(layout.level_size(level), pool));
+                let usages = usage.as_ref().zip(next.as_ref()).map(<[_; 2]>::from);
+                let seen = usages.map(|usages| SeenMeans { layout, level, larger, usages, alpha });
                 for_each_band(&mut rest[..range.len()], (layout, level), pool, |band| {
                     dispatch!(simd_level, |simd| shrink(
                         simd,
                         larger,
                         (layout, level, slice),
+                        seen.as_ref(),
                         band
                     ));
                 });
+                usage = next;
             }
         }
+    }
+
+    /// Changes one word of each texel in a level of the first face, given the texel's place.
+    pub fn edit_word(
+        &mut self,
+        (level, word): (usize, usize),
+        pool: &Pool,
+        edit: impl Fn(UVec2, u32) -> u32 + Sync,
+    ) {
+        let (size, texel_len) = (self.layout.level_size(level), self.layout.encodings.len());
+        let words = &mut self.words[self.layout.range(0, level)];
+        pool.for_each_chunk(words, self.layout.strip_len(level), |strip, words| {
+            for (y, row) in (0..).zip(words.chunks_exact_mut(STRIP_ROW * texel_len)) {
+                for (x, texel) in
+                    ((strip * STRIP_WIDTH) as u32..).zip(row.chunks_exact_mut(texel_len))
+                {
+                    // An apron gets the place of the texel that it repeats.
+                    let place = UVec2::new(x, y);
+                    texel[word] =
+                        edit(UVec2::select(place.cmplt(size), place, UVec2::ZERO), texel[word]);
+                }
+            }
+        });
     }
 }
 
@@ -264,6 +310,7 @@ fn shrink<S: Simd>(
     _: S,
     larger: &[u32],
     (layout, level, slice): (&Layout, usize, usize),
+    seen: Option<&SeenMeans>,
     mut band: Band,
 ) {
     let sampler = Sampler::LINEAR.wrap(Wrap::Edge, Wrap::Edge);
@@ -300,6 +347,9 @@ fn shrink<S: Simd>(
                     .encode(sums.word(word))
                     .store_front(bytemuck::cast_slice_mut(&mut row[group * LANES..]));
             }
+        }
+        if let Some(seen) = seen {
+            seen.amend((band.columns.clone(), y), &mut row);
         }
         band.write_row(y, &row);
     }

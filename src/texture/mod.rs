@@ -4,6 +4,7 @@
 
 mod array;
 mod coords;
+mod coverage;
 mod cube;
 mod encoding;
 mod filter;
@@ -12,13 +13,16 @@ mod mipmap;
 mod sampler;
 mod stack;
 mod taps;
+mod usage;
 mod volume;
 
 pub use array::TextureArray;
 pub use coords::Coords;
+pub(crate) use coverage::AlphaTest;
 pub(crate) use cube::face_coordinates;
 pub use cube::{CubeFace, CubeTexture};
 pub use flat::Texture;
 pub use sampler::{Compare, Filter, Sampler, Wrap};
 pub use stack::{Channels, StackBuilder, TextureStack};
+pub(crate) use usage::Usage;
 pub use volume::Texture3d;

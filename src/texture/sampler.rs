@@ -137,6 +137,20 @@ impl Sampler {
     pub const fn compare(self, compare: Compare) -> Self {
         Self { compare, ..self }
     }
+
+    pub(crate) const fn magnify(self, magnify: Filter) -> Self {
+        Self { magnify, ..self }
+    }
+
+    /// Reads the nearest mip level, if it reads any but the largest.
+    #[inline(always)]
+    pub(crate) fn in_one_level(self) -> Self {
+        self.mipmaps(self.mipmaps.map(|_| Filter::Nearest))
+    }
+
+    pub(crate) fn wraps(&self) -> [Wrap; 2] {
+        self.wrap
+    }
 }
 
 impl Default for Sampler {

@@ -8,7 +8,7 @@ use image::DynamicImage;
 use super::encoding::{Encoding, IN_ORDER, Sums, color_word_parts};
 use super::filter::LOOKUPS;
 use super::mipmap::{BAND_WIDTH, Mipmap};
-use super::{Coords, Sampler};
+use super::{AlphaTest, Coords, Sampler, Usage};
 use crate::math::{F32, Simd, Vec3};
 use crate::pool::Pool;
 use crate::simd::Stack;
@@ -82,6 +82,27 @@ impl<'a> StackBuilder<'a> {
     /// # Errors
     /// If there is no map, or its size is not allowed.
     pub fn build(&self, pool: &Pool) -> Result<TextureStack> {
+        self.build_atlas(None, pool)
+    }
+
+    /// Only the texels that `usage` names reach the mip levels. It is of the maps' size.
+    pub(crate) fn build_atlas(&self, usage: Option<Usage>, pool: &Pool) -> Result<TextureStack> {
+        let mut mipmap = self.largest_level(pool)?;
+        mipmap.shrink_seen(0, usage, None, pool);
+        Ok(TextureStack(mipmap))
+    }
+
+    /// As much of each mip level passes `test` as of the largest, and only what passes there gives
+    /// the other channels their values.
+    pub(crate) fn build_cut_out(&self, test: AlphaTest, pool: &Pool) -> Result<TextureStack> {
+        let mut mipmap = self.largest_level(pool)?;
+        let usage = test.usage(&mipmap, pool);
+        mipmap.shrink_seen(0, Some(usage), Some(test.channel), pool);
+        test.keep_coverage(&mut mipmap, pool);
+        Ok(TextureStack(mipmap))
+    }
+
+    fn largest_level(&self, pool: &Pool) -> Result<Mipmap> {
         let size = self.size().ok_or_else(|| Error::misuse("a texture stack needs a map"))?;
         let encodings = self.parts.iter().map(|part| match part {
             Part::Color(_) => Encoding::Color,
@@ -101,8 +122,7 @@ impl<'a> StackBuilder<'a> {
                 band.write_row(y, &row);
             }
         });
-        mipmap.shrink_levels(0, pool);
-        Ok(TextureStack(mipmap))
+        Ok(mipmap)
     }
 
     fn push(&mut self, image: &DynamicImage, part: Part<'a>) -> Option<usize> {

@@ -18,6 +18,7 @@
 //! # Ok::<(), rastile::Error>(())
 //! ```
 
+mod lamps;
 mod light;
 mod model;
 mod slots;
@@ -30,6 +31,7 @@ pub(crate) use model::Totals;
 use slots::Slots;
 
 pub use crate::load::mesh::{Mesh, Per};
+use crate::pool::Pool;
 use crate::scene::{Bounds, next_serial};
 use crate::{Error, Result};
 
@@ -246,6 +248,37 @@ impl World {
 
     pub(crate) fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// Around the visible objects with their models at rest, though not always tightly.
+    pub(crate) fn rest_bounds(&self) -> Bounds {
+        let objects = self.placed(0, usize::MAX).filter(|object| object.shown);
+        let boxes =
+            objects.map(|object| object.model.scene().bounds().transformed(object.to_world));
+        boxes.fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// A copy in which each visible object has the model that is made of its own and its world pose.
+    pub(crate) fn with_models(
+        &self,
+        pool: &Pool,
+        make: impl Fn(&Model, &DAffine3) -> Result<Model> + Sync,
+    ) -> Result<Self> {
+        let objects = Vec::from_iter(self.placed(0, usize::MAX).filter(|object| object.shown));
+        let models = pool.map(&objects, |object| make(object.model, object.to_world));
+        let mut copy = Self { revision: next_serial(), ..self.clone() };
+        for (object, model) in objects.iter().zip(models) {
+            *copy.model_mut(object.handle)? = model?;
+        }
+        Ok(copy)
+    }
+
+    /// Brings such a copy up to date with the edits that leave a revision as it is.
+    pub(crate) fn copy_ids_and_lights(&mut self, original: &Self) {
+        for (copy, (_, object)) in self.objects.values_mut().zip(original.objects.iter()) {
+            copy.id = object.id;
+        }
+        self.lights.copy_from(&original.lights);
     }
 
     /// Lends an empty world one model. For the same model it has the same revision each time, so

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, DVec4, Vec3};
 
-use super::Mesh;
+use super::{Mesh, lamps};
 use crate::pool::Pool;
 use crate::scene::{
-    AlphaMode, Bounds, Material, Moment, Overrides, Pose, Primitive, Scene, next_serial,
+    AlphaMode, Bounds, Map, Material, Moment, Overrides, Pose, Primitive, Scene, next_serial,
+    section,
 };
 use crate::shading::{PreparedMaterial, prepare_materials};
 use crate::{Error, Result, load};
@@ -27,6 +28,10 @@ pub struct Model {
     variant: Option<usize>,
     /// Replaces all of `materials`.
     material_override: Option<Arc<PreparedMaterial>>,
+    /// Of the faces that close a [cut](Self::cut). Its number comes after all of `materials`.
+    cap_material: Option<Arc<PreparedMaterial>>,
+    /// The factor that keeps its lights from burning it white, as it was loaded.
+    lamp_gain: f32,
     moment: Option<Moment>,
     overrides: Arc<Overrides>,
     pose: Arc<Pose>,
@@ -45,6 +50,9 @@ pub(crate) struct Totals {
     pub nodes: u32,
     pub has_glass: bool,
     pub has_blending: bool,
+    /// Whether any of it is other than plain and pale, and other than plain and dark.
+    pub shows_on_white: bool,
+    pub shows_on_black: bool,
 }
 
 impl std::ops::AddAssign for Totals {
@@ -53,6 +61,8 @@ impl std::ops::AddAssign for Totals {
         self.nodes = self.nodes.wrapping_add(other.nodes);
         self.has_glass |= other.has_glass;
         self.has_blending |= other.has_blending;
+        self.shows_on_white |= other.shows_on_white;
+        self.shows_on_black |= other.shows_on_black;
     }
 }
 
@@ -63,7 +73,12 @@ impl Model {
     /// If a texture is over [`MAX_SIZE`](crate::MAX_SIZE) on a side.
     pub fn new(scene: Scene, pool: &Pool) -> Result<Self> {
         let mut model = Self {
-            materials: prepare_materials(&Vec::from_iter(scene.materials()), pool)?.into(),
+            materials: prepare_materials(
+                &Vec::from_iter(scene.materials()),
+                &scene.primitives,
+                pool,
+            )?
+            .into(),
             pose: scene.pose_with(None, &Overrides::default(), pool)?.into(),
             sweeps: scene.animations.iter().map(|_| OnceLock::new()).collect(),
             scene: scene.into(),
@@ -71,12 +86,15 @@ impl Model {
             animated_materials: Arc::default(),
             variant: None,
             material_override: None,
+            cap_material: None,
+            lamp_gain: 1.0,
             moment: None,
             overrides: Arc::default(),
             totals: Totals::default(),
             revision: 0,
         };
         model.recount();
+        model.lamp_gain = lamps::gain(&model);
         Ok(model)
     }
 
@@ -113,7 +131,7 @@ impl Model {
             self.scene.animated_materials(moment).into_iter().unzip();
         if !(materials.is_empty() && self.animated_materials.is_empty()) {
             // The old ones are still held, so their textures are shared and not built again.
-            let prepared = prepare_materials(&materials, pool)?;
+            let prepared = prepare_materials(&materials, &[], pool)?;
             self.animated_materials = Arc::new(numbers.into_iter().zip(prepared).collect());
             self.recount();
         }
@@ -207,7 +225,8 @@ impl Model {
     /// # Errors
     /// If a texture is over [`MAX_SIZE`](crate::MAX_SIZE) on a side.
     pub fn set_material(&mut self, material: Option<&Material>, pool: &Pool) -> Result<()> {
-        let mut prepared = prepare_materials(material.map_or(&[], std::slice::from_ref), pool)?;
+        let mut prepared =
+            prepare_materials(material.map_or(&[], std::slice::from_ref), &[], pool)?;
         self.material_override = prepared.pop().map(Arc::new);
         self.recount();
         self.add_tangents_for_override(pool)
@@ -263,7 +282,13 @@ impl Model {
 
     fn recount(&mut self) {
         let materials = || self.scene.primitives.iter().map(|p| &self.material(p).factors);
+        let is_coloured = self.scene.primitives.iter().any(|p| !p.colors.is_empty())
+            || materials().any(|it| it.unlit || it.emissive != Vec3::ZERO || it.transmission > 0.0)
+            || materials().any(|it| it.texture(Map::BaseColor).is_some());
+        let colors = || materials().map(|material| material.base_color.truncate());
         self.totals = Totals {
+            shows_on_white: is_coloured || colors().any(|color| color.min_element() < 0.7),
+            shows_on_black: is_coloured || colors().any(|color| color.max_element() > 0.05),
             triangles: self.scene.triangle_count(),
             nodes: self.scene.object_names().count() as u32,
             has_glass: materials().any(|material| material.transmission > 0.0),
@@ -275,7 +300,27 @@ impl Model {
     pub(crate) fn material(&self, primitive: &Primitive) -> &PreparedMaterial {
         let number = primitive.material_in(self.variant);
         let own = || self.animated_materials.get(&number).unwrap_or(&self.materials[number]);
-        self.material_override.as_deref().unwrap_or_else(own)
+        let cap = self.cap_material.as_deref().filter(|_| number == self.materials.len());
+        cap.or(self.material_override.as_deref()).unwrap_or_else(own)
+    }
+
+    pub(crate) fn lamp_gain(&self) -> f32 {
+        self.lamp_gain
+    }
+
+    /// What is left where the equation of a plane is negative. It can be drawn, but not edited.
+    pub(crate) fn cut(
+        &self,
+        plane: DVec4,
+        cap: Option<&Arc<PreparedMaterial>>,
+        pool: &Pool,
+    ) -> Self {
+        if section::reach(plane, &self.loose_bounds())[1] <= 0.0 {
+            return self.clone();
+        }
+        let cap_number = cap.map(|_| self.materials.len());
+        let (scene, pose) = section::cut((&self.scene, &self.pose), plane, cap_number, pool);
+        Self { scene: scene.into(), pose: pose.into(), cap_material: cap.cloned(), ..self.clone() }
     }
 
     /// The pose, without the look at every vertex that [`Pose::bounds`] takes.

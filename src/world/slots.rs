@@ -66,6 +66,20 @@ impl<T> Slots<T> {
         self.within(0, usize::MAX).map(|(_, key, item)| (key, item))
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.items.iter_mut().flatten()
+    }
+
+    /// Like `clone_from`, with the memory that it has.
+    pub fn copy_from(&mut self, other: &Self)
+    where
+        T: Clone,
+    {
+        self.keys.clone_from(&other.keys);
+        self.items.clone_from(&other.items);
+        self.gaps = other.gaps;
+    }
+
     pub fn place(&self, key: u64) -> Option<usize> {
         self.keys.binary_search(&key).ok()
     }

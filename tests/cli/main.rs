@@ -10,5 +10,6 @@ mod manual;
 mod pictures;
 mod safety;
 mod scenes;
+mod snapshots;
 mod truth;
 mod views;

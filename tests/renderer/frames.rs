@@ -35,7 +35,7 @@ fn outdoors() -> Studio {
 
 /// The default look, and then more and more of the others.
 fn looks() -> Vec<Settings> {
-    let changes: [fn(&mut Settings); 5] = [
+    let changes: [fn(&mut Settings); 6] = [
         |_| {},
         |look| (look.shadows, look.floor, look.axes, look.light_markers) = [true; 4].into(),
         |look| {
@@ -52,6 +52,10 @@ fn looks() -> Vec<Settings> {
         },
         |look| (look.ambient_occlusion, look.antialiasing) = (true, Antialiasing::None),
         |look| (look.shading, look.background) = (Shading::Phong, Background::Transparent),
+        |look| {
+            (look.edges, look.clay, look.auto_exposure) = [true; 3].into();
+            look.set("clip", "z:0.1").unwrap();
+        },
     ];
     let apply = |look: &mut Settings, change: fn(&mut Settings)| {
         change(look);

@@ -95,3 +95,16 @@ fn glass_shows_the_glass_behind_it() {
     let expected = Vec3::new(0.25, 0.5, 1.0) * 0.96 * 0.96;
     assert_near(Studio::dark().draw(&model).middle(), expected, 5e-3);
 }
+
+#[test]
+fn blended_surfaces_that_cross_are_in_order_on_both_sides() {
+    let slanted = |slope: f32, color| {
+        Shape::panel(Vec3::ZERO, Vec3::X + Vec3::Z * slope, Vec3::Y).painted(color)
+    };
+    let cross = slanted(0.5, [1.0, 0.0, 0.0, 1.0]).join(slanted(-0.5, [0.0, 1.0, 0.0, 1.0]));
+    let studio = &mut Studio::new();
+    studio.settings.background = Background::Color([0; 3]);
+    let picture = studio.draw(&single(cross, blended(unlit([1.0; 3]), 0.5)));
+    assert_near(picture.at(0.1, 0.3, 0.0), [0.5, 0.25, 0.0], 1e-6);
+    assert_near(picture.at(-0.1, 0.3, 0.0), [0.25, 0.5, 0.0], 1e-6);
+}

@@ -1,6 +1,10 @@
 //! The renderer through its public API, on scenes that are built here.
 
 mod channels;
+mod coplanar;
+mod cuts;
+mod edges;
+mod exposure;
 mod frames;
 mod glass;
 mod gltf;
@@ -9,6 +13,7 @@ mod materials;
 mod occlusion;
 mod scenes;
 mod shadows;
+mod textures;
 mod views;
 
 use std::sync::Arc;

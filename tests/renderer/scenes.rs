@@ -56,6 +56,18 @@ impl Shape {
         walls.fold(Self::default(), Self::join)
     }
 
+    /// The same, facing outward.
+    pub fn cube(reach: f32) -> Self {
+        let mut cube = Self::room(reach);
+        cube.positions.iter_mut().for_each(|position| *position = -*position);
+        cube
+    }
+
+    pub fn moved(mut self, by: Vec3) -> Self {
+        self.positions.iter_mut().for_each(|position| *position += by);
+        self
+    }
+
     pub fn painted(self, color: [f32; 4]) -> Self {
         Self { colors: vec![color; self.positions.len()], ..self }
     }
@@ -102,13 +114,17 @@ impl Gltf {
     }
 
     /// Adds the next texture: one row of texels, unfiltered.
-    pub fn with_texture(mut self, texels: &[[u8; 4]]) -> Self {
+    pub fn with_texture(self, texels: &[[u8; 4]]) -> Self {
         let image = RgbaImage::from_raw(texels.len() as u32, 1, texels.concat()).unwrap();
+        self.with_image(&image, json!({"magFilter": 9728, "minFilter": 9728}))
+    }
+
+    pub fn with_image(mut self, image: &RgbaImage, sampler: Value) -> Self {
         let mut png = std::io::Cursor::new(Vec::new());
         image.write_to(&mut png, ImageFormat::Png).unwrap();
         let view = self.view(png.get_ref());
         let source = self.push("images", json!({"bufferView": view, "mimeType": "image/png"}));
-        let sampler = self.push("samplers", json!({"magFilter": 9728, "minFilter": 9728}));
+        let sampler = self.push("samplers", sampler);
         self.push("textures", json!({"source": source, "sampler": sampler}));
         self
     }

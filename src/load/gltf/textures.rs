@@ -60,6 +60,7 @@ impl<'a> Textures<'a> {
                 uv.offset.map(finite).into(),
             ),
             sampler: sampler.map(|(_, sampler)| read_sampler(sampler)).unwrap_or_default(),
+            has_stated_filter: sampler.is_some_and(|(_, it)| it.mag_filter.0.is_some()),
             ..TextureRef::new(image)
         }))
     }

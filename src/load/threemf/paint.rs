@@ -152,7 +152,9 @@ impl Palette {
         let is_nearest = tag.text("filter").is_some_and(|filter| filter == "nearest");
         let filter = if is_nearest { Filter::Nearest } else { Filter::Linear };
         let sampler = Sampler::TRILINEAR.filters(filter, filter).wrap(u, v);
-        let texture = TextureRef { sampler, ..TextureRef::new(self.images.len()) };
+        let has_stated_filter = tag.text("filter").is_some_and(|filter| filter != "auto");
+        let texture =
+            TextureRef { sampler, has_stated_filter, ..TextureRef::new(self.images.len()) };
         let path = tag.text("path").unwrap_or_default();
         self.images.push((part_name(&path), None));
         self.textures.insert(tag.required("id")?, self.materials.len());

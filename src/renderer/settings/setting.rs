@@ -107,6 +107,9 @@ pub enum SettingKind {
     Background,
     /// An amount of light: a number, a number and `:#rrggbb`, or linear `R,G,B`.
     Power,
+    /// `none`, or the side that is cut away and where: `x`, `-y` or `X,Y,Z`, and then a distance as
+    /// in `:0.5` or a share as in `:50%`.
+    Plane,
     /// An item in the form of the [placeholder](Setting::placeholder), such as a light. Setting it
     /// again adds another.
     List,
@@ -226,6 +229,9 @@ impl Settings {
 
     /// Whether every field is in its range.
     pub(crate) fn check(&self) -> Result<()> {
+        if !self.pixel_ratio.is_normal() || !(0.0..=64.0).contains(&self.pixel_ratio) {
+            return Err(Error::misuse("pixel_ratio: it must be above 0 and at most 64"));
+        }
         (Self::all().iter())
             .try_for_each(|setting| setting.syntax.check(self).map_err(|why| setting.refusal(&why)))
     }

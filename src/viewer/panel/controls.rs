@@ -68,7 +68,7 @@ fn control(ui: &mut Ui, setting: &Setting, value: &str) -> Option<String> {
         SettingKind::Color => row(ui, label, |ui| color(ui, value)),
         SettingKind::Background => background(ui, label, value),
         SettingKind::Power => row(ui, label, |ui| power(ui, value)),
-        SettingKind::Switch | SettingKind::List => None,
+        SettingKind::Switch | SettingKind::Plane | SettingKind::List => None,
     }
 }
 
