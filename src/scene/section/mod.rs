@@ -153,6 +153,7 @@ fn cut_instance(scene: &Scene, instance: &Instance, plane: DVec4) -> Primitive {
         uvs: std::array::from_fn(|set| {
             extended(instance.uvs(scene, set), &crossings, glam::Vec2::lerp)
         }),
+        more_uvs: extended(&whole.more_uvs, &crossings, mix),
         colors: extended(instance.colors(scene), &crossings, mix),
         material: whole.material,
         variant_materials: whole.variant_materials.clone(),
