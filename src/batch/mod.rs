@@ -34,7 +34,7 @@ mod sink;
 mod sky;
 mod source;
 mod subject;
-mod supersample;
+pub(crate) mod supersample;
 mod tables;
 mod template;
 mod views;
@@ -51,8 +51,6 @@ pub use selector::{Choice, Selector};
 pub use sky::Sky;
 pub use source::{Shard, Source};
 pub use subject::DefaultMaterial;
-#[cfg(feature = "viewer")]
-pub(crate) use subject::moment_in;
 #[cfg(feature = "cli")]
 pub(crate) use views::MAX_VIEWS;
 pub use views::{Placement, Playback, View, Views};

@@ -72,6 +72,6 @@ impl Subject {
 }
 
 /// The same time in another model's animation.
-pub(crate) fn moment_in(animation: Option<usize>, moment: Option<Moment>) -> Option<Moment> {
+pub(super) fn moment_in(animation: Option<usize>, moment: Option<Moment>) -> Option<Moment> {
     Some(Moment::new(animation?, moment?.seconds))
 }

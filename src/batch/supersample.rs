@@ -7,7 +7,7 @@ use crate::pool::Pool;
 use crate::target::{Format, Target};
 
 /// Fills `reduced` with the mean of each square of `factor` pixels a side, in the target's format.
-pub(super) fn reduce(target: &Target, factor: u32, reduced: &mut [u32], pool: &Pool) {
+pub(crate) fn reduce(target: &Target, factor: u32, reduced: &mut [u32], pool: &Pool) {
     let (width, factor) = ((target.width() / factor) as usize, factor as usize);
     let words = target.format().color_words();
     pool.for_each_chunk(reduced, width * words, |y, row| {

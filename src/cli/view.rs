@@ -22,6 +22,9 @@ pub(super) struct Arguments {
     /// A folder whose images and sub-folders are offered as skyboxes
     #[arg(long, value_name = "FOLDER")]
     skyboxes: Vec<PathBuf>,
+    /// Leave the picture at rest as it is in motion, with no supersampling or occlusion added
+    #[arg(long)]
+    no_refine: bool,
     /// Threads that render, the calling one included [default: the logical cores]
     #[arg(long, value_name = "N", value_parser = parse::threads)]
     threads: Option<usize>,
@@ -46,6 +49,7 @@ impl Arguments {
             background_file: self.look.background_file().map(Into::into),
             material: self.look.material(),
             together: self.together,
+            refines: !self.no_refine,
             threads: self.threads,
             simd: self.look.simd(),
             limits: self.load.limits(),

@@ -7,19 +7,22 @@ use std::time::{Duration, Instant};
 
 use super::canvas::Canvas;
 use super::command::{self, Origins};
-use super::library::{self, Subject};
 use super::look::Look;
 use super::navigation::Eye;
+use super::parts::Parts;
 use super::picker::{Arrival, Picker};
 use super::playback::Playback;
-use super::render::{Order, Posing, RenderService, Report, Request, Same};
+use super::render::{Frame, Order, Posing, RenderService, Report, Request, Same};
+use super::subject::{Posed, Subject};
+use super::tree::Tree;
 use super::watch::Alarm;
-use super::{Viewer, catalogue};
+use super::{Viewer, catalogue, library};
 use crate::batch::{Sky, Views};
-use crate::camera::Framing;
+use crate::camera::{Direction, Framing, Orbit};
 use crate::environment::Environment;
-use crate::pool::{Pool, Poster, Worker};
-use crate::renderer::Model;
+use crate::load::Up;
+use crate::pool::{Job, Pool, Poster, Worker};
+use crate::scene::Image;
 use crate::{Result, Target};
 
 const NOTICE_TIME: Duration = Duration::from_secs(5);
@@ -34,12 +37,12 @@ pub(super) struct Notice {
 pub(super) struct App {
     options: Viewer,
     pub pool: Arc<Pool>,
-    pub models: Picker<(), Subject>,
+    pub models: Picker<Vec<PathBuf>, Subject>,
     pub skies: Picker<Sky, Environment>,
     /// Lights the model if no sky could be loaded.
     plain_sky: Arc<Environment>,
-    /// The models that are shown together with the first.
-    companions: Vec<PathBuf>,
+    /// Reads a picture for the background.
+    pub background: Option<Job<(PathBuf, Image)>>,
     pub canvas: Canvas,
     /// The size of the model's picture in pixels.
     pub size: [u32; 2],
@@ -47,6 +50,9 @@ pub(super) struct App {
     pub eye: Option<Eye>,
     pub playback: Playback,
     pub variant: Option<usize>,
+    pub parts: Parts,
+    /// The ends of the distance that is being measured. There are at most two.
+    pub ruler: Vec<glam::DVec3>,
     pub notice: Option<Notice>,
     last_screenshot: usize,
     pub is_closing: bool,
@@ -60,20 +66,22 @@ impl App {
         let sky_changed = alarm("sky", |app| app.load_sky(app.skies.wanted()));
         let target = Target::new(options.size[0], options.size[1])?;
         let service = RenderService::new(options.simd, poster, target);
-        let mut entries = catalogue::models(&options.models)?;
-        // The last entry is the embedded model.
-        let end = if options.together { entries.len().max(2) - 1 } else { 1 };
         Ok(Self {
-            companions: entries.drain(1..end).filter_map(|entry| entry.path).collect(),
-            models: Picker::new(entries, model_changed),
+            models: Picker::new(
+                catalogue::models(&options.models, options.together)?,
+                model_changed,
+            ),
             skies: Picker::new(catalogue::skies(&options.sky, &options.sky_folders)?, sky_changed),
             plain_sky: Arc::new(Environment::uniform(glam::Vec3::splat(0.6), &pool)),
+            background: None,
             canvas: Canvas::new(Worker::start("render", || service)?),
             size: options.size,
-            look: Look::new(options.settings.clone()),
+            look: Look::new(&options),
             eye: None,
             playback: Playback::default(),
             variant: None,
+            parts: Parts::new(&Tree::default()),
+            ruler: Vec::new(),
             notice: None,
             last_screenshot: 0,
             is_closing: false,
@@ -88,10 +96,41 @@ impl App {
             // A camera, an animation or a variant belongs to one model.
             (options.views, options.variant) = (Views::default(), None);
         }
-        let entry = &self.models.entries()[index];
-        let companions = self.companions.iter().filter(|_| index == 0);
-        let paths = entry.path.iter().chain(companions).cloned().collect();
-        self.models.start(index, library::load_model(paths, &options, self.size, &self.pool));
+        let paths = self.models.entries()[index].source.clone();
+        self.models.start(index, library::load_models(paths, &options, self.size, &self.pool));
+    }
+
+    /// Shows models together, and keeps them in the picker.
+    pub fn open_models(&mut self, paths: Vec<PathBuf>) {
+        let index = self.models.offer(catalogue::scene_entry(paths));
+        self.load_model(index);
+    }
+
+    pub fn open_sky(&mut self, path: PathBuf) {
+        let index = self.skies.offer(catalogue::sky_entry(Sky::Path(path)));
+        self.load_sky(index);
+    }
+
+    pub fn up(&self) -> Option<Up> {
+        self.options.up
+    }
+
+    /// Loads the models again, so that they are just what `render --up` draws.
+    pub fn set_up(&mut self, up: Option<Up>) {
+        self.options.up = up;
+        self.load_model(self.models.wanted());
+    }
+
+    /// Loads the models again, if the material for those that have none has been edited.
+    pub fn apply_material(&mut self) {
+        if std::mem::replace(&mut self.options.material, self.look.material) != self.look.material {
+            self.load_model(self.models.wanted());
+        }
+    }
+
+    /// Puts a picture behind the models, once it has been read.
+    pub fn open_background(&mut self, path: PathBuf) {
+        self.background = Some(library::load_background(path, &self.options, &self.pool));
     }
 
     pub fn load_sky(&mut self, index: usize) {
@@ -102,17 +141,39 @@ impl App {
     /// Takes over what has finished loading. A model that was only reloaded keeps its view.
     pub fn poll_loads(&mut self) {
         self.skies.poll();
+        self.poll_background();
+        let before = self.subject().cloned();
         let arrival = self.models.poll();
         let (Some(arrival), Some(subject)) = (arrival, self.subject().cloned()) else { return };
-        if arrival == Arrival::Another {
+        let before = before.filter(|_| arrival == Arrival::Reloaded);
+        if before.is_none() {
             self.playback = Playback::paused_at(subject.view.moment);
             self.variant = subject.variant;
         }
-        let variants = subject.model.scene().variants().len();
-        self.variant = self.variant.filter(|&variant| variant < variants);
-        if arrival == Arrival::Another || self.eye.is_none_or(|e| e.camera(&subject.model).is_err())
-        {
+        if before.as_ref().is_none_or(|before| !before.tree.has_rows_of(&subject.tree)) {
+            self.parts = Parts::new(&subject.tree);
+        }
+        self.variant = self.variant.filter(|&variant| variant < subject.variants().len());
+        let has_eye = self.eye.is_some_and(|eye| eye.camera(&subject.opening).is_ok());
+        if !has_eye || before.is_none_or(|before| before.up != subject.up) {
+            self.ruler.clear();
             self.reset_camera();
+        }
+    }
+
+    fn poll_background(&mut self) {
+        let mut outcome = None;
+        self.background.take_if(|job| {
+            job.poll(|result| outcome = Some(result));
+            outcome.is_some()
+        });
+        match outcome {
+            Some(Ok((path, image))) => {
+                self.look.settings.background_image = Some(image);
+                self.look.background_file = Some(path);
+            }
+            Some(Err(error)) => self.tell(Err(error)),
+            None => {}
         }
     }
 
@@ -120,11 +181,42 @@ impl App {
         self.models.shown().map(|(_, subject)| subject)
     }
 
-    /// The model in the pose that was last drawn.
-    pub fn model(&self) -> Option<&Model> {
+    /// The last frame, unless it is of other models.
+    pub fn frame(&self) -> Option<&Frame> {
         let subject = self.subject()?;
-        let frame = self.canvas.frame().filter(|frame| Arc::ptr_eq(&frame.subject.0, subject));
-        Some(frame.map_or(&subject.model, |frame| &frame.model))
+        self.canvas.frame().filter(|frame| Arc::ptr_eq(&frame.request.posing.subject.0, subject))
+    }
+
+    /// The models in the pose that was last drawn.
+    pub fn posed(&self) -> Option<&Arc<Posed>> {
+        Some(self.frame().map_or(&self.subject()?.opening, |frame| &frame.posed))
+    }
+
+    /// The orbit that starts where the eye is.
+    pub fn orbit(&self) -> Option<Orbit> {
+        self.eye?.orbit(self.posed()?)
+    }
+
+    /// Changes the view. If it was a model's own camera, it is now a free one.
+    pub fn steer(&mut self, change: impl FnOnce(&mut Orbit)) {
+        if let Some(mut orbit) = self.orbit() {
+            change(&mut orbit);
+            self.eye = Some(Eye::Orbit(orbit));
+        }
+    }
+
+    /// Changes the selection, or what is hidden or listed.
+    pub fn edit_parts(&mut self, change: impl FnOnce(&mut Parts, &Tree)) {
+        if let Some((_, subject)) = self.models.shown() {
+            change(&mut self.parts, &subject.tree);
+        }
+    }
+
+    /// Does something to the selected part, if there is one.
+    pub fn edit_selected(&mut self, change: fn(&mut Parts, &Tree, usize)) {
+        if let Some(row) = self.parts.selected {
+            self.edit_parts(|parts, tree| change(parts, tree, row));
+        }
     }
 
     /// The picture that the state calls for, once there is something to draw.
@@ -135,12 +227,14 @@ impl App {
             None if self.skies.loading().is_some() => return None,
             None => &self.plain_sky,
         };
-        let (moment, variant) = (self.playback.moment(), self.variant);
+        let (moment, variant, hidden) =
+            (self.playback.moment(), self.variant, self.parts.hidden.clone());
         Some(Request {
-            posing: Posing { subject: Same(Arc::clone(subject)), moment, variant },
+            posing: Posing { subject: Same(Arc::clone(subject)), moment, variant, hidden },
             sky: Same(Arc::clone(sky)),
             eye: self.eye?,
-            settings: self.look.settings_for(subject.model.scene().bounds()),
+            settings: self.look.settings_for(subject.bounds()),
+            refines: self.look.refines,
             size: self.size,
             pool: Same(Arc::clone(&self.pool)),
             is_paused: self.pool.is_paused(),
@@ -150,6 +244,7 @@ impl App {
     pub fn receive(&mut self, report: Report) {
         match report {
             Report::Drawn(frame) => self.canvas.accept(frame),
+            Report::Refined(picture) => self.canvas.accept_refined(picture),
             Report::Fitted(subject, orbit) => {
                 if self.subject().is_some_and(|shown| Arc::ptr_eq(shown, &subject.0)) {
                     self.eye = Some(Eye::Orbit(orbit));
@@ -160,26 +255,24 @@ impl App {
     }
 
     pub fn reset_camera(&mut self) {
-        self.eye = self.subject().map(|subject| Eye::of(&subject.view, &subject.model));
+        self.eye = self.subject().map(|subject| Eye::of(&subject.view, &subject.opening));
     }
 
-    /// Fits the whole model into the picture, seen from the same side.
-    pub fn frame_model(&mut self) {
-        let Some(request) = self.request() else { return };
-        let Some(orbit) = self.model().and_then(|model| request.eye.orbit(model)) else { return };
+    /// Fits one row of the tree, or else everything, into the picture: from `side`, or the same one.
+    pub fn fit(&mut self, row: Option<usize>, side: Option<Direction>) {
+        let (Some(request), Some(orbit)) = (self.request(), self.orbit()) else { return };
+        let Views { margin, keep_outliers, .. } = self.options.views;
         let framing = Framing::new(self.size[0], self.size[1]).lens(orbit.lens);
-        let framing = framing
-            .margin(self.options.views.margin)
-            .keep_outliers(self.options.views.keep_outliers);
-        self.order(Order::Fit(request, framing.direction(orbit.direction)));
+        let framing = framing.margin(margin).keep_outliers(keep_outliers);
+        let framing = framing.direction(side.unwrap_or(orbit.direction));
+        self.order(Order::Fit(request, framing.into(), row));
     }
 
     /// Saves the picture in the current folder, under a name that is not taken.
     pub fn screenshot(&mut self) {
-        let (Some(request), Some((entry, _))) = (self.request(), self.models.shown()) else {
-            return;
-        };
-        let stem = entry.path.as_deref().and_then(Path::file_stem).unwrap_or("rastile".as_ref());
+        let Some(request) = self.request() else { return };
+        let first = request.posing.subject.0.paths.first().map(PathBuf::as_path);
+        let stem = first.and_then(Path::file_stem).unwrap_or("rastile".as_ref());
         let path = loop {
             self.last_screenshot += 1;
             let mut name = stem.to_owned();
@@ -202,11 +295,18 @@ impl App {
         let Some(request) = self.request() else { return };
         let origins = Origins {
             sky: self.skies.shown().map(|(entry, _)| &entry.source),
-            options: &self.options,
+            scene: self.options.scene.as_deref(),
+            material: self.options.material,
+            background: self.look.background_file.as_deref(),
         };
         let printed =
             writeln!(std::io::stdout(), "{}", command::render_command(&request, &origins));
-        self.tell(printed.map(|()| "The command is in the terminal".into()).map_err(Into::into));
+        let mut message = String::from("The command is in the terminal");
+        if self.parts.hides_any() {
+            log::warn!("no flag hides parts, so the command draws the hidden ones too");
+            message += ". No flag hides parts, so it draws the hidden ones too";
+        }
+        self.tell(printed.map(|()| message).map_err(Into::into));
     }
 
     /// Replaces the pool. Jobs finish on the old one, which the last of them drops.
@@ -226,7 +326,9 @@ impl App {
     pub fn try_to_close(&mut self) -> Result<bool> {
         self.models.give_up();
         self.skies.give_up();
+        self.background = None;
         self.pool.resume();
+        self.canvas.interrupt();
         self.canvas.worker.request_close()
     }
 
@@ -238,6 +340,7 @@ impl App {
     }
 
     fn order(&mut self, order: Order) {
+        self.canvas.interrupt();
         if let Err(error) = self.canvas.worker.post(order) {
             self.tell(Err(error));
         }

@@ -1,10 +1,8 @@
 //! The models and skies that the pickers offer.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use image::ImageFormat;
-
+use super::listing::{self, Kind};
 use crate::batch::{Sky, Source};
 use crate::{Error, Result};
 
@@ -16,45 +14,47 @@ pub(super) struct Entry<S> {
     pub source: S,
 }
 
-/// The models in `paths`, and then the embedded one.
-pub(super) fn models(paths: &[PathBuf]) -> Result<Vec<Entry<()>>> {
-    let mut entries = Vec::new();
+/// The models in `paths`, each alone or all together, and then the embedded one.
+pub(super) fn models(paths: &[PathBuf], together: bool) -> Result<Vec<Entry<Vec<PathBuf>>>> {
+    let mut files = Vec::new();
     for path in paths {
-        entries.extend(Source::find(path)?.iter().map(|found| on_disk(found.path(), ())));
+        files.extend(Source::find(path)?.iter().map(|found| found.path().to_owned()));
     }
-    entries.push(Entry { name: "Rocket".into(), path: None, source: () });
-    Ok(told_apart(entries))
+    let scenes = files.chunks(if together { files.len().max(1) } else { 1 });
+    Ok(told_apart(scenes.map(Vec::from).chain([Vec::new()]).map(scene_entry).collect()))
+}
+
+/// Models that are shown together. With no path, it is the embedded one.
+pub(super) fn scene_entry(paths: Vec<PathBuf>) -> Entry<Vec<PathBuf>> {
+    Entry { name: name_of(&paths), path: paths.last().cloned(), source: paths }
+}
+
+pub(super) fn name_of(models: &[PathBuf]) -> String {
+    match models {
+        [] => "Rocket".into(),
+        [one] => last_parts(one, 1),
+        [first, others @ ..] => format!("{} and {} more", last_parts(first, 1), others.len()),
+    }
 }
 
 /// `first`, the embedded skies, and what is in `folders`, each only once.
 pub(super) fn skies(first: &Sky, folders: &[PathBuf]) -> Result<Vec<Entry<Sky>>> {
     let mut others = vec![Sky::Studio, Sky::Outdoors];
     for folder in folders {
-        let found = skies_in(folder).map_err(|cause| Error::from(cause).in_file(folder))?;
-        others.extend(found.into_iter().map(Sky::Path));
+        let found =
+            listing::list(folder, Kind::Sky).map_err(|cause| Error::from(cause).in_file(folder))?;
+        others.extend(found.into_iter().map(|item| Sky::Path(item.path)));
     }
     others.retain(|sky| sky != first);
-    let entry = |source: Sky| match &source {
+    Ok(told_apart(std::iter::once(first.clone()).chain(others).map(sky_entry).collect()))
+}
+
+pub(super) fn sky_entry(source: Sky) -> Entry<Sky> {
+    match &source {
         Sky::Studio => Entry { name: "Studio".into(), path: None, source },
         Sky::Outdoors => Entry { name: "Outdoors".into(), path: None, source },
-        Sky::Path(path) => on_disk(path, source.clone()),
-    };
-    Ok(told_apart(std::iter::once(first.clone()).chain(others).map(entry).collect()))
-}
-
-fn skies_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
-    let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
-    let mut paths = paths.collect::<std::io::Result<Vec<_>>>()?;
-    paths.retain(|path| {
-        let is_image = ImageFormat::from_path(path).is_ok_and(|format| format.reading_enabled());
-        !last_parts(path, 1).starts_with('.') && (is_image || path.is_dir())
-    });
-    paths.sort();
-    Ok(paths)
-}
-
-fn on_disk<S>(path: &Path, source: S) -> Entry<S> {
-    Entry { name: last_parts(path, 1), path: Some(path.to_owned()), source }
+        Sky::Path(path) => Entry { name: last_parts(path, 1), path: Some(path.clone()), source },
+    }
 }
 
 fn last_parts(path: &Path, count: usize) -> String {
@@ -89,7 +89,11 @@ mod tests {
             crate::export::write(folder.path().join(file), b"").unwrap();
         }
         let folders = [folder.path().to_owned()];
-        assert_eq!(names(models(&folders)), ["a/scene.gltf", "b/scene.gltf", "cup.stl", "Rocket"]);
+        assert_eq!(
+            names(models(&folders, false)),
+            ["a/scene.gltf", "b/scene.gltf", "cup.stl", "Rocket"]
+        );
+        assert_eq!(names(models(&folders, true)), ["scene.gltf and 2 more", "Rocket"]);
         let offered = names(skies(&Sky::Outdoors, &folders));
         assert_eq!(offered, ["Outdoors", "Studio", "a", "b", "dusk.HDR"]);
     }

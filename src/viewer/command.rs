@@ -1,14 +1,14 @@
 //! Writes a view as the `rastile render` command that draws it, for a POSIX shell.
 
+use std::ffi::OsStr;
 use std::fmt::{Display, Write};
 use std::path::Path;
 
 use glam::DVec3;
 
-use super::Viewer;
 use super::navigation::Eye;
 use super::render::Request;
-use crate::batch::Sky;
+use crate::batch::{DefaultMaterial, Sky};
 use crate::camera::{Lens, Orbit};
 use crate::renderer::text::{degrees, hex, rounded};
 use crate::renderer::{SettingKind, Settings};
@@ -16,20 +16,22 @@ use crate::renderer::{SettingKind, Settings};
 /// Where the things in a request came from.
 pub(super) struct Origins<'a> {
     pub sky: Option<&'a Sky>,
-    pub options: &'a Viewer,
+    pub scene: Option<&'a str>,
+    pub material: DefaultMaterial,
+    pub background: Option<&'a Path>,
 }
 
 pub(super) fn render_command(request: &Request, origins: &Origins) -> String {
     let mut command = Command("rastile render".into());
-    let (paths, options) = (&request.posing.subject.0.paths, origins.options);
+    let (paths, material) = (&request.posing.subject.0.paths, origins.material);
     paths.iter().for_each(|path| command.word(quoted(path)));
     match paths.len() {
         0 => command.word("--embedded"),
         1 => {}
         _ => command.word("--together"),
     }
-    command.option("scene", options.scene.as_ref().filter(|_| !paths.is_empty()));
-    command.option("up", options.up.filter(|_| !paths.is_empty()).map(name));
+    command.option("scene", origins.scene.filter(|_| !paths.is_empty()).map(shell_word));
+    command.option("up", request.posing.subject.0.up.map(name));
     command.word("-o view.png");
     command.value("size", format!("{}x{}", request.size[0], request.size[1]));
     match origins.sky {
@@ -46,12 +48,13 @@ pub(super) fn render_command(request: &Request, origins: &Origins) -> String {
         command.value("time", rounded(moment.seconds, 4));
     }
     command.option("variant", request.posing.variant);
-    command.option("color", options.material.color.map(|color| format!("'{}'", hex(color))));
-    command.option("metallic", options.material.metallic);
-    command.option("roughness", options.material.roughness);
-    command.settings(&request.settings);
-    let photograph =
-        request.settings.background_image.as_ref().and(options.background_file.as_deref());
+    command.option("color", material.color.map(|color| format!("'{}'", hex(color))));
+    command.option("metallic", material.metallic);
+    command.option("roughness", material.roughness);
+    let (settings, supersample) = request.at_rest();
+    command.settings(&settings);
+    command.option("supersample", Some(supersample).filter(|&factor| factor > 1));
+    let photograph = request.settings.background_image.as_ref().and(origins.background);
     command.option("background", photograph.map(quoted));
     command.0
 }
@@ -115,11 +118,14 @@ fn name(variant: impl std::fmt::Debug) -> String {
 
 /// An absolute path works from any folder, and cannot be taken for a flag or an embedded sky.
 fn quoted(path: &Path) -> String {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    match path.to_str().filter(|text| !text.contains(char::is_control)) {
+    shell_word(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+}
+
+fn shell_word(word: impl AsRef<OsStr>) -> String {
+    match word.as_ref().to_str().filter(|text| !text.contains(char::is_control)) {
         // Quoting fails only for a NUL, which is a control character.
         Some(text) => shlex::try_quote(text).unwrap_or_default().into_owned(),
         // In these quotes the shell undoes the escapes, so the terminal sees no such byte.
-        None => format!("$'{}'", path.as_os_str().as_encoded_bytes().escape_ascii()),
+        None => format!("$'{}'", word.as_ref().as_encoded_bytes().escape_ascii()),
     }
 }

@@ -11,9 +11,6 @@ use super::panel::Panel;
 use super::screen::Picture;
 use crate::Result;
 
-/// minifb does not tell when the window has been uncovered, so the pixels are sent again.
-const RESEND: Duration = Duration::from_secs(1);
-
 /// The window's contents, made anew only as far as they change.
 pub(super) struct Display {
     context: egui::Context,
@@ -23,8 +20,8 @@ pub(super) struct Display {
     /// What `screen` shows: the panel's shapes, and the number of the model's frame.
     shapes: Vec<ClippedShape>,
     frame: u64,
-    /// When `screen` was sent to the window, unless it has changed since.
-    sent: Option<Instant>,
+    /// Whether the window has `screen` as it is now.
+    is_sent: bool,
     /// When the panel wants to be laid out again even without input.
     due: Option<Instant>,
 }
@@ -34,7 +31,7 @@ impl Display {
         let context = egui::Context::default();
         let (panel, painter) = (Panel::new(&context), Painter::new()?);
         let (screen, shapes) = Default::default();
-        Ok(Self { context, panel, painter, screen, shapes, frame: 0, sent: None, due: None })
+        Ok(Self { context, panel, painter, screen, shapes, frame: 0, is_sent: false, due: None })
     }
 
     pub fn is_due(&self) -> bool {
@@ -42,18 +39,18 @@ impl Display {
     }
 
     pub fn time_to_spare(&self) -> Duration {
-        match (self.sent, self.due) {
-            (None, _) => Duration::ZERO,
+        match (self.is_sent, self.due) {
+            (false, _) => Duration::ZERO,
             (_, Some(due)) => due.saturating_duration_since(Instant::now()),
             (_, None) => Duration::MAX,
         }
     }
 
-    pub fn picture_to_send(&mut self) -> Option<&Picture> {
-        if self.screen.pixels.is_empty() || self.sent.is_some_and(|sent| sent.elapsed() < RESEND) {
+    pub fn picture_to_send(&mut self, is_damaged: bool) -> Option<&Picture> {
+        if self.screen.pixels.is_empty() || (self.is_sent && !is_damaged) {
             return None;
         }
-        self.sent = Some(Instant::now());
+        self.is_sent = true;
         Some(&self.screen)
     }
 
@@ -61,11 +58,14 @@ impl Display {
         let start = Instant::now();
         app.poll_loads();
         let output = self.context.run(input, |context| self.panel.show(context, app));
-        if let Some(request) = app.request() {
-            app.canvas.show(request, self.panel.is_moving())?;
+        let was_refining = app.canvas.is_refining();
+        if let Some(request) = app.request().filter(|_| !app.is_closing) {
+            app.canvas.show(request, self.panel.activity(app), app.parts.selected.is_some())?;
         }
         // egui asks for "at once" while it animates, which means the next refresh.
         let delay = output.viewport_output.get(&ViewportId::ROOT).map(|root| root.repaint_delay);
+        let delay =
+            if was_refining == app.canvas.is_refining() { delay } else { Some(Duration::ZERO) };
         self.due = delay.and_then(|delay| start.checked_add(delay.max(Duration::from_millis(16))));
 
         let has_new_panel = output.shapes != self.shapes
@@ -78,11 +78,11 @@ impl Display {
             self.painter.update_textures(&output.textures_delta)?;
             self.painter.paint(&primitives, size, scale)?;
         }
-        if has_new_panel || self.frame != app.canvas.frames_received() {
+        if has_new_panel || self.frame != app.canvas.pictures_received() {
             let scene = app.canvas.frame().map(|frame| &frame.picture);
             let left = size[0].saturating_sub(app.size[0]) as usize;
             self.screen.compose(scene, left, self.painter.layer());
-            (self.frame, self.sent) = (app.canvas.frames_received(), None);
+            (self.frame, self.is_sent) = (app.canvas.pictures_received(), false);
         }
         Ok(())
     }

@@ -20,14 +20,15 @@ pub(super) fn run(options: Viewer) -> Result<()> {
     let mut app = App::new(options, queue.poster())?;
     let mut window = Window::open(size)?;
     let mut display = Display::new()?;
-    app.size[0] = size[0].saturating_sub(panel::WIDTH as u32).max(1);
+    app.size[0] = size[0].saturating_sub((panel::WIDTH * window.density()) as u32).max(1);
     app.load_model(0);
     app.load_sky(0);
 
     let (mut last_input, mut has_news) = (Instant::now(), true);
     loop {
-        let scale = display.panel.scale();
-        let input = window.exchange(display.picture_to_send(), scale)?;
+        let scale = window.density() * display.panel.zoom();
+        let picture = display.picture_to_send(window.take_damage());
+        let input = window.exchange(picture, scale)?;
         if !input.events.is_empty() || window.size() != display.screen.size {
             (last_input, has_news) = (Instant::now(), true);
         }
@@ -42,7 +43,8 @@ pub(super) fn run(options: Viewer) -> Result<()> {
             return Ok(());
         }
         let poll = if last_input.elapsed() < ACTIVE_TIME { ACTIVE_POLL } else { IDLE_POLL };
-        has_news = receive_reports(&mut app, display.time_to_spare().min(poll))?;
+        let spare = if window.has_backlog() { Duration::ZERO } else { display.time_to_spare() };
+        has_news = receive_reports(&mut app, spare.min(poll))?;
     }
 }
 

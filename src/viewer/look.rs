@@ -1,9 +1,12 @@
 //! What the panel's controls hold, and the renderer's settings that follow from it.
 
 use std::f32::consts::PI;
+use std::path::PathBuf;
 
 use glam::Vec3;
 
+use super::Viewer;
+use crate::batch::DefaultMaterial;
 use crate::camera::Direction;
 use crate::renderer::{Light, Settings};
 use crate::scene::Bounds;
@@ -39,16 +42,23 @@ pub(super) struct Look {
     /// Without the lamp.
     pub settings: Settings,
     pub lamp: Lamp,
+    /// For models that have none. It is ahead of what is shown while a slider is being dragged.
+    pub material: DefaultMaterial,
+    /// Where the settings' background image came from.
+    pub background_file: Option<PathBuf>,
+    /// Whether a picture at rest is drawn again, at the best quality.
+    pub refines: bool,
 }
 
 impl Look {
-    pub fn new(settings: Settings) -> Self {
+    pub fn new(options: &Viewer) -> Self {
         let lamp = Lamp {
             is_on: false,
             glow: Glow { color: [1.0, 0.8, 0.6], strength: 1.0 },
             direction: Direction::new((-30f64).to_radians(), 35f64.to_radians()),
         };
-        Self { settings, lamp }
+        let Viewer { settings, material, background_file, refines, .. } = options.clone();
+        Self { settings, lamp, material, background_file, refines }
     }
 
     /// The settings for a model that fills `bounds`.

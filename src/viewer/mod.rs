@@ -14,19 +14,26 @@ mod catalogue;
 mod command;
 mod display;
 mod event_loop;
+mod keyboard;
 mod library;
+mod listing;
 mod look;
 mod navigation;
 mod paint;
 mod panel;
+mod parts;
 mod picker;
+#[cfg_attr(all(unix, not(target_os = "macos")), path = "x11.rs")]
+#[cfg_attr(not(all(unix, not(target_os = "macos"))), path = "polled.rs")]
+mod platform;
 mod playback;
 mod render;
 mod screen;
+mod subject;
+mod surfaces;
+mod tree;
 mod watch;
 mod window;
-#[cfg(all(unix, not(target_os = "macos")))]
-mod x11;
 
 use std::path::PathBuf;
 
@@ -52,6 +59,7 @@ pub struct Viewer {
     /// Where the settings' background image came from.
     pub(crate) background_file: Option<PathBuf>,
     pub(crate) material: DefaultMaterial,
+    pub(crate) refines: bool,
     pub(crate) threads: Option<usize>,
     pub(crate) simd: Level,
     pub(crate) limits: Limits,
@@ -74,6 +82,7 @@ impl Viewer {
             settings: Settings::default(),
             background_file: None,
             material: DefaultMaterial::default(),
+            refines: true,
             threads: None,
             simd: Level::best(),
             limits: Limits::default(),
@@ -88,8 +97,7 @@ impl Viewer {
         Self { models: paths.into_iter().map(Into::into).collect(), ..self }
     }
 
-    /// Shows all the models as one scene, each in its own coordinates. The panel offers the
-    /// animations, cameras and variants of the first.
+    /// Shows all the models as one scene, each in its own coordinates.
     pub fn together(self, together: bool) -> Self {
         Self { together, ..self }
     }
@@ -114,6 +122,11 @@ impl Viewer {
         Self { settings, ..self }
     }
 
+    /// Sets whether a picture at rest gets supersampling and ambient occlusion, as by default it does.
+    pub fn refine(self, refines: bool) -> Self {
+        Self { refines, ..self }
+    }
+
     /// Sets how many threads draw at first. By default there is one for each logical core.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
@@ -125,8 +138,8 @@ impl Viewer {
     /// `XMODIFIERS` names an input method that does not answer, the variable is set to `@im=none`.
     ///
     /// # Errors
-    /// There is no display, a folder cannot be listed or holds no model, or the size or the number
-    /// of threads is out of range.
+    /// There is no display or, on macOS, this is another thread; a folder cannot be listed or holds
+    /// no model; or the size or the number of threads is out of range.
     pub fn run(self) -> Result<()> {
         event_loop::run(self)
     }

@@ -43,6 +43,17 @@ impl<S, T> Picker<S, T> {
         &self.entries
     }
 
+    /// Gives the index of an entry, which is added unless its source is there already.
+    pub fn offer(&mut self, entry: Entry<S>) -> usize
+    where
+        S: PartialEq,
+    {
+        self.entries.iter().position(|known| known.source == entry.source).unwrap_or_else(|| {
+            self.entries.push(entry);
+            self.entries.len() - 1
+        })
+    }
+
     /// The index of what was last chosen, whether it is shown, loading or has failed.
     pub fn wanted(&self) -> usize {
         self.wanted

@@ -5,18 +5,22 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::app::App;
-use super::library::Subject;
 use super::navigation::Eye;
 use super::screen::Picture;
-use crate::camera::{Framing, Orbit};
+use super::subject::{Posed, Subject};
+use super::surfaces::Surfaces;
+use crate::batch::supersample;
+use crate::camera::{Camera, Framing, Orbit};
 use crate::environment::Environment;
 use crate::pipeline::Stats;
-use crate::pool::{Job, Message, Pool, Port, Poster, Service};
-use crate::renderer::{Model, Renderer, Settings};
+use crate::pool::{Job, Message, Pool, Port, Poster, Progress, Service};
+use crate::renderer::{self, Antialiasing, Renderer, Settings, Shading};
 use crate::scene::Moment;
 use crate::simd::Level;
-use crate::world::World;
-use crate::{Result, Target, export, renderer};
+use crate::{ErrorKind, MAX_SIZE, Result, Target, export};
+
+/// How many times as wide and high a refined picture is drawn.
+const SUPERSAMPLE: u32 = 2;
 
 /// Equal only to its own clones.
 pub(super) struct Same<T>(pub Arc<T>);
@@ -33,12 +37,13 @@ impl<T> PartialEq for Same<T> {
     }
 }
 
-/// A model in one pose and variant.
+/// Models in one pose and variant, with some parts hidden.
 #[derive(Clone, PartialEq)]
 pub(super) struct Posing {
     pub subject: Same<Subject>,
     pub moment: Option<Moment>,
     pub variant: Option<usize>,
+    pub hidden: Same<Vec<bool>>,
 }
 
 /// Everything that a picture and its timing depend on. Nothing is drawn while it stays equal.
@@ -48,33 +53,90 @@ pub(super) struct Request {
     pub sky: Same<Environment>,
     pub eye: Eye,
     pub settings: Settings,
+    pub refines: bool,
     pub size: [u32; 2],
     pub pool: Same<Pool>,
     pub is_paused: bool,
 }
 
+impl Request {
+    /// The settings and the supersampling of the picture at rest.
+    pub fn at_rest(&self) -> (Settings, u32) {
+        let mut settings = self.settings.clone();
+        let shows_it =
+            matches!(settings.shading, Shading::Pbr | Shading::Phong | Shading::Occlusion);
+        settings.ambient_occlusion |= self.refines && shows_it;
+        // Whoever picks other anti-aliasing wants to see what it does.
+        let smooths = self.refines && settings.antialiasing == Antialiasing::Msaa4;
+        let fits = self.size.iter().all(|side| side * SUPERSAMPLE <= MAX_SIZE);
+        (settings, if smooths && fits { SUPERSAMPLE } else { 1 })
+    }
+
+    fn draw_at_rest(
+        &self,
+        posed: &Posed,
+        renderer: &mut Renderer,
+        progress: &Progress,
+    ) -> Result<Target> {
+        let ((mut settings, factor), [width, height]) = (self.at_rest(), self.size);
+        settings.pixel_ratio *= factor as f32;
+        let request = renderer::Request::new(&posed.world, &settings);
+        let request = request.sky(&self.sky.0).progress(progress);
+        let mut large = Target::new(width * factor, height * factor)?;
+        renderer.render_world(&request, &self.eye.camera(posed)?, &mut large)?;
+        if factor == 1 {
+            return Ok(large);
+        }
+        let mut reduced = Target::new(width, height)?;
+        supersample::reduce(&large, factor, &mut reduced.color, &self.pool.0);
+        Ok(reduced)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Quality {
+    /// With each side divided by the number. Surfaces are found only if a part is to be outlined.
+    Draft {
+        divisor: u32,
+        outlines: bool,
+    },
+    Full,
+    Refined,
+}
+
+/// A picture to draw.
+#[derive(Clone)]
+pub(super) struct Task {
+    pub request: Request,
+    pub quality: Quality,
+    pub progress: Progress,
+}
+
 pub(super) enum Order {
-    /// With each side divided by the number.
-    Draw(Request, u32),
+    Draw(Task),
     Screenshot(Request, PathBuf),
-    /// Finds the view that shows the whole model.
-    Fit(Request, Framing),
+    /// Finds the view that shows one row of the tree, or else everything.
+    Fit(Request, Box<Framing>, Option<usize>),
 }
 
 pub(super) enum Report {
-    Drawn(Frame),
+    Drawn(Box<Frame>),
+    /// A better picture for the last frame.
+    Refined(Picture),
     Fitted(Same<Subject>, Orbit),
     Failed(crate::Error),
 }
 
 pub(super) struct Frame {
+    pub request: Request,
+    pub quality: Quality,
     pub picture: Picture,
-    pub divisor: u32,
+    pub camera: Camera,
+    pub posed: Arc<Posed>,
+    pub surfaces: Option<Same<Surfaces>>,
+    /// Of posing and of the colour, before any refinement.
     pub time: Duration,
     pub stats: Stats,
-    /// What was drawn, and the model in that pose.
-    pub subject: Same<Subject>,
-    pub model: Model,
 }
 
 impl Message for Order {
@@ -90,16 +152,9 @@ pub(super) struct RenderService {
     poster: Poster<App>,
     target: Target,
     renderer: Option<(Same<Pool>, Renderer)>,
-    posed: Option<(Posing, Posed)>,
-    newest: Option<(Request, u32)>,
+    posed: Option<(Posing, Arc<Posed>)>,
+    newest: Option<Task>,
     screenshots: Vec<Job<()>>,
-}
-
-/// The first model, and a world of it and its companions.
-#[derive(Clone)]
-struct Posed {
-    model: Model,
-    world: Arc<World>,
 }
 
 impl RenderService {
@@ -109,75 +164,76 @@ impl RenderService {
     }
 
     /// Keeps the last pose, and with it the renderer's shadow maps, unless another is asked for.
-    fn pose(&mut self, Request { posing, pool, .. }: &Request) -> Result<Posed> {
+    fn pose(&mut self, Request { posing, pool, .. }: &Request) -> Result<Arc<Posed>> {
         if let Some((_, posed)) = self.posed.as_ref().filter(|(last, _)| last == posing) {
-            return Ok(posed.clone());
+            return Ok(Arc::clone(posed));
         }
-        let Subject { model, companions, view, variant, .. } = &*posing.subject.0;
-        // Once the panel changes them, each model takes the animation and variant of that number.
-        let pose = |model: &Model| -> Result<Model> {
-            let (scene, mut model) = (model.scene(), model.clone());
-            if posing.moment != view.moment {
-                let count = scene.animations().len();
-                model.set_time(posing.moment.filter(|moment| moment.animation < count), &pool.0)?;
-            }
-            if posing.variant != *variant {
-                model
-                    .set_variant(posing.variant.filter(|&index| index < scene.variants().len()))?;
-            }
-            Ok(model)
-        };
-        let (model, mut world) = (pose(model)?, World::new());
-        world.add(model.clone());
-        for companion in companions {
-            world.add(pose(companion)?);
-        }
-        let posed = Posed { model, world: world.into() };
-        self.posed = Some((posing.clone(), posed.clone()));
+        let Posing { subject, moment, variant, hidden } = posing;
+        let posed = Arc::new(subject.0.pose((*moment, *variant), &hidden.0, &pool.0)?);
+        self.posed = Some((posing.clone(), Arc::clone(&posed)));
         Ok(posed)
     }
 
-    fn fit(&mut self, request: &Request, framing: Framing) -> Result<Orbit> {
-        let Posed { world, .. } = self.pose(request)?;
-        let models =
-            world.objects().map(|object| world.model(object)).collect::<Result<Vec<_>>>()?;
-        Ok(framing.fit_scenes(models.iter().map(|model| (model.scene(), model.pose()))).0)
-    }
-
-    fn draw(&mut self, request: &Request, divisor: u32) -> Result<Frame> {
+    fn draw(&mut self, Task { request, quality, progress }: Task) -> Result<Report> {
         let start = Instant::now();
-        let Posed { model, world } = self.pose(request)?;
-        let [width, height] = request.size.map(|side| side.div_ceil(divisor));
-        self.target.resize(width, height)?;
-
+        let posed = self.pose(&request)?;
         self.renderer.take_if(|(pool, _)| *pool != request.pool);
         let (_, renderer) = self.renderer.get_or_insert_with(|| {
             (request.pool.clone(), Renderer::new(Arc::clone(&request.pool.0)).with_simd(self.simd))
         });
-        let camera = request.eye.camera(&model)?;
-        let drawn = renderer::Request::new(&world, &request.settings).sky(&request.sky.0);
-        renderer.render_world(&drawn, &camera, &mut self.target)?;
+        let (divisor, needs_surfaces) = match quality {
+            Quality::Draft { divisor, outlines } => (divisor, outlines),
+            Quality::Full => (1, true),
+            Quality::Refined => {
+                let refined = request.draw_at_rest(&posed, renderer, &progress)?;
+                return Ok(Report::Refined(Picture::of(&refined)));
+            }
+        };
+        let size = request.size.map(|side| side.div_ceil(divisor));
+        self.target.resize(size[0], size[1])?;
+        let camera = request.eye.camera(&posed)?;
+        let pixel_ratio = request.settings.pixel_ratio / divisor as f32;
+        let settings = Settings { pixel_ratio, ..request.settings.clone() };
+        let what = renderer::Request::new(&posed.world, &settings);
+        let what = what.sky(&request.sky.0).progress(&progress);
+        renderer.render_world(&what, &camera, &mut self.target)?;
         let (time, stats) = (start.elapsed(), renderer.stats().clone());
-        let (picture, subject) = (Picture::of(&self.target), request.posing.subject.clone());
-        Ok(Frame { picture, divisor, time, stats, subject, model })
+
+        let surfaces = needs_surfaces.then(|| Surfaces::find(renderer, &what, camera, size));
+        let surfaces = surfaces.transpose()?.map(|surfaces| Same(Arc::new(surfaces)));
+        let picture = Picture::of(&self.target);
+        let frame = Frame { request, quality, picture, camera, posed, surfaces, time, stats };
+        Ok(Report::Drawn(Box::new(frame)))
     }
 
-    /// Encoding and writing are a job, so that frames go on meanwhile.
-    fn screenshot(&mut self, request: &Request, path: PathBuf) -> Result<()> {
-        self.draw(request, 1)?;
-        let (image, poster) = (self.target.to_image(), self.poster.clone());
-        // The job keeps its pool alive, or replacing the pool would wait for the job.
-        let pool = Arc::clone(&request.pool.0);
+    /// It is drawn and written by a job, so that frames go on meanwhile.
+    fn screenshot(&mut self, request: Request, path: PathBuf) -> Result<()> {
+        let (posed, poster, simd) = (self.pose(&request)?, self.poster.clone(), self.simd);
         self.screenshots.retain(|job| !job.is_done());
-        self.screenshots.push(Job::start(&request.pool.0, move |_| {
+        // The request keeps its pool alive, or replacing the pool would wait for the job.
+        let pool = Arc::clone(&request.pool.0);
+        self.screenshots.push(Job::start(&pool, move |progress| {
+            let mut renderer = Renderer::new(Arc::clone(&request.pool.0)).with_simd(simd);
+            let picture = request.draw_at_rest(&posed, &mut renderer, progress);
+            let png = picture.and_then(|picture| {
+                export::encode(&picture.to_image(), export::Format::Png, export::DEFAULT_QUALITY)
+            });
             // The name was free when it was chosen, but the pool may have been paused since.
-            let png = export::encode(&image, export::Format::Png, export::DEFAULT_QUALITY);
-            let saved = png.and_then(|png| export::write_new(&path, &png)).map(|()| path);
-            poster.post(move |app| app.screenshot_ended(saved));
-            drop(pool);
+            let saved = png.and_then(|png| export::write_new(&path, &png));
+            poster.post(move |app| app.screenshot_ended(saved.map(|()| path)));
             Ok(())
         }));
         Ok(())
+    }
+
+    fn fit(&mut self, request: Request, framing: Framing, row: Option<usize>) -> Result<Report> {
+        let (posed, subject) = (self.pose(&request)?, request.posing.subject);
+        let part = row.map(|row| posed.vertices(&subject.0.tree, row));
+        let orbit = match part.filter(|vertices| vertices.clone().next().is_some()) {
+            Some(vertices) => framing.fit_points(vertices),
+            None => framing.fit_scenes(posed.models.iter().map(|m| (m.scene(), m.pose()))).0,
+        };
+        Ok(Report::Fitted(subject, orbit))
     }
 }
 
@@ -187,22 +243,21 @@ impl Service for RenderService {
 
     fn handle(&mut self, order: Order, window: &mut Port<Report>) {
         match order {
-            Order::Draw(request, divisor) => self.newest = Some((request, divisor)),
+            Order::Draw(task) => self.newest = Some(task),
             Order::Screenshot(request, path) => {
-                if let Err(error) = self.screenshot(&request, path) {
+                if let Err(error) = self.screenshot(request, path) {
                     report(window, Err(error));
                 }
             }
-            Order::Fit(request, framing) => {
-                let orbit = self.fit(&request, framing);
-                report(window, orbit.map(|orbit| Report::Fitted(request.posing.subject, orbit)));
-            }
+            Order::Fit(request, framing, row) => report(window, self.fit(request, *framing, row)),
         }
     }
 
     fn caught_up(&mut self, window: &mut Port<Report>) {
-        if let Some((request, divisor)) = self.newest.take() {
-            report(window, self.draw(&request, divisor).map(Report::Drawn));
+        match self.newest.take().map(|task| self.draw(task)) {
+            Some(Err(error)) if error.kind() == ErrorKind::Cancelled => {}
+            Some(outcome) => report(window, outcome),
+            None => {}
         }
     }
 

@@ -1,62 +1,71 @@
 //! The operating system's window: pixels go in, and egui's input events come out.
 
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::collections::VecDeque;
 use std::time::Instant;
 
-use egui::{
-    Event, Modifiers, PointerButton, Pos2, RawInput, Rect, ViewportId, ViewportInfo, pos2, vec2,
-};
-use minifb::{InputCallback, Key, MouseButton, MouseMode, ScaleMode, WindowOptions};
+use egui::{Event, Pos2, RawInput, Rect, ViewportId, ViewportInfo, pos2};
+use minifb::{ScaleMode, WindowOptions};
 
+use super::keyboard::Keyboard;
+use super::platform::Platform;
 use super::screen::Picture;
-#[cfg(all(unix, not(target_os = "macos")))]
-use super::x11::open_window;
 use crate::{Error, ErrorKind, MAX_SIZE, Result};
 
-/// What minifb reports for one notch of the wheel. On X11 it counts the press and the release.
-const WHEEL_NOTCH: f32 = if cfg!(windows) {
-    12.0
-} else if cfg!(target_os = "macos") {
-    1.0
-} else {
-    2.0
-};
-
-const BUTTONS: [(MouseButton, PointerButton); 3] = [
-    (MouseButton::Left, PointerButton::Primary),
-    (MouseButton::Right, PointerButton::Secondary),
-    (MouseButton::Middle, PointerButton::Middle),
-];
+/// A window this high is taken to be on a screen of twice the usual density.
+const DENSE_HEIGHT: f32 = 1800.0;
+/// The panel is not enlarged beyond what leaves the window this many points.
+const LEAST_POINTS: [f32; 2] = [800.0, 560.0];
 
 pub(super) struct Window {
     native: minifb::Window,
+    platform: Platform,
+    keyboard: Keyboard,
     /// Where the picture is made opaque, if the window takes the top byte of a pixel for alpha.
     opaque: Option<Vec<u32>>,
-    keys: Receiver<Event>,
+    /// Not yet given to egui. Places are in pixels.
+    events: VecDeque<Event>,
+    has_focus: bool,
     opened: Instant,
     title: String,
-    pointer: Option<Pos2>,
-    buttons_down: [bool; BUTTONS.len()],
 }
 
 impl Window {
     pub(super) fn open([width, height]: [u32; 2]) -> Result<Self> {
         let options =
             WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..Default::default() };
-        let opened = open_window(options, |options| {
+        let opened = Platform::open(options, |options| {
             minifb::Window::new("rastile", width as usize, height as usize, options)
                 .map_err(|cause| format!("no display to open a window on ({cause})"))
         });
-        let (mut native, has_alpha) = opened.map_err(|cause| {
+        let (mut native, platform) = opened.map_err(|cause| {
             let advice = "`rastile render MODEL -o picture.png` needs no display";
             Error::new(ErrorKind::Io, format!("{cause}; {advice}"))
         })?;
         // The main loop does its own waiting.
         native.set_target_fps(0);
-        let (sender, keys) = mpsc::channel();
-        native.set_input_callback(Box::new(Keyboard(sender)));
-        let (opaque, opened, title) = (has_alpha.then(Vec::new), Instant::now(), String::new());
-        Ok(Self { native, opaque, keys, opened, title, pointer: None, buttons_down: [false; _] })
+        let (keyboard, listener) = Keyboard::new();
+        native.set_input_callback(listener);
+        let (opaque, opened) = (platform.has_alpha().then(Vec::new), Instant::now());
+        let (events, has_focus, title) = Default::default();
+        Ok(Self { native, platform, keyboard, opaque, events, has_focus, opened, title })
+    }
+
+    /// How many pixels a point should have, in quarters.
+    pub(super) fn density(&self) -> f32 {
+        let [width, height] = self.size().map(|side| side as f32);
+        let wanted = self.platform.density().max((2.0 * height / DENSE_HEIGHT).floor());
+        let room = (width / LEAST_POINTS[0]).min(height / LEAST_POINTS[1]);
+        ((wanted.min(room) * 4.0).floor() / 4.0).max(1.0)
+    }
+
+    /// Whether input is left over for the next [`exchange`](Self::exchange).
+    pub(super) fn has_backlog(&self) -> bool {
+        !self.events.is_empty()
+    }
+
+    /// Whether the picture has to be sent again.
+    pub(super) fn take_damage(&mut self) -> bool {
+        self.platform.take_damage()
     }
 
     pub(super) fn is_open(&self) -> bool {
@@ -83,14 +92,8 @@ impl Window {
             Some(picture) => self.present(picture)?,
             None => self.native.update(),
         }
-        let modifiers = self.modifiers();
-        let mut events: Vec<Event> = self.keys.try_iter().collect();
-        for event in &mut events {
-            if let Event::Key { modifiers: held, .. } = event {
-                *held = modifiers;
-            }
-        }
-        self.read_mouse(modifiers, scale, &mut events);
+        self.read_input();
+        let (modifiers, events) = (self.keyboard.modifiers(), next_turn(&mut self.events, scale));
         let [width, height] = self.size().map(|side| side as f32 / scale);
         let viewport = ViewportInfo { native_pixels_per_point: Some(scale), ..Default::default() };
         Ok(RawInput {
@@ -114,76 +117,31 @@ impl Window {
         shown.map_err(|cause| Error::new(ErrorKind::Io, cause.to_string()))
     }
 
-    fn modifiers(&self) -> Modifiers {
-        let either = |left, right| self.native.is_key_down(left) || self.native.is_key_down(right);
-        let ctrl = either(Key::LeftCtrl, Key::RightCtrl);
-        let shift = either(Key::LeftShift, Key::RightShift);
-        Modifiers { shift, ctrl, command: ctrl, ..Modifiers::NONE }
-    }
-
-    fn read_mouse(&mut self, modifiers: Modifiers, scale: f32, events: &mut Vec<Event>) {
-        let is_dragging = self.buttons_down.contains(&true);
-        let mode = if is_dragging { MouseMode::Pass } else { MouseMode::Discard };
-        let pointer = self.native.get_mouse_pos(mode).map(|pixel| Pos2::from(pixel) / scale);
-        if pointer != self.pointer {
-            events.push(pointer.map_or(Event::PointerGone, Event::PointerMoved));
-            self.pointer = pointer;
+    fn read_input(&mut self) {
+        let mut add = |event| self.events.push_back(event);
+        self.platform.read_mouse(&self.native, self.keyboard.modifiers(), &mut add);
+        self.keyboard.read(&mut add);
+        // On macOS, minifb 0.29 gives the opposite.
+        let has_focus = self.native.is_active() != cfg!(target_os = "macos");
+        if std::mem::replace(&mut self.has_focus, has_focus) && !has_focus {
+            self.keyboard.release_all();
+            add(Event::WindowFocused(false));
         }
-        let Some(pos) = pointer else { return };
-        for ((native, button), was_down) in BUTTONS.into_iter().zip(&mut self.buttons_down) {
-            let pressed = self.native.get_mouse_down(native);
-            if std::mem::replace(was_down, pressed) != pressed {
-                events.push(Event::PointerButton { pos, button, pressed, modifiers });
-            }
-        }
-        if let Some((x, y)) = self.native.get_scroll_wheel() {
-            let (unit, delta) = (egui::MouseWheelUnit::Line, vec2(x, y) / WHEEL_NOTCH);
-            events.push(Event::MouseWheel { unit, delta, modifiers });
+        if self.events.iter().any(|event| matches!(event, Event::PointerButton { .. })) {
+            self.keyboard.release_command();
         }
     }
 }
 
-/// Only X11 needs care.
-#[cfg(not(all(unix, not(target_os = "macos"))))]
-fn open_window(
-    options: WindowOptions,
-    open: impl FnOnce(WindowOptions) -> Result<minifb::Window, String>,
-) -> Result<(minifb::Window, bool), String> {
-    Ok((open(options)?, false))
-}
-
-/// Hears every key, where polling would miss one that is pressed and released between two polls.
-struct Keyboard(Sender<Event>);
-
-impl Keyboard {
-    fn send(&self, event: Event) {
-        // The receiver goes only when the window does.
-        let _ = self.0.send(event);
-    }
-}
-
-impl InputCallback for Keyboard {
-    fn add_char(&mut self, code: u32) {
-        if let Some(typed) = char::from_u32(code).filter(|typed| !typed.is_control()) {
-            self.send(Event::Text(typed.into()));
+/// egui sees only where the pointer is at the end of a turn, so a button gets a turn of its own.
+/// A drag then counts in full even if all of it came during one slow turn.
+fn next_turn(events: &mut VecDeque<Event>, scale: f32) -> Vec<Event> {
+    let button = events.iter().position(|event| matches!(event, Event::PointerButton { .. }));
+    let mut turn = Vec::from_iter(events.drain(..button.map_or(events.len(), |at| at.max(1))));
+    for event in &mut turn {
+        if let Event::PointerMoved(pos) | Event::PointerButton { pos, .. } = event {
+            *pos = *pos / scale;
         }
     }
-
-    fn set_key_state(&mut self, key: Key, pressed: bool) {
-        let key = match key {
-            Key::Escape => egui::Key::Escape,
-            Key::Enter | Key::NumPadEnter => egui::Key::Enter,
-            Key::Backspace => egui::Key::Backspace,
-            Key::Delete => egui::Key::Delete,
-            Key::Home => egui::Key::Home,
-            Key::End => egui::Key::End,
-            Key::Left => egui::Key::ArrowLeft,
-            Key::Right => egui::Key::ArrowRight,
-            Key::Up => egui::Key::ArrowUp,
-            Key::Down => egui::Key::ArrowDown,
-            _ => return,
-        };
-        let modifiers = Modifiers::NONE;
-        self.send(Event::Key { key, physical_key: None, pressed, repeat: false, modifiers });
-    }
+    turn
 }

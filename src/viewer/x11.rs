@@ -1,27 +1,115 @@
-//! Keeps minifb off its X11 error path, which crashes.
+//! What minifb lacks on X11, from a connection of our own.
 //!
-//! When minifb gives up on a display that it has opened, it frees the screen's default graphics
-//! context, and closing the display frees that again. It gives up if pixels are not 32 bits wide, or
-//! if it gets no input context. So both are tried here first, on a connection of our own.
+//! - When minifb gives up on a display that it has opened, it frees the screen's default graphics
+//!   context, and closing the display frees that again. It gives up if pixels are not 32 bits wide,
+//!   or if it gets no input context. So both are tried here first.
+//! - It keeps only the last state of each button, which loses a tap on a touchpad or through a
+//!   remote desktop. So the mouse's events come here instead.
+//! - It knows nothing of the screen's density, and does not tell when the window is uncovered.
 
 #![allow(unsafe_code)]
 
-use std::ffi::{c_int, c_long, c_void};
+use std::ffi::{CStr, c_int, c_long, c_void};
 use std::mem::MaybeUninit;
 use std::ptr::{NonNull, null, null_mut};
 
-use minifb::WindowOptions;
+use egui::{Event, Modifiers, MouseWheelUnit, PointerButton, pos2, vec2};
+use minifb::{Window, WindowOptions};
+use raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use x11_dl::xlib::{self, Xlib};
 
-/// Opens a window, and says whether its pixels have alpha. The error says what is wrong.
-pub(super) fn open_window(
-    options: WindowOptions,
-    open: impl FnOnce(WindowOptions) -> Result<minifb::Window, String>,
-) -> Result<(minifb::Window, bool), String> {
-    // This stays open until minifb has connected, since a server resets when its last client leaves.
-    // With no Xlib or no server, minifb fails cleanly and names the cause.
-    let Some(server) = Connection::open() else { return Ok((open(options)?, false)) };
+pub(super) struct Platform {
+    server: Connection,
+    has_alpha: bool,
+    density: f32,
+    is_exposed: bool,
+}
 
+impl Platform {
+    /// The error says what is wrong.
+    pub fn open(
+        options: WindowOptions,
+        open: impl FnOnce(WindowOptions) -> Result<Window, String>,
+    ) -> Result<(Window, Self), String> {
+        // With no Xlib or no server, minifb fails cleanly and names the cause.
+        let Some(server) = Connection::open() else {
+            return open(options).and(Err("the display takes no second connection".into()));
+        };
+        let (window, has_alpha) = open_window(&server, options, open)?;
+        server.take_mouse(&window)?;
+        let density = server.dots_per_inch().map_or(1.0, |dots| dots / 96.0);
+        Ok((window, Self { server, has_alpha, density, is_exposed: false }))
+    }
+
+    /// Whether the window takes the top byte of a pixel for alpha.
+    pub fn has_alpha(&self) -> bool {
+        self.has_alpha
+    }
+
+    /// As the desktop has set it.
+    pub fn density(&self) -> f32 {
+        self.density
+    }
+
+    /// Gives `add` what the mouse has done, in pixels.
+    pub fn read_mouse(&mut self, _: &Window, _: Modifiers, mut add: impl FnMut(Event)) {
+        while let Some(event) = self.server.next_event() {
+            self.is_exposed |= event.get_type() == xlib::Expose;
+            mouse_event(event).into_iter().for_each(&mut add);
+        }
+    }
+
+    /// Whether the window may have lost pixels since this last said so.
+    pub fn take_damage(&mut self) -> bool {
+        std::mem::take(&mut self.is_exposed)
+    }
+}
+
+fn mouse_event(event: xlib::XEvent) -> Option<Event> {
+    const DRAGGING: u32 = xlib::Button1Mask | xlib::Button2Mask | xlib::Button3Mask;
+    let place = |x, y| pos2(x as f32, y as f32);
+    let pressed = match event.get_type() {
+        xlib::MotionNotify => {
+            let xlib::XMotionEvent { x, y, .. } = event.into();
+            return Some(Event::PointerMoved(place(x, y)));
+        }
+        xlib::EnterNotify | xlib::LeaveNotify => {
+            let xlib::XCrossingEvent { type_, x, y, state, mode, .. } = event.into();
+            let is_gone =
+                type_ == xlib::LeaveNotify && mode != xlib::NotifyGrab && state & DRAGGING == 0;
+            return Some(if is_gone {
+                Event::PointerGone
+            } else {
+                Event::PointerMoved(place(x, y))
+            });
+        }
+        xlib::ButtonPress => true,
+        xlib::ButtonRelease => false,
+        _ => return None,
+    };
+    let xlib::XButtonEvent { x, y, state, button, .. } = event.into();
+    let modifiers = Modifiers { shift: state & xlib::ShiftMask != 0, ..Modifiers::NONE };
+    let (pos, unit) = (place(x, y), MouseWheelUnit::Line);
+    let click = |button| Some(Event::PointerButton { pos, button, pressed, modifiers });
+    let notch = |x, y| pressed.then_some(Event::MouseWheel { unit, delta: vec2(x, y), modifiers });
+    match button {
+        1 => click(PointerButton::Primary),
+        2 => click(PointerButton::Middle),
+        3 => click(PointerButton::Secondary),
+        4 => notch(0.0, 1.0),
+        5 => notch(0.0, -1.0),
+        6 => notch(1.0, 0.0),
+        7 => notch(-1.0, 0.0),
+        _ => None,
+    }
+}
+
+/// Also says whether the window's pixels have alpha.
+fn open_window(
+    server: &Connection,
+    options: WindowOptions,
+    open: impl FnOnce(WindowOptions) -> Result<Window, String>,
+) -> Result<(Window, bool), String> {
     let depth = server.default_depth();
     // A shallow screen usually offers windows with alpha too, and converts their pixels itself.
     let has_alpha = server.bits_per_pixel(depth) != Some(32);
@@ -124,7 +212,56 @@ impl Connection {
         }
     }
 
-    fn restore_border(&self, window: &mut minifb::Window) {
+    fn dots_per_inch(&self) -> Option<f32> {
+        let (xlib, display) = (&self.xlib, self.display.as_ptr());
+        // SAFETY: the display is open and the names end in NUL. So does the text, which Xlib owns.
+        let text = unsafe {
+            let text = NonNull::new((xlib.XGetDefault)(display, c"Xft".as_ptr(), c"dpi".as_ptr()))?;
+            CStr::from_ptr(text.as_ptr())
+        };
+        text.to_str().ok()?.trim().parse().ok()
+    }
+
+    /// Only one connection may hear a window's buttons, so minifb's lets go of them first.
+    fn take_mouse(&self, window: &Window) -> Result<(), String> {
+        const LEFT: c_long = xlib::StructureNotifyMask
+            | xlib::KeyPressMask
+            | xlib::KeyReleaseMask
+            | xlib::FocusChangeMask;
+        const TAKEN: c_long = xlib::ButtonPressMask
+            | xlib::ButtonReleaseMask
+            | xlib::PointerMotionMask
+            | xlib::EnterWindowMask
+            | xlib::LeaveWindowMask
+            | xlib::ExposureMask;
+        let minifbs = match window.display_handle().map(|handle| handle.as_raw()) {
+            Ok(RawDisplayHandle::Xlib(handle)) => handle.display,
+            _ => None,
+        };
+        let minifbs = minifbs.ok_or("the window is not one of X11")?.as_ptr().cast();
+        for (display, mask) in [(minifbs, LEFT), (self.display.as_ptr(), TAKEN)] {
+            // SAFETY: both displays are open while `window` lives, and its handle is its id.
+            unsafe {
+                (self.xlib.XSelectInput)(display, window.get_window_handle() as xlib::Window, mask);
+                (self.xlib.XSync)(display, xlib::False);
+            }
+        }
+        Ok(())
+    }
+
+    fn next_event(&self) -> Option<xlib::XEvent> {
+        let (xlib, display, mut event) =
+            (&self.xlib, self.display.as_ptr(), xlib::XEvent { pad: [0; _] });
+        // SAFETY: the display is open. With an event pending, the second call does not wait.
+        unsafe {
+            ((xlib.XPending)(display) > 0).then(|| {
+                (xlib.XNextEvent)(display, &mut event);
+                event
+            })
+        }
+    }
+
+    fn restore_border(&self, window: &mut Window) {
         // Makes a round trip, so that the server has minifb's hint before it is asked to delete it.
         window.update();
         let (xlib, display) = (&self.xlib, self.display.as_ptr());

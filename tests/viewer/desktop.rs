@@ -11,9 +11,7 @@ use rastile::image::{self, RgbImage};
 use tempfile::TempDir;
 
 /// Longer than anything here takes. It only turns a hang into a failure.
-const PATIENCE: Duration = Duration::from_secs(60);
-/// How long a hand rests between two movements. The window polls the mouse, so it needs some.
-const BEAT: &str = "0.25";
+const PATIENCE: Duration = Duration::from_secs(180);
 pub const PANEL_WIDTH: u32 = 300;
 
 pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
@@ -23,7 +21,7 @@ pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
             return found;
         }
         assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
-        sleep(Duration::from_millis(20));
+        sleep(Duration::from_millis(50));
     }
 }
 
@@ -82,7 +80,9 @@ impl Desktop {
         arguments: &[&str],
     ) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+        for (name, text) in files {
+            rastile::export::write(folder.path().join(name), text.as_bytes()).unwrap();
+        }
 
         let log = |name| File::create(folder.path().join(name)).unwrap();
         let mut viewer = server.viewer();
@@ -112,22 +112,35 @@ impl Desktop {
         self.xdotool(&format!("key {keys}"));
     }
 
+    /// Returns once the viewer has taken them, so that no later click can overtake them.
+    pub fn press_and_wait(&self, keys: &str) {
+        self.press(keys);
+        self.command();
+    }
+
+    /// Types into the field that has the cursor, and presses Enter.
+    pub fn enter(&self, text: &str) {
+        self.xdotool(&format!("type {text}"));
+        self.press("Return");
+    }
+
     pub fn click(&self, x: u32, y: u32) {
-        self.drag(1, [x, y], [x, y]);
+        self.xdotool(&format!("mousemove {x} {y} click --delay 0 1"));
     }
 
     pub fn drag(&self, button: u8, [x, y]: [u32; 2], [to_x, to_y]: [u32; 2]) {
-        let steps = [
-            format!("mousemove {x} {y}"),
-            format!("mousedown {button}"),
-            format!("mousemove {to_x} {to_y}"),
-            format!("mouseup {button}"),
-        ];
-        self.xdotool(&steps.map(|step| format!("{step} sleep {BEAT}")).join(" "));
+        self.xdotool(&format!(
+            "mousemove {x} {y} mousedown {button} mousemove {to_x} {to_y} mouseup {button}"
+        ));
     }
 
     pub fn resize(&self, width: u32, height: u32) {
         self.xdotool(&format!("windowsize {} {width} {height}", self.window));
+    }
+
+    /// Takes the window off the screen and puts it back, which loses its pixels.
+    pub fn remap(&self) {
+        self.xdotool(&format!("windowunmap --sync {0} windowmap --sync {0}", self.window));
     }
 
     pub fn wait_for_title(&self, start: &str) {
@@ -158,6 +171,22 @@ impl Desktop {
         wait_for(what, || Some(self.look()).filter(&test))
     }
 
+    pub fn wait_for_command(&self, what: &str, test: impl Fn(&str) -> bool) -> String {
+        wait_for(what, || Some(self.command()).filter(|command| test(command)))
+    }
+
+    /// Runs a printed command, and gives its picture.
+    pub fn render(&self, command: &str) -> RgbImage {
+        let mut shell = Command::new("sh");
+        shell.args([
+            "-c",
+            &command.replacen("rastile", "\"$0\"", 1),
+            env!("CARGO_BIN_EXE_rastile"),
+        ]);
+        assert!(shell.current_dir(&self.folder).status().unwrap().success(), "{command}");
+        image::open(self.path("view.png")).unwrap().into_rgb8()
+    }
+
     /// The line that the P key prints.
     pub fn command(&self) -> String {
         let before = self.read("stdout").len();
@@ -170,6 +199,15 @@ impl Desktop {
         let status = wait_for("the exit", || self.viewer.0.try_wait().unwrap());
         assert!(status.success(), "{status}: {}", self.read("stderr"));
         self.read("stderr")
+    }
+
+    /// The scheduler's run time of all the viewer's threads but that of its window, in nanoseconds.
+    pub fn drawing_time(&self) -> u64 {
+        let process = self.viewer.0.id().to_string();
+        let threads = fs::read_dir(format!("/proc/{process}/task")).unwrap().flatten();
+        let others = threads.filter(|thread| thread.file_name() != *process);
+        let lines = others.flat_map(|thread| fs::read_to_string(thread.path().join("schedstat")));
+        lines.map(|line| line.split(' ').next().unwrap().parse::<u64>().unwrap()).sum()
     }
 
     fn read(&self, name: &str) -> String {

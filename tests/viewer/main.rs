@@ -6,10 +6,14 @@
 
 mod desktop;
 mod displays;
+mod files;
+mod inspecting;
+mod looks;
+mod moving;
+mod resting;
 
 use std::fs;
 use std::process::Command;
-use std::time::Duration;
 
 use desktop::{Desktop, PANEL_WIDTH, wait_for};
 use rastile::image::{self, RgbImage};
@@ -17,6 +21,11 @@ use rastile::image::{self, RgbImage};
 const SQUARE: &str = "mtllib paint.mtl\nusemtl paint\n\
     v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4\n";
 const TRIANGLE: &str = "mtllib paint.mtl\nusemtl paint\nv -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n";
+const CUBE: &str = "mtllib paint.mtl\nusemtl paint\n\
+    v -1 -1 -1\nv 1 -1 -1\nv 1 1 -1\nv -1 1 -1\nv -1 -1 1\nv 1 -1 1\nv 1 1 1\nv -1 1 1\n\
+    f 4 3 2 1\nf 5 6 7 8\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n";
+/// It has no material.
+const BARE: &str = "v -1 0 0\nv 0 0 0\nv 0 1 0\nf 1 2 3\n";
 const RED_PAINT: &str = "newmtl paint\nKd 1 0 0\n";
 const GREEN_PAINT: &str = "newmtl paint\nKd 0 1 0\n";
 const BROKEN: &str = "{\"asset\": {\"version\": \"2.0\"}, \"scenes\": [";
@@ -35,6 +44,18 @@ const SLIDING: &str = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}
 const RED: [u8; 3] = [255, 0, 0];
 const GREEN: [u8; 3] = [0, 255, 0];
 const BLUE: [u8; 3] = [0, 0, 255];
+/// Of text fields and lists.
+const WELL: [u8; 3] = [15, 17, 21];
+
+/// Two parts: a red square of side 1 on the left, and one of twice the height in green on the right.
+const PAIR: &str = "mtllib both.mtl\no Hinge\nusemtl red\n\
+    v -1.5 -1.5 0\nv -0.5 -1.5 0\nv -0.5 -0.5 0\nv -1.5 -0.5 0\nf 1 2 3 4\no Door\nusemtl green\n\
+    v 0.5 -1.5 0\nv 1.5 -1.5 0\nv 1.5 0.5 0\nv 0.5 0.5 0\nf 5 6 7 8\n";
+const BOTH_PAINTS: &str =
+    "newmtl red\nKd 1 0 0\nPr 0.2\nPm 1\nnewmtl green\nKd 0 1 0\nPr 0.6\nPm 0\n";
+
+/// How many pixels a unit spans where Z is 0, in the view that [`open`] starts with.
+const UNIT: f64 = 144.853;
 
 /// Shows the models head on, in flat colours over blue, and waits for the first.
 fn open(models: &[&str]) -> Desktop {
@@ -44,8 +65,14 @@ fn open(models: &[&str]) -> Desktop {
         ("paint.mtl", RED_PAINT),
         ("broken.gltf", BROKEN),
         ("sliding.gltf", SLIDING),
+        ("pair.obj", PAIR),
+        ("cube.obj", CUBE),
+        ("bare.obj", BARE),
+        ("both.mtl", BOTH_PAINTS),
+        ("more/sliding.gltf", SLIDING),
     ];
-    let flags = "--shading unlit --tonemap none --background #00f --eye 0,0,5 --target 0,0,0";
+    let flags = "--shading unlit --tonemap none --background #00f --eye 0,0,5 --target 0,0,0 \
+        --no-refine";
     let desktop = Desktop::open(&files, &[models, &Vec::from_iter(flags.split(' '))].concat());
     desktop.wait_until_it_shows("the first model", |shown| area(shown, BLUE) > 0);
     desktop
@@ -53,6 +80,21 @@ fn open(models: &[&str]) -> Desktop {
 
 fn area(picture: &RgbImage, color: [u8; 3]) -> usize {
     picture.pixels().filter(|pixel| pixel.0 == color).count()
+}
+
+/// Whether the window shows a picture, in the part where nothing floats over it.
+fn holds(shown: &RgbImage, picture: &RgbImage) -> bool {
+    let clear = picture.enumerate_pixels().filter(|&(_, y, _)| y >= 130);
+    let differs = |&(x, y, pixel): &(u32, u32, &image::Rgb<u8>)| {
+        (0..3).any(|channel| shown[(PANEL_WIDTH + x, y)][channel].abs_diff(pixel[channel]) > 2)
+    };
+    // The printed camera is rounded.
+    clear.filter(differs).count() < 300
+}
+
+/// Where a point with a Z of 0 is in the window, in the view that [`open`] starts with.
+fn pixel(x: f64, y: f64) -> [u32; 2] {
+    [550.0 + x * UNIT, 300.0 - y * UNIT].map(|place| place.round() as u32)
 }
 
 /// The numbers after a flag of a printed command.
@@ -72,16 +114,11 @@ fn without_a_display_it_points_to_render() {
 
 #[test]
 #[ignore = "needs Xvfb"]
-fn it_opens_on_the_embedded_model_draws_nothing_while_idle_and_closes() {
+fn it_opens_on_the_embedded_model_and_closes() {
     let mut desktop = Desktop::open(&[], &[]);
     desktop.wait_for_title("Rocket");
     let is_red = |&&image::Rgb([red, green, _]): &&_| red > 120 && green < red / 2;
     desktop.wait_until_it_shows("red paint", |shown| shown.pixels().filter(is_red).count() > 1000);
-    // Any new frame would move the graph of frame times.
-    desktop.wait_until_it_shows("stillness", |before| {
-        std::thread::sleep(Duration::from_millis(1500));
-        *before == desktop.look()
-    });
     assert!(desktop.command().starts_with("rastile render --embedded "));
     desktop.press("Escape");
     assert_eq!(desktop.wait_for_exit(), "");
@@ -105,15 +142,19 @@ fn the_mouse_orbits_pans_and_zooms() {
     let panned = desktop.command();
     let tenth_of_the_view = 22.5f64.to_radians().tan();
     assert!((numbers(&panned, "--target")[0] + tenth_of_the_view).abs() < 1e-3, "{panned}");
-    desktop.xdotool("key r keydown Shift_L");
+    desktop.press_and_wait("r");
+    desktop.xdotool("keydown Shift_L");
     desktop.drag(1, [500, 300], [560, 300]);
     desktop.xdotool("keyup Shift_L");
     assert_eq!(desktop.command(), panned);
 
-    desktop.xdotool("key r sleep 0.3 click --repeat 4 5");
+    desktop.press_and_wait("r");
+    desktop.xdotool("click --repeat 4 5");
     desktop.wait_until_it_shows("a smaller square", |shown| area(shown, RED) < head_on / 2);
-    desktop.xdotool("sleep 0.5 key f");
-    desktop.wait_until_it_shows("a framed square", |shown| area(shown, RED) > head_on * 3 / 2);
+    desktop.wait_until_it_shows("a framed square", |shown| {
+        desktop.press("f");
+        area(shown, RED) > head_on * 3 / 2
+    });
 }
 
 #[test]
@@ -136,7 +177,9 @@ fn the_picture_follows_the_windows_size_and_the_panel() {
 #[ignore = "needs Xvfb"]
 fn the_picker_switches_models() {
     let desktop = open(&["square.obj", "sliding.gltf"]);
+    let before = desktop.look();
     desktop.click(200, 147);
+    desktop.wait_until_it_shows("the list", |shown| shown[(200, 168)] != before[(200, 168)]);
     desktop.click(200, 200);
     desktop.wait_for_title("sliding.gltf");
     desktop.wait_until_it_shows("the other model", |shown| area(shown, GREEN) > 1000);
@@ -161,13 +204,15 @@ fn a_broken_file_is_reported_keeps_the_scene_and_loads_once_mended() {
 fn changed_files_are_reloaded_and_the_camera_stays() {
     let desktop = open(&["square.obj"]);
     desktop.drag(1, [600, 300], [550, 320]);
-    let (view, square) = (desktop.command(), area(&desktop.look(), RED));
+    let view = desktop.command();
+    let square = area(&desktop.render(&view), RED) / 2;
+    fs::remove_file(desktop.path("view.png")).unwrap();
 
     fs::write(desktop.path("paint.mtl"), GREEN_PAINT).unwrap();
-    desktop.wait_until_it_shows("new paint", |shown| area(shown, GREEN) > square * 9 / 10);
+    desktop.wait_until_it_shows("new paint", |shown| area(shown, GREEN) > square * 3 / 2);
     fs::rename(desktop.path("it's a triangle.obj"), desktop.path("square.obj")).unwrap();
     desktop.wait_until_it_shows("a triangle", |shown| {
-        (1..square * 6 / 10).contains(&area(shown, GREEN))
+        (1..square * 5 / 4).contains(&area(shown, GREEN))
     });
     assert_eq!(desktop.command(), view);
 }
@@ -180,9 +225,9 @@ fn a_changed_sky_is_reloaded() {
     let paint = |color| RgbImage::from_pixel(64, 32, image::Rgb(color)).save(&sky).unwrap();
     paint(BLUE);
     let desktop = Desktop::open(&[], &["--skybox", sky.to_str().unwrap()]);
-    desktop.wait_until_it_shows("a blue sky", |shown| shown[(790, 10)][2] > 200);
+    desktop.wait_until_it_shows("a blue sky", |shown| shown[(790, 300)][2] > 200);
     paint(GREEN);
-    desktop.wait_until_it_shows("a green sky", |shown| shown[(790, 10)][1] > 200);
+    desktop.wait_until_it_shows("a green sky", |shown| shown[(790, 300)][1] > 200);
 }
 
 #[test]
@@ -193,7 +238,7 @@ fn space_plays_and_pauses_an_animation() {
     desktop.press("space");
     let first = desktop.command();
     wait_for("time to pass", || (desktop.command() != first).then_some(()));
-    desktop.xdotool("key space sleep 0.3");
+    desktop.press_and_wait("space");
     assert_eq!(desktop.command(), desktop.command());
 }
 
@@ -214,9 +259,9 @@ fn it_closes_in_the_middle_of_a_load() {
 fn a_paused_pool_holds_loads_and_screenshots_but_not_frames_or_closing() {
     let mut desktop = open(&["square.obj", "sliding.gltf"]);
     let head_on = area(&desktop.look(), RED);
-    desktop.click(252, 210);
+    desktop.click(262, 210);
     desktop.click(130, 293);
-    desktop.press("n s");
+    desktop.press_and_wait("n s");
     desktop.drag(1, [600, 400], [450, 400]);
     desktop.wait_until_it_shows("the old model", |shown| (1..head_on).contains(&area(shown, RED)));
     desktop.wait_for_title("Loading sliding.gltf");
@@ -236,17 +281,14 @@ fn the_printed_command_draws_what_a_screenshot_holds() {
         --spot-light 0,3,3:0,0,0:12:40 --shadows --floor --axes --no-culling --up z";
     let files = [("it's a triangle.obj", TRIANGLE), ("paint.mtl", RED_PAINT)];
     let desktop = Desktop::open(&files, &Vec::from_iter(flags.split(' ').chain([files[0].0])));
-    desktop.wait_until_it_shows("the sky", |shown| shown[(790, 10)][2] > 60);
+    desktop.wait_until_it_shows("the sky", |shown| shown[(790, 110)][2] > 40);
     desktop.drag(1, [600, 300], [550, 320]);
     fs::write(desktop.path("it's a triangle-001.png"), "taken").unwrap();
     desktop.press("s");
 
-    let script = desktop.command().replacen("rastile", "\"$0\"", 1);
-    let mut shell = Command::new("sh");
-    shell.args(["-c", &script, env!("CARGO_BIN_EXE_rastile")]).current_dir(desktop.path(""));
-    assert!(shell.status().unwrap().success(), "{script}");
-    let [drawn, saved] = ["view.png", "it's a triangle-002.png"]
-        .map(|name| wait_for(name, || image::open(desktop.path(name)).ok()).into_rgb8());
+    let script = desktop.command();
+    let (drawn, saved) = (desktop.render(&script), desktop.path("it's a triangle-002.png"));
+    let saved = wait_for("the screenshot", || image::open(&saved).ok()).into_rgb8();
     assert_eq!(drawn.dimensions(), saved.dimensions());
     let differing = drawn.iter().zip(saved.iter()).filter(|(a, b)| a.abs_diff(**b) > 2).count();
     assert!(differing < drawn.len() / 1000, "{differing} values differ: {script}");

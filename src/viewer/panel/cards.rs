@@ -14,7 +14,7 @@ const LOAD_POLL: Duration = Duration::from_millis(40);
 pub(super) fn show(context: &Context, viewport: Rect, app: &mut App) {
     app.notice.take_if(|notice| notice.until <= Instant::now());
     let area = Area::new("cards".into()).pivot(Align2::CENTER_TOP).fade_in(false);
-    area.fixed_pos(viewport.center_top() + vec2(0.0, 16.0)).show(context, |ui| {
+    area.fixed_pos(viewport.center_top() + vec2(0.0, 12.0)).show(context, |ui| {
         ui.set_width((viewport.width() - 32.0).clamp(200.0, 460.0));
         let is_paused = app.pool.is_paused();
         if load_card(ui, &mut app.models, is_paused) {
@@ -33,7 +33,7 @@ pub(super) fn show(context: &Context, viewport: Rect, app: &mut App) {
         }
     });
     // After the cards, one of which may have started a load.
-    if app.models.loading().or(app.skies.loading()).is_some() {
+    if app.models.loading().or(app.skies.loading()).is_some() || app.background.is_some() {
         context.request_repaint_after(LOAD_POLL);
     }
 }
@@ -73,7 +73,7 @@ fn card<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) {
 }
 
 /// A title, with buttons from the right.
-fn titled(ui: &mut Ui, title: RichText, buttons: impl FnOnce(&mut Ui)) {
+pub(super) fn titled(ui: &mut Ui, title: RichText, buttons: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             buttons(ui);

@@ -1,28 +1,78 @@
 //! A control for each of the renderer's settings, chosen by its kind. A control is given the
 //! setting's text, and returns a new one when it is edited.
 
-use egui::Ui;
+use egui::{DragValue, Ui};
 
 use super::theme::ROW_HEIGHT;
 use super::widgets::{self, Scale, row, segments, slider};
 use crate::renderer::{Setting, SettingGroup, SettingKind, Settings, text};
 use crate::viewer::look::Glow;
 
+/// Settings that are listed only while the first has been changed, since they have no effect before.
+const DETAILS: [(&str, &[&str]); 6] = [
+    ("ao", &["ao-strength"]),
+    ("edges", &["edge-width", "edge-color", "crease-angle"]),
+    ("clip", &["no-caps", "cap-color"]),
+    ("floor", &["floor-height"]),
+    ("shadow-catcher", &["floor-height", "light-angle", "light-radius"]),
+    ("shadows", &["light-angle", "light-radius"]),
+];
+
 pub(super) fn group(ui: &mut Ui, settings: &mut Settings, group: SettingGroup) {
-    let shown =
-        |setting: &&Setting| setting.group() == group && setting.kind() != SettingKind::List;
+    let shown = |setting: &&Setting| setting.group() == group && matters(setting, settings);
     let members = Vec::from_iter(Settings::all().iter().filter(shown));
     let is_switch = |setting: &Setting| setting.kind() == SettingKind::Switch;
     for run in members.chunk_by(|one, next| is_switch(one) && is_switch(next)) {
         if is_switch(run[0]) {
             switches(ui, settings, run);
-        } else if run[0].kind() == SettingKind::Background && settings.background_image.is_some() {
-            if row(ui, run[0].label(), |ui| ui.button("Remove the image").clicked()) {
-                settings.background_image = None;
-            }
-        } else if let Some(edited) = control(ui, run[0], &value(run[0], settings)) {
-            set(run[0], &edited, settings);
+        } else if run[0].kind() != SettingKind::Background || settings.background_image.is_none() {
+            edit(run[0], settings, |value| control(ui, run[0], value));
         }
+    }
+}
+
+fn matters(setting: &Setting, settings: &Settings) -> bool {
+    let is_changed = |flag| {
+        named(flag).is_some_and(|head| head.values(settings) != head.values(&Settings::default()))
+    };
+    let mut heads =
+        DETAILS.iter().filter(|(_, details)| details.contains(&setting.flag())).peekable();
+    heads.peek().is_none() || heads.any(|(head, _)| is_changed(head))
+}
+
+fn named(flag: &str) -> Option<&'static Setting> {
+    Settings::all().iter().find(|setting| setting.flag() == flag)
+}
+
+/// The control of one setting, as in its group.
+pub(super) fn one(ui: &mut Ui, settings: &mut Settings, flag: &str) {
+    if let Some(setting) = named(flag) {
+        edit(setting, settings, |value| control(ui, setting, value));
+    }
+}
+
+/// The setting of the shading, with its words and their labels.
+fn shadings() -> Option<(&'static Setting, Vec<(&'static str, &'static str)>)> {
+    let setting = named("shading")?;
+    let SettingKind::Choice { words, labels } = setting.kind() else { return None };
+    Some((setting, words.into_iter().zip(labels).collect()))
+}
+
+pub(super) fn shading(ui: &mut Ui, settings: &mut Settings) {
+    if let Some((setting, options)) = shadings() {
+        edit(setting, settings, |value| choice(ui, value, &options));
+    }
+}
+
+pub(super) fn next_shading(settings: &mut Settings) {
+    let Some((setting, options)) = shadings() else { return };
+    let words = Vec::from_iter(options.iter().map(|&(word, _)| word));
+    set(setting, widgets::after(&words, &value(setting, settings)), settings);
+}
+
+fn edit(setting: &Setting, settings: &mut Settings, control: impl FnOnce(&str) -> Option<String>) {
+    if let Some(edited) = control(&value(setting, settings)) {
+        set(setting, &edited, settings);
     }
 }
 
@@ -38,14 +88,16 @@ fn set(setting: &Setting, text: &str, settings: &mut Settings) {
 /// A box is ticked when its feature is on, also where the flag turns it off.
 fn switches(ui: &mut Ui, settings: &mut Settings, switches: &[&Setting]) {
     let is_negative = |setting: &Setting| setting.flag().starts_with("no-");
-    let is_on = |setting| (value(setting, settings) == "true") != is_negative(setting);
-    let before = Vec::from_iter(switches.iter().map(|setting| (is_on(setting), setting.label())));
-    let mut after = before.clone();
-    widgets::switches(ui, &mut after);
-    for ((setting, (was_on, _)), (is_on, _)) in switches.iter().zip(before).zip(after) {
-        if is_on != was_on {
-            set(setting, &(is_on != is_negative(setting)).to_string(), settings);
-        }
+    for pair in switches.chunks(2) {
+        ui.columns(2, |columns| {
+            for (ui, setting) in columns.iter_mut().zip(pair) {
+                edit(setting, settings, |value| {
+                    let mut is_on = (value == "true") != is_negative(setting);
+                    let is_clicked = ui.checkbox(&mut is_on, setting.label()).changed();
+                    is_clicked.then(|| (is_on != is_negative(setting)).to_string())
+                });
+            }
+        });
     }
 }
 
@@ -68,8 +120,46 @@ fn control(ui: &mut Ui, setting: &Setting, value: &str) -> Option<String> {
         SettingKind::Color => row(ui, label, |ui| color(ui, value)),
         SettingKind::Background => background(ui, label, value),
         SettingKind::Power => row(ui, label, |ui| power(ui, value)),
-        SettingKind::Switch | SettingKind::Plane | SettingKind::List => None,
+        SettingKind::Plane => plane(ui, label, value),
+        SettingKind::Switch | SettingKind::List => None,
     }
+}
+
+/// The axis of a cut, and below it which way it faces and where it is.
+fn plane(ui: &mut Ui, label: &str, value: &str) -> Option<String> {
+    let (side, place) = value.split_once(':').unwrap_or((value, ""));
+    let axes = [("none", "None"), ("x", "X"), ("y", "Y"), ("z", "Z")];
+    let chosen = row(ui, label, |ui| choice(ui, side.trim_start_matches('-'), &axes));
+    if place.is_empty() {
+        return chosen;
+    }
+    let edited = row(ui, "", |ui| {
+        let flipped = ui.button("Flip").clicked().then(|| flipped(side, place)).flatten();
+        let moved = match place.strip_suffix('%') {
+            Some(share) => {
+                let scale = Scale { suffix: "%", ..Scale::linear(0.0..=100.0, 1) };
+                number(ui, share, &[], scale).map(|share| share + "%")
+            }
+            None => {
+                let mut distance = text::number(place).ok()?;
+                let speed = distance.abs().max(0.1) / 100.0;
+                let is_moved = ui.add(DragValue::new(&mut distance).speed(speed)).changed();
+                is_moved.then(|| distance.to_string())
+            }
+        };
+        flipped.or(moved.map(|place| format!("{side}:{place}")))
+    });
+    edited.or(chosen)
+}
+
+/// The same plane, cutting away its other side.
+fn flipped(side: &str, place: &str) -> Option<String> {
+    let negated = |part: &str| part.strip_prefix('-').map_or(format!("-{part}"), String::from);
+    let side = Vec::from_iter(side.split(',').map(negated)).join(",");
+    Some(match place.strip_suffix('%') {
+        Some(share) => format!("{side}:{}%", 100.0 - text::number(share).ok()?),
+        None => format!("{side}:{}", negated(place)),
+    })
 }
 
 /// While a word stands for the number, the slider rests in its middle.
@@ -87,9 +177,15 @@ fn number(ui: &mut Ui, value: &str, words: &[&str], scale: Scale) -> Option<Stri
 }
 
 fn choice(ui: &mut Ui, value: &str, options: &[(&str, &str)]) -> Option<String> {
+    const MOST_SEGMENTS: usize = 4;
+    if options.len() > MOST_SEGMENTS {
+        let current = options.iter().position(|&(word, _)| word == value).unwrap_or(usize::MAX);
+        let labels = Vec::from_iter(options.iter().map(|&(_, label)| label));
+        return widgets::list(ui, ui.available_width(), current, &labels)
+            .map(|index| options[index].0.into());
+    }
     let mut chosen = value;
-    segments(ui, &mut chosen, options);
-    (chosen != value).then(|| chosen.into())
+    segments(ui, &mut chosen, options).then(|| chosen.into())
 }
 
 fn color(ui: &mut Ui, value: &str) -> Option<String> {

@@ -7,6 +7,7 @@ use egui::{Align, Align2, Button, FontId, Layout, Rect, RichText, Sense, Ui, pos
 use super::{theme, widgets};
 use crate::viewer::app::App;
 use crate::viewer::canvas::HISTORY;
+use crate::viewer::listing::Kind;
 use crate::viewer::picker::Picker;
 
 /// Slower frames than this miss 60 a second.
@@ -30,12 +31,11 @@ pub(super) fn timing(ui: &mut Ui, app: &App) {
 
     let time = widgets::milliseconds(frame.time);
     painter.text(inner.left_top(), Align2::LEFT_TOP, time, FontId::proportional(22.0), theme::TEXT);
-    let models = frame.subject.0.companions.iter().chain([&frame.model]);
-    let triangles = widgets::count(models.map(|model| model.scene().triangle_count()).sum());
+    let triangles = widgets::count(frame.request.posing.subject.0.triangles);
     let [width, height] = frame.picture.size;
-    for (line, text) in
-        [(0.0, format!("{triangles} triangles")), (15.0, format!("{width} × {height}"))]
-    {
+    let size =
+        format!("{}{width} × {height}", if app.canvas.is_refining() { "refining " } else { "" });
+    for (line, text) in [(0.0, format!("{triangles} triangles")), (15.0, size)] {
         let corner = inner.right_top() + vec2(0.0, line);
         painter.text(corner, Align2::RIGHT_TOP, text, FontId::proportional(12.0), theme::DIM);
     }
@@ -61,19 +61,25 @@ pub(super) fn timing(ui: &mut Ui, app: &App) {
     }
 }
 
-pub(super) fn pickers(ui: &mut Ui, app: &mut App) {
+/// Gives what the user wants to browse for.
+pub(super) fn pickers(ui: &mut Ui, app: &mut App) -> Option<Kind> {
     ui.add_space(2.0);
-    if let Some(index) = picker(ui, "Model", &app.models) {
-        app.load_model(index);
-    }
-    if let Some(index) = picker(ui, "Skybox", &app.skies) {
-        app.load_sky(index);
-    }
+    let (model, browses_models) = picker(ui, "Model", &app.models);
+    let (sky, browses_skies) = picker(ui, "Skybox", &app.skies);
+    model.into_iter().for_each(|index| app.load_model(index));
+    sky.into_iter().for_each(|index| app.load_sky(index));
+    browses_models.then_some(Kind::Model).or(browses_skies.then_some(Kind::Sky))
 }
 
-fn picker<S, T>(ui: &mut Ui, label: &str, picker: &Picker<S, T>) -> Option<usize> {
+/// Gives the entry that was clicked, and whether the button beside the list was.
+fn picker<S, T>(ui: &mut Ui, label: &str, picker: &Picker<S, T>) -> (Option<usize>, bool) {
+    const BUTTON: f32 = 52.0;
     let names: Vec<&str> = picker.entries().iter().map(|entry| entry.name.as_str()).collect();
-    widgets::row(ui, label, |ui| widgets::list(ui, ui.available_width(), picker.wanted(), &names))
+    widgets::row(ui, label, |ui| {
+        let width = ui.available_width() - BUTTON - ui.spacing().item_spacing.x;
+        let clicked = widgets::list(ui, width, picker.wanted(), &names);
+        (clicked, ui.add_sized([BUTTON, theme::ROW_HEIGHT], Button::new("Open")).clicked())
+    })
 }
 
 pub(super) fn actions(ui: &mut Ui, app: &mut App) {

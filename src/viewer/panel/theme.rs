@@ -12,6 +12,8 @@ pub(super) const DIM: Color32 = Color32::from_rgb(152, 159, 175);
 pub(super) const ACCENT: Color32 = Color32::from_rgb(96, 165, 250);
 pub(super) const SELECTED: Color32 = Color32::from_rgb(44, 100, 184);
 pub(super) const WARNING: Color32 = Color32::from_rgb(245, 190, 90);
+/// For what is drawn over the models.
+pub(super) const MARK: Color32 = Color32::from_rgb(255, 160, 40);
 pub(super) const ERROR: Color32 = Color32::from_rgb(255, 128, 118);
 
 pub(super) const ROW_HEIGHT: f32 = 22.0;
@@ -25,7 +27,11 @@ pub(super) fn card() -> Frame {
 
 pub(super) fn apply(context: &Context) {
     context.set_theme(Theme::Dark);
-    context.options_mut(|options| options.zoom_with_keyboard = false);
+    context.options_mut(|options| {
+        options.zoom_with_keyboard = false;
+        // A slow turn of the window between the press and the release must not undo a click.
+        options.input_options.max_click_duration = f64::INFINITY;
+    });
     context.style_mut(|style| {
         for text in [TextStyle::Body, TextStyle::Button] {
             style.text_styles.insert(text, FontId::proportional(14.0));

@@ -10,7 +10,7 @@ use crate::viewer::playback::Playback;
 
 pub(super) fn show(context: &Context, viewport: Rect, app: &mut App) {
     let Some(subject) = app.subject().cloned() else { return };
-    let animations = subject.model.scene().animations();
+    let animations = subject.animations();
     if animations.is_empty() {
         return;
     }

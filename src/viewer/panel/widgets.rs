@@ -10,13 +10,16 @@ use egui::{
 
 use super::theme::{self, ROW_HEIGHT};
 
-const LABEL_WIDTH: f32 = 78.0;
+const LABEL_WIDTH: f32 = 82.0;
 const VALUE_WIDTH: f32 = 52.0;
 
 pub(super) fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(5.0);
-    let text = RichText::new(text.to_uppercase()).size(11.0).extra_letter_spacing(1.0);
-    ui.label(text.color(theme::ACCENT));
+    ui.label(title(text));
+}
+
+pub(super) fn title(text: &str) -> RichText {
+    RichText::new(text.to_uppercase()).size(11.0).extra_letter_spacing(1.0).color(theme::ACCENT)
 }
 
 pub(super) fn note(ui: &mut Ui, text: impl Into<String>) {
@@ -91,17 +94,26 @@ pub(super) fn share(ui: &Ui, count: usize) -> f32 {
     ((ui.available_width() + gap) / count as f32 - gap).floor().max(1.0)
 }
 
-/// Buttons side by side, of which one is chosen.
-pub(super) fn segments<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, options: &[(T, &str)]) {
+/// Buttons side by side, of which one is chosen. Says whether another was clicked.
+pub(super) fn segments<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    value: &mut T,
+    options: &[(T, &str)],
+) -> bool {
+    let before = *value;
     ui.spacing_mut().item_spacing.x = 2.0;
     ui.spacing_mut().button_padding.x = 0.0;
-    let size = [share(ui, options.len()), ROW_HEIGHT];
-    for &(option, label) in options {
-        let button = Button::new(RichText::new(label).size(12.5)).selected(*value == option);
-        if ui.add_sized(size, button).clicked() {
+    let font = egui::FontId::proportional(12.5);
+    for (index, &(option, label)) in options.iter().enumerate() {
+        // A long label takes its room from those that follow.
+        let text = ui.painter().layout_no_wrap(label.into(), font.clone(), theme::TEXT);
+        let width = share(ui, options.len() - index).max(text.size().x.ceil() + 4.0);
+        let button = Button::new(RichText::new(label).font(font.clone()));
+        if ui.add_sized([width, ROW_HEIGHT], button.selected(*value == option)).clicked() {
             *value = option;
         }
     }
+    *value != before
 }
 
 pub(super) fn tab_bar<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, tabs: &[(T, &str)]) {
@@ -115,23 +127,12 @@ pub(super) fn tab_bar<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, tabs: &[(
             }
             let is_chosen = *value == tab;
             let color = if is_chosen || response.hovered() { theme::TEXT } else { theme::DIM };
-            let font = TextStyle::Button.resolve(ui.style());
+            let font = egui::FontId::proportional(13.0);
             ui.painter().text(rect.center(), Align2::CENTER_CENTER, label, font, color);
             let line = if is_chosen { theme::ACCENT } else { theme::CONTROL };
             ui.painter().hline(rect.x_range(), rect.bottom(), Stroke::new(2.0, line));
         }
     });
-}
-
-/// Check boxes in two columns.
-pub(super) fn switches(ui: &mut Ui, switches: &mut [(bool, &str)]) {
-    for pair in switches.chunks_mut(2) {
-        ui.columns(2, |columns| {
-            for (ui, (value, label)) in columns.iter_mut().zip(pair) {
-                ui.checkbox(value, *label);
-            }
-        });
-    }
 }
 
 /// A drop-down list of `names`. Gives the index of the one that is clicked.
@@ -168,6 +169,24 @@ pub(super) fn optional_list<'a>(
     let clicked = list(ui, width, value.map_or(0, |index| index + 1), &names);
     *value = clicked.map_or(*value, |index| index.checked_sub(1));
     clicked.is_some()
+}
+
+/// Whether Enter has just been pressed in a text field.
+pub(super) fn is_entered(field: &Response) -> bool {
+    field.lost_focus() && field.ctx.input(|input| input.key_pressed(egui::Key::Enter))
+}
+
+/// The option that follows `current`, in a circle.
+pub(super) fn after<T: Copy + PartialEq>(options: &[T], current: T) -> T {
+    let place = options.iter().position(|&option| option == current);
+    options[place.map_or(0, |place| (place + 1) % options.len())]
+}
+
+/// With four digits in the longest.
+pub(super) fn lengths(lengths: &[f64]) -> String {
+    let longest = lengths.iter().copied().fold(0.0, f64::max);
+    let decimals = (3.0 - longest.log10().floor()).clamp(0.0, 9.0) as usize;
+    Vec::from_iter(lengths.iter().map(|length| format!("{length:.decimals$}"))).join(" × ")
 }
 
 pub(super) fn milliseconds(time: Duration) -> String {
