@@ -16,6 +16,8 @@ use crate::simd::outlined;
 const NORMAL_OFFSET: f32 = 0.5;
 /// How many patches the lobe of a mirror spans, which keeps single ones from showing.
 const MIRROR_PATCHES: f32 = 12.0;
+/// The maps together outgrow the caches, so texels are asked for this many lookups before their use.
+const LOOKUPS_AHEAD: usize = 8;
 /// From -1 to 1, a probe at `u` across the floor lies at `u / (1 - FLOOR_WARP * |u|)`, so that
 /// they are densest under the objects.
 pub const FLOOR_WARP: f32 = 0.66;
@@ -95,8 +97,16 @@ impl PatchMaps {
                 sums.push((SkyView::splat(1e-20), SkyView::splat(0.0), F32::splat(0.0)));
             }
             let sharpness = self.patches.len() as f32 / (2.0 * MIRROR_PATCHES);
-            for (patch, map) in self.patches.iter().zip(&self.maps) {
+            let lead = LOOKUPS_AHEAD.div_ceil(points.len().max(1));
+            for (number, (patch, map)) in self.patches.iter().zip(&self.maps).enumerate() {
+                let ahead = self.patches.get(number + lead).zip(self.maps.get(number + lead));
                 for (at, (whole, hidden, blur)) in points.iter().zip(&mut sums) {
+                    let position = at.normal.mul_add(self.texel * NORMAL_OFFSET, at.position);
+                    if let Some((patch, map)) = ahead
+                        && at.normal.dot(patch.toward).gt(0.0).any()
+                    {
+                        map.prefetch(position);
+                    }
                     let cosine = at.normal.dot(patch.toward).max(0.0);
                     if !cosine.gt(0.0).any() {
                         continue;
@@ -109,7 +119,6 @@ impl PatchMaps {
                         open: F32::splat(patch.solid_angle),
                     };
                     *whole = light.mul_add(cosine, *whole);
-                    let position = at.normal.mul_add(self.texel * NORMAL_OFFSET, at.position);
                     if let Some(Vec2 { x: share, y: distance }) =
                         map.blockers(position, at.normal, cosine)
                     {

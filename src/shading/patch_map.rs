@@ -42,8 +42,15 @@ impl PatchMap {
         self.depth_step = 1.0 / up.length();
     }
 
-    /// How much of the patch is hidden, and by something how far away; `None` if no lane is in the
-    /// map. The four nearest texels are tested against a surface's plane, so it never hides itself.
+    /// Asks for the memory that [`blockers`](Self::blockers) will read.
+    #[inline(always)]
+    pub(super) fn prefetch<S: Simd>(&self, position: Vec3<S>) {
+        let place = self.stage_to_texel.apply(position).xy().max(0.0).min(self.last);
+        (place.y.to_i32() * self.width + place.x.to_i32()).prefetch(&self.words, [[0, 1]]);
+    }
+
+    /// How much of the patch is hidden, and by something how far away; `None` if all lanes see it.
+    /// The four nearest texels are tested against a surface's plane, so it never hides itself.
     #[inline(always)]
     pub(super) fn blockers<S: Simd>(
         &self,
@@ -66,6 +73,9 @@ impl PatchMap {
         let (c, d) = (left.shr_unsigned(16), right.shr_unsigned(16));
         let upper = fails(depth, a).mix(fails(depth + slope.x, b), part.x);
         let lower = fails(depth + slope.y, c).mix(fails(depth + slope.y + slope.x, d), part.x);
+        if !(upper + lower).gt(0.0).any() {
+            return None;
+        }
         let distance = (a.max(b).max(c.max(d)).to_f32() - place.z).max(0.0) * self.depth_step;
         Some(vec2(upper.mix(lower, part.y), distance))
     }

@@ -95,6 +95,25 @@ impl ShadowMap {
         }
     }
 
+    /// Two texels at each of some steps, in words, past the texel `first`. Coarse texels are many
+    /// pixels wide, so all lanes mostly want the same ones, and need no gather.
+    #[inline(always)]
+    fn pairs<S: Simd, const N: usize>(&self, first: I32<S>, steps: [usize; N]) -> [[I32<S>; 4]; N] {
+        let (words, first) = (self.texels.as_flattened(), first << 1);
+        if !first.is_uniform() {
+            return first.gather_at(words, steps);
+        }
+        let (mut pairs, first) = ([[first; 4]; N], first.to_array()[0] as u32 as usize);
+        for pair in 0..N {
+            let found =
+                words.get(first.wrapping_add(steps[pair])..).and_then(<[u32]>::first_chunk::<4>);
+            for word in 0..4 {
+                pairs[pair][word] = I32::splat(found.unwrap_or(&[0; 4])[word] as i32);
+            }
+        }
+        pairs
+    }
+
     /// How much of the two by two texels around `place` blocks the light, and that times the mean
     /// depth of what does. `place` counts texels of the first level from its corner.
     #[inline(always)]
@@ -103,8 +122,14 @@ impl ShadowMap {
         let place = place.mul_add(1.0 / (1 << level) as f32, -0.5).max(-2.0).min(size.as_vec2());
         let (corner, stride) = (place.floor(), size.x as usize + 2 * BORDER);
         let first = corner.y.to_i32() * stride as i32 + corner.x.to_i32() + self.starts[level];
-        let rows = (first << 1).gather_at(self.texels.as_flattened(), [0, 2 * stride]);
+        let rows = self.pairs(first, [0, 2 * stride]);
         let (part, mut found) = (place - corner, vec2(0.0, 0.0));
+        let [[a, _, b, _], [c, _, d, _]] = rows;
+        let highest =
+            a.as_f32_bits().max(b.as_f32_bits()).max(c.as_f32_bits().max(d.as_f32_bits()));
+        if !highest.gt(test.from).any() {
+            return found;
+        }
         for (row, down) in [(rows[0], 1.0 - part.y), (rows[1], part.y)] {
             for (at, across) in [(0, 1.0 - part.x), (2, part.x)] {
                 let Layers { near, far, cover } = Layers::new(row[at], row[at + 1]);
@@ -130,12 +155,13 @@ impl ShadowMap {
             first += level.lookup_short(self.starts);
             let mut lit = F32::splat(0.0);
             for row in 0..3 {
-                let [a, b] = (first << 1).gather_at(self.texels.as_flattened(), [0, 4]);
+                let ([a, b], mut in_row) = (self.pairs(first, [0, 4]), F32::splat(0.0));
                 for (column, near, far) in [(0, a[0], a[1]), (1, a[2], a[3]), (2, b[0], b[1])] {
                     let Layers { near, far, cover } = Layers::new(near, far);
                     let blocked = test.blocked(far).mix(test.blocked(near), cover);
-                    lit = (1.0 - blocked).mul_add(weights[column].x * weights[row].y, lit);
+                    in_row = (1.0 - blocked).mul_add(weights[column].x, in_row);
                 }
+                lit = in_row.mul_add(weights[row].y, lit);
                 first += stride;
             }
             lit
