@@ -78,6 +78,8 @@ fn grid_space(floor: Stage) -> Stage {
 struct WarpedGrid;
 
 impl ProbeSites for WarpedGrid {
+    const IS_FLAT: bool = true;
+
     #[inline(always)]
     fn shapes<S: Simd>(&self, x: I32<S>, y: usize) -> [Vec3<S>; 2] {
         let even = vec2(x.to_f32(), y as f32).mul_add(2.0 / (SIDE - 1) as f32, -1.0);

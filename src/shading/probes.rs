@@ -19,8 +19,15 @@ const PADDING: usize = 16;
 /// The planes of a row: a position and a normal, or a view and its blur.
 const PLANES: usize = 6;
 
+/// The coordinates of a probe that hit no surface, which put it far from any pixel.
+const NOWHERE: f32 = 1e9;
+
 /// Where the probes of a grid are.
 pub trait ProbeSites: Sync {
+    /// Whether they all lie in one plane. Neighbours then always mix, so that the outline of an
+    /// object that stands on it is not jagged.
+    const IS_FLAT: bool = false;
+
     /// The positions and the normals of sixteen in a row, of which some may be past its end. The
     /// normal is zero where there is no surface.
     fn shapes<S: Simd>(&self, x: I32<S>, y: usize) -> [Vec3<S>; 2];
@@ -74,9 +81,9 @@ impl Probes {
     }
 
     /// `to_bounds` is an offset, and in w a scale, from the space of `sites` to that of `maps`.
-    pub fn fill(
+    pub fn fill<Sites: ProbeSites>(
         &mut self,
-        (size, sites): (UVec2, &impl ProbeSites),
+        (size, sites): (UVec2, &Sites),
         (maps, to_bounds): (&PatchMaps, glam::Vec4),
         pool: &Pool,
         simd: Level,
@@ -105,8 +112,9 @@ impl Probes {
         });
         for step in STEPS {
             let views = Grid { planes: from, ..shapes };
+            let least = if Sites::IS_FLAT && step == 1 { 1.0 } else { 0.0 };
             pool.for_each_chunk(to, row_len, |y, row| {
-                dispatch!(simd, |simd| blur_row(simd, [shapes, views], (y, step), row));
+                dispatch!(simd, |simd| blur_row(simd, [shapes, views], (y, step, least), row));
             });
             std::mem::swap(from, to);
         }
@@ -163,6 +171,9 @@ impl Probes {
             let is_near = normal.dot(offset).abs().mul_add(falloff, 1.0).saturate();
             // Even the furthest of the four counts, if it is the only one on the surface.
             let weight = (weights[corner] + 0.01) * is_near * is_alike * is_alike;
+            // A bevel or a groove that no probe has hit takes the view of what is right beside it.
+            let is_beside = offset.dot(offset).mul_add(falloff * falloff / -12.0, 1.0).saturate();
+            let weight = is_beside.mul_add(weights[corner].mul_add(0.01, 0.003), weight);
             (sum, total) = (views[corner].mul_add(weight, sum), total + weight);
         }
         (sum, total)
@@ -224,8 +235,14 @@ fn trace_rows<S: Simd>(
 }
 
 /// Where there are no probes, `row` keeps whatever it held, which is finite and gets no weight.
+/// A tap that faces the same way gets at least the share `least` of its weight.
 #[inline(always)]
-fn blur_row<S: Simd>(_: S, [shapes, views]: [Grid; 2], (y, step): (usize, usize), row: &mut [f32]) {
+fn blur_row<S: Simd>(
+    _: S,
+    [shapes, views]: [Grid; 2],
+    (y, step, least): (usize, usize, f32),
+    row: &mut [f32],
+) {
     /// Probes mix up to about this many times the width of their blur apart.
     const REACH: f32 = 1.5;
     /// A greater step in the light is a real edge, and not the shadow of one patch.
@@ -247,11 +264,11 @@ fn blur_row<S: Simd>(_: S, [shapes, views]: [Grid; 2], (y, step): (usize, usize)
                 let [their_matte, their_rest] = views.row(y).load::<S>(x);
                 let (offset, reach) = (their_position - position, rest.z.max(their_rest.z) * REACH);
                 let (squared, height) = (offset.dot(offset), normal.dot(offset));
-                let weight = (2.0 - squared / (reach * reach)).saturate()
+                let is_related = (2.0 - squared / (reach * reach)).saturate()
                     * (height * height / squared).mul_add(-8.0, 1.0).saturate()
-                    * normal.dot(their_normal).mul_add(5.0, -4.0).saturate()
-                    * (their_matte.y - matte.y).abs().mul_add(-1.0 / EDGE, 1.0).saturate()
-                    * (across * down);
+                    * (their_matte.y - matte.y).abs().mul_add(-1.0 / EDGE, 1.0).saturate();
+                let is_alike = normal.dot(their_normal).mul_add(5.0, -4.0).saturate();
+                let weight = is_related.max(least) * is_alike * (across * down);
                 sums = [their_matte.mul_add(weight, sums[0]), their_rest.mul_add(weight, sums[1])];
                 total += weight;
             }
@@ -264,7 +281,8 @@ fn blur_row<S: Simd>(_: S, [shapes, views]: [Grid; 2], (y, step): (usize, usize)
 #[inline(always)]
 fn pack_sites<S: Simd>(_: S, shapes: Row, row: &mut [[u32; 4]]) {
     for (x, row) in (PADDING..).step_by(LANES).zip(row.chunks_mut(LANES)) {
-        let [Vec3 { x, y, z }, normal] = shapes.load::<S>(x);
+        let [position, normal] = shapes.load::<S>(x);
+        let Vec3 { x, y, z } = position.if_else(normal.dot(normal).gt(0.0), NOWHERE);
         interleave([x.to_bits(), y.to_bits(), z.to_bits(), ten_bits(normal * 511.0)], row);
     }
 }

@@ -159,11 +159,14 @@ impl<S: Simd> Surroundings<S> {
         self.glossy = view.mirror.mix(luminance(view.matte), is_rough);
         self.occlusion = (surface.occlusion / view.open.max(1e-3)).min(1.0);
 
-        // The sum of all bounces between the surfaces around a point. They are taken to have its
-        // colour, to be somewhat less hidden, and partly to face it.
-        let light = sky.mix(frame.diffuse_light(-surface.normal), 0.35);
-        let (albedo, hidden) =
-            (surface.color.saturate(), (self.blocked * self.blocked).min(0.9999));
+        // The sum of all bounces between the surfaces around a point. They are taken to be as
+        // bright as it is but greyer, to be somewhat less hidden, and partly to face it.
+        const GREYER: f32 = 0.7;
+        const FACING: f32 = 0.35;
+        let light = sky.mix(frame.diffuse_light(-surface.normal), FACING);
+        let albedo = surface.color.saturate();
+        let albedo = albedo.mix(luminance(albedo).min(1.0), GREYER);
+        let hidden = (self.blocked * self.blocked).min(0.9999);
         self.bounced = light * albedo * (1.0 - hidden) / albedo.mul_add(-hidden, 1.0);
     }
 

@@ -4,7 +4,7 @@ use rastile::glam::{Vec3, dvec3, vec3};
 use rastile::renderer::{Model, Shading};
 
 use crate::scenes::{Gltf, Shape, matte, pbr, single};
-use crate::{Studio, assert_near, flat_view, perspective_view};
+use crate::{SIZE, Studio, assert_near, flat_view, perspective_view};
 
 /// So dark that next to nothing bounces.
 const SOOT: f32 = 0.001;
@@ -77,5 +77,24 @@ fn the_strength_scales_what_is_hidden() {
     assert!(whole > 0.15);
     for (found, expected) in [(none, 0.0), (half, whole / 2.0), (double, whole * 2.0)] {
         assert!((found - expected).abs() < 2e-3, "{found} is not {expected}");
+    }
+}
+
+#[test]
+fn a_round_scene_looks_the_same_all_through_a_turntable() {
+    let ground = Shape::panel(Vec3::ZERO, Vec3::X * 4.0, Vec3::NEG_Z * 4.0);
+    let model = single(ground.join(Shape::ball(Vec3::Y * 1.2, 1.0)), matte(SOOT));
+    let studio = &mut studio();
+    let pictures = [0.0, 0.01, 0.7, 2.0, 4.0].map(|angle: f64| {
+        studio.camera = flat_view(dvec3(angle.sin(), 0.6, angle.cos()).normalize());
+        studio.draw(&model)
+    });
+    // These rows show nothing but the ground, from under the ball outward.
+    let rows = 34 * SIZE as usize..50 * SIZE as usize;
+    for (picture, tolerance) in pictures[1..].iter().zip([0.01, 0.06, 0.06, 0.06]) {
+        for pixel in rows.clone() {
+            let first = pictures[0].pixels[pixel].truncate();
+            assert_near(picture.pixels[pixel] / SOOT, first / SOOT, tolerance);
+        }
     }
 }

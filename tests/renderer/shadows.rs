@@ -84,7 +84,10 @@ fn the_floor_loses_the_light_that_a_ball_hides_at_any_height() {
             let caught = studio.draw(&model);
             for place @ DVec3 { x, y, z } in places {
                 let (lost, pixel) = (form_factor(place), caught.at(x, y, z));
-                assert!(pixel.truncate() == Vec3::ZERO && (pixel.w - lost).abs() < 0.05, "{pixel}");
+                assert!(
+                    pixel.truncate() == Vec3::ZERO && (pixel.w - lost).abs() < 0.05,
+                    "{pixel} for {lost}"
+                );
                 // The floor that shows gets some of that back from the ball.
                 let kept = shadowed.at(x, y, z).x / plain.at(x, y, z).x;
                 assert!((1.0 - lost - 0.05..1.0 - lost / 4.0).contains(&kept), "{kept} at {place}");
