@@ -147,6 +147,8 @@ class Material(Immutable):
     attenuation_distance: float = math.inf
     attenuation_color: Any = 1.0
     dispersion: float = 0.0
+    diffuse_transmission: float = 0.0
+    diffuse_transmission_color: Any = 1.0
 
     def __post_init__(self) -> None:
         own = vars(self)
@@ -156,7 +158,7 @@ class Material(Immutable):
             if own[name] is None:
                 own[name] = 1.0 if name in textures else plain
         own["base_color"] = one_color("base_color", self.base_color)
-        for name in "emissive", "specular_color", "sheen_color", "attenuation_color":
+        for name in "emissive", "specular_color", "sheen_color", "attenuation_color", "diffuse_transmission_color":
             own[name] = one_color(name, own[name])[:3]
         usual = "blend" if self.base_color[3] < 1 or "alpha" in textures else "opaque"
         own["alpha_mode"] = _one_of("alpha_mode", self.alpha_mode or usual, "opaque", "blend", "mask")

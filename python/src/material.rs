@@ -111,13 +111,15 @@ impl Material {
             )*};
         }
         copy!([f32; 4]: base_color);
-        copy!([f32; 3]: emissive specular_color sheen_color attenuation_color);
+        copy!([f32; 3]: emissive specular_color sheen_color attenuation_color
+            diffuse_transmission_color);
         copy!([f32; 2]: iridescence_thickness);
         copy!(bool: double_sided unlit);
         copy!(Option<f32>: glossiness);
         copy!(f32: metallic roughness normal_scale occlusion_strength ior specular clearcoat
             clearcoat_roughness clearcoat_normal_scale sheen_roughness anisotropy anisotropy_rotation
-            iridescence iridescence_ior transmission thickness attenuation_distance dispersion);
+            iridescence iridescence_ior transmission thickness attenuation_distance dispersion
+            diffuse_transmission);
         material.alpha_mode = match source.getattr("alpha_mode")?.extract::<String>()?.as_str() {
             "mask" => AlphaMode::Mask(source.getattr("alpha_cutoff")?.extract()?),
             "blend" => AlphaMode::Blend,
