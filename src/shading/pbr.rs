@@ -117,7 +117,7 @@ pub fn shade<S: Simd>(
     if let Some(translucency) = &layers.translucency {
         let mut entering = (1.0 - surface.metallic) * (1.0 - lobes.specular.max_element());
         if let Some(transmission) = &layers.transmission {
-            entering = entering * (1.0 - transmission.weight);
+            entering *= 1.0 - transmission.weight;
         }
         transmitted += translucency.light * (translucency.weight * entering);
         lobes.diffuse *= 1.0 - translucency.weight;

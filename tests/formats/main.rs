@@ -160,6 +160,7 @@ fn text_reads_the_same_however_it_was_saved() {
         let text = String::from_utf8(bytes).unwrap();
         let savings = [
             text.replace('\n', "\r\n").into_bytes(),
+            text.replace('\n', "\r").into_bytes(),
             text.replace('\n', "  \n\n\t").into_bytes(),
             text.trim_end().into(),
             format!("\u{FEFF}{text}").into_bytes(),

@@ -1,6 +1,7 @@
 //! The visual scene: nodes, the nodes that they instance, and what hangs from them.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use glam::{DAffine3, DMat3, DVec3};
@@ -115,7 +116,7 @@ impl<'a> Reader<'a> {
                 let total = below.saturating_add(own.count().max(usize::from(below == 0)) as u64);
                 check_limit(total, self.context.limits.instances, "instances")?;
                 totals.insert(element.index, total);
-            } else if !children.contains_key(&element.index) {
+            } else if let Entry::Vacant(unlinked) = children.entry(element.index) {
                 let nodes = element.children().filter_map(|child| match child.name() {
                     "node" => Some(child),
                     "instance_node" => self.instanced(child, "node"),
@@ -124,7 +125,7 @@ impl<'a> Reader<'a> {
                 let nodes: Vec<_> = nodes.collect();
                 waiting.push((element, true));
                 waiting.extend(nodes.iter().map(|&node| (node, false)));
-                children.insert(element.index, nodes);
+                unlinked.insert(nodes);
             } else if !totals.contains_key(&element.index) {
                 return Err(element.error("it is an instance inside itself"));
             }

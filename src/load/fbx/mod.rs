@@ -36,7 +36,10 @@ pub(super) fn read(bytes: &[u8], context: &Context) -> Result<Scene> {
     let file = if bytes.starts_with(b"Kaydara FBX Binary") {
         parse(bytes, context)
     } else {
-        parse(encoding_rs::UTF_8.decode(bytes).0.as_bytes(), context)
+        // To ufbx, only a line feed ends a comment.
+        let text = encoding_rs::UTF_8.decode(bytes).0;
+        let text = if text.contains('\n') { text } else { text.replace('\r', "\n").into() };
+        parse(text.as_bytes(), context)
     }?;
     context.reserve(file.metadata.result_memory_used as u64)?;
     let mut reader = Reader {

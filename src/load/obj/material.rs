@@ -50,7 +50,7 @@ pub(super) fn add_all(
 fn settle_vertex_colors(scene: &mut Scene, found: &[Option<Found>]) {
     let mut is_colored = vec![false; found.len()];
     let mut plain = Vec::new();
-    for primitive in scene.primitives.iter_mut().filter(|p| !p.colors.is_empty()) {
+    for primitive in &mut scene.primitives {
         let has_texture = scene.materials[primitive.material].texture(Map::BaseColor).is_some();
         if has_texture && !primitive.uvs(0).is_empty() {
             primitive.colors = Vec::new();
@@ -71,7 +71,8 @@ fn settle_vertex_colors(scene: &mut Scene, found: &[Option<Found>]) {
     }
     // An object that has no colours of its own, among others that do, keeps the material's.
     for primitive in plain {
-        if let Some(kd) = replaced[primitive.material] {
+        if let Some(kd) = replaced[primitive.material].filter(|&kd| kd != Vec3::ONE) {
+            primitive.colors.resize(primitive.positions.len(), [1.0; 4]);
             primitive.colors.iter_mut().for_each(|color| kd.write_to_slice(color));
         }
     }

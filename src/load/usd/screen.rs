@@ -316,12 +316,8 @@ impl Values {
             49 => _ = skim.list(16)?,
             _ if skim.at == 0 && !matches!(kind, 10 | 12 | 57) => {}
             // Arrays of strings, asset paths and path expressions. An empty one has no place.
-            10 | 12 | 57 if is_array => {
-                _ = skim
-                    .list(4)
-                    .map(drop)
-                    .or_else(|e| if value << 16 == 0 { Ok(()) } else { Err(e) })?
-            }
+            10 | 12 | 57 if is_array && skim.at == 0 => {}
+            10 | 12 | 57 if is_array => _ = skim.list(4)?,
             _ if is_array || kind == 48 => self.array(kind, is_packed, skim)?,
             _ => {}
         }
