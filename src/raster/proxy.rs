@@ -13,7 +13,7 @@ use super::{Bounds, PixelRect, Rules, SUBPIXELS};
 use crate::math::{F32, I32, Mask, Simd, Vec2, Vec3, vec2, vec3};
 use crate::pool::Pool;
 use crate::shader::Attribute;
-use crate::simd::{LANES, Lanes, Level, Stack, dispatch};
+use crate::simd::{LANES, Lanes, Level, Stack, dispatch, prefetch};
 
 /// First corners lie on a grid of this many steps along the mesh's longest side.
 const STEPS: f32 = 65_535.0;
@@ -313,6 +313,13 @@ impl ProxyView<'_> {
     #[inline(always)]
     fn project<S: Simd>(&self, group: usize) -> Projected<S> {
         let words = &self.groups[group];
+        // The CPU's own prefetching stops at each page.
+        for word in 0..3 {
+            prefetch(
+                bytemuck::must_cast_slice::<_, Lanes<i32>>(self.groups),
+                3 * (group + 16) + word,
+            );
+        }
         let [u, v, w] = [I32::<S>::load(&words[0]), I32::load(&words[1]), I32::load(&words[2])];
         let first = vec3((u & 0xffff).to_f32(), u.shr_unsigned(16).to_f32(), (v & 0xffff).to_f32());
         let unit = unit(w & 15);

@@ -1,13 +1,16 @@
 //! Linear blend skinning.
 //!
-//! One wide value holds a whole 4 × 4 matrix, so blending in a joint is one multiply-add. A lane
-//! for each vertex measured slower: it spends its time gathering and transposing matrices.
+//! One wide value holds a whole 4 × 4 matrix, so blending in a joint is one multiply-add. Sixteen
+//! blended matrices are then transposed, and the rest has a lane for each vertex.
 
-use glam::{DAffine3, DMat4, Mat3, Mat4, Vec3};
+use bytemuck::{cast_slice, cast_slice_mut};
+use glam::{DAffine3, DMat4, Mat4};
 
 use super::Influences;
 use super::deform::Run;
-use crate::simd::{F32, Kernel, Lanes, Simd};
+use crate::math::{Vec3, Vec4, vec4};
+use crate::shader::Attribute;
+use crate::simd::{F32, I32, Kernel, LANES, Lanes, Simd};
 
 /// The columns of a joint's matrix.
 #[derive(Clone, Copy)]
@@ -34,18 +37,38 @@ impl Kernel for Skinning<'_, '_> {
     #[inline(always)]
     fn run<S: Simd>(self) {
         let Self { run, influences, joints } = self;
-        for (index, position) in run.positions.iter_mut().enumerate() {
-            let matrix = blend::<S>(influences, run.first + index, joints);
-            let linear = Mat3::from_mat4(matrix);
-            // The last element is the sum of the weights.
-            let moved = matrix * position.extend(1.0);
-            *position = (moved / moved.w).truncate();
-            if let Some(normal) = run.normals.get_mut(index) {
-                *normal = (cofactors(linear) * *normal).normalize_or(Vec3::Z);
+        let mut blended = [joints[0].0; LANES];
+        for start in (0..run.positions.len()).step_by(LANES) {
+            for lane in 0..LANES.min(run.positions.len() - start) {
+                blended[lane] = blend::<S>(influences, run.first + start + lane, joints);
             }
-            if let Some(tangent) = run.tangents.get_mut(index) {
-                let turned = (linear * Vec3::from_slice(tangent)).normalize_or(Vec3::X);
-                turned.write_to_slice(tangent);
+            let mut columns = [Vec4::<S>::splat(0.0); 4];
+            for column in 0..4 {
+                let offsets = I32::<S>::lane_index() * LANES as i32 + 4 * column as i32;
+                let [x, y, z, w] = offsets.gather(cast_slice(&blended));
+                columns[column] =
+                    vec4(x.as_f32_bits(), y.as_f32_bits(), z.as_f32_bits(), w.as_f32_bits());
+            }
+            let (x, y, z) = (columns[0].xyz(), columns[1].xyz(), columns[2].xyz());
+            let vertices = I32::<S>::lane_index() + start as i32;
+
+            // The last element is the sum of the weights.
+            let moved =
+                apply([x, y, z], glam::Vec3::gather(run.positions, vertices)) + columns[3].xyz();
+            write::<S, 3>(moved / columns[3].w, cast_slice_mut(&mut run.positions[start..]));
+            if !run.normals.is_empty() {
+                // Cofactors are the inverse transpose, up to scale.
+                let normal = glam::Vec3::gather(run.normals, vertices);
+                let normal =
+                    unit_or(apply([y.cross(z), z.cross(x), x.cross(y)], normal), glam::Vec3::Z);
+                write::<S, 3>(normal, cast_slice_mut(&mut run.normals[start..]));
+            }
+            if !run.tangents.is_empty() {
+                let tangent = <[f32; 4]>::gather(run.tangents, vertices).xyz();
+                write(
+                    unit_or(apply([x, y, z], tangent), glam::Vec3::X),
+                    &mut run.tangents[start..],
+                );
             }
         }
     }
@@ -53,28 +76,43 @@ impl Kernel for Skinning<'_, '_> {
 
 /// The weighted sum of a vertex's joints. With no weight at all it follows the first joint.
 #[inline(always)]
-fn blend<S: Simd>(influences: &[Influences], vertex: usize, joints: &[Joint]) -> Mat4 {
+fn blend<S: Simd>(influences: &[Influences], vertex: usize, joints: &[Joint]) -> Lanes<f32> {
     let mut sum = F32::<S>::splat(0.0);
     for set in influences {
-        for (joint, weight) in set.joints[vertex].into_iter().zip(set.weights[vertex]) {
-            if let Some(Joint(matrix)) = joints.get(usize::from(joint)) {
-                sum = F32::load(matrix).mul_add(weight, sum);
+        let (numbers, weights) = (&set.joints[vertex], &set.weights[vertex]);
+        for slot in 0..4 {
+            if let Some(Joint(matrix)) = joints.get(usize::from(numbers[slot])) {
+                sum = F32::load(matrix).mul_add(weights[slot], sum);
             }
         }
     }
-    let sum = Mat4::from_cols_array(&sum.to_array());
-    if sum.w_axis.w > 0.0 { sum } else { Mat4::from_cols_array(&joints[0].0) }
+    let has_weight = sum.gt(0.0).to_bits() >> 15 == 1;
+    if has_weight { Lanes(sum.to_array()) } else { joints[0].0 }
 }
 
-/// Transforms normals: the inverse transpose, up to scale.
 #[inline(always)]
-fn cofactors(Mat3 { x_axis: x, y_axis: y, z_axis: z }: Mat3) -> Mat3 {
-    Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
+fn apply<S: Simd>([x, y, z]: [Vec3<S>; 3], vector: Vec3<S>) -> Vec3<S> {
+    x.mul_add(vector.x, y.mul_add(vector.y, z * vector.z))
+}
+
+#[inline(always)]
+fn unit_or<S: Simd>(vector: Vec3<S>, fallback: glam::Vec3) -> Vec3<S> {
+    let length = vector.length();
+    (vector * (1.0 / length)).if_else(length.gt(0.0) & length.lt(f32::INFINITY), fallback)
+}
+
+/// Overwrites the first three numbers of up to sixteen values.
+#[inline(always)]
+fn write<S: Simd, const N: usize>(vectors: Vec3<S>, values: &mut [[f32; N]]) {
+    let (x, y, z) = (vectors.x.to_array(), vectors.y.to_array(), vectors.z.to_array());
+    for lane in 0..LANES.min(values.len()) {
+        (values[lane][0], values[lane][1], values[lane][2]) = (x[lane], y[lane], z[lane]);
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use glam::{DQuat, DVec3};
+    use glam::{DQuat, DVec3, Vec3};
 
     use super::*;
     use crate::simd::Level;
