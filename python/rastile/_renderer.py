@@ -17,6 +17,7 @@ from ._material import Texture
 from ._pickling import Pickled
 from ._scene import Scene
 from ._threads import thread_count
+from ._warnings import warn
 
 T = TypeVar("T")
 
@@ -114,7 +115,9 @@ class Renderer(Pickled):
         while start < len(now):
             run, began = slice(start, start + count), time.perf_counter()
             memory = [(name, array[run].view(np.uint8)) for name, array in arrays.items()]
-            self._renderer.draw(job, (now[run], before and before[run]), size, memory, float_color)
+            messages = self._renderer.draw(job, (now[run], before and before[run]), size, memory, float_color)
+            if messages and start == 0:
+                warn(messages)
             start += count
             if time.perf_counter() - began < _RUN / 2:
                 count *= 2

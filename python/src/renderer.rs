@@ -86,6 +86,7 @@ impl Renderer {
     }
 
     /// Draws into the bytes of one array for each output. `float_color` asks for linear floats.
+    /// Returns the warnings about the colour.
     fn draw(
         &self,
         py: Python<'_>,
@@ -94,7 +95,7 @@ impl Renderer {
         size: (u32, u32),
         mut arrays: Vec<(String, PyReadwriteArrayDyn<'_, u8>)>,
         float_color: bool,
-    ) -> PyResult<()> {
+    ) -> PyResult<Vec<String>> {
         let mut buffers = Buffers::new(size.0, size.1).map_err(exception)?;
         for (name, array) in &mut arrays {
             let (output, bytes) = (name.parse().map_err(exception)?, array.as_slice_mut()?);
@@ -108,7 +109,8 @@ impl Renderer {
         let (cameras, previous) = (plain(cameras.0), cameras.1.map(plain));
         self.work(py, &job, |renderer, request| {
             let request = previous.as_ref().map_or(request, |it| request.previous_cameras(it));
-            renderer.render_many(&request, &cameras, buffers)
+            renderer.render_many(&request, &cameras, buffers)?;
+            Ok(if job.sky.is_some() { request.warnings() } else { Vec::new() })
         })
     }
 

@@ -1,11 +1,12 @@
 """Outputs, settings, frames and masks."""
 
 import io
+import json
 
 import numpy as np
 import pytest
 from PIL import Image
-from shapes import CORNERS, PLAN, ROCKET, assert_same, at, draw, middle, ring, scene_of, square
+from shapes import CORNERS, PLAN, ROCKET, SQUARE_FILE, assert_same, at, draw, middle, ring, scene_of, square
 from trimesh.transformations import euler_matrix, transform_points
 
 import rastile
@@ -90,6 +91,23 @@ def test_a_calls_settings_win_over_the_renderers():
     lights = {"shading": "pbr", "sky_light": False}
     twice = middle(grey, directional_light=["0,0,-1:1", "0,0,-1:1"], **lights)
     assert twice == middle(grey, directional_light="0,0,-1:2", **lights) != [0] * 3
+
+
+def test_presets_edges_cuts_and_exposure_are_keywords():
+    scene = scene_of(square())
+    assert np.count_nonzero(draw(scene, "depth", clip="x").depth) == 50
+    lined = draw(scene, preset="cad", edge_color=(0, 0, 255), edge_width=4).color
+    assert lined[0, 0].tolist() == [255] * 4 and lined[20, 15].tolist() == [0, 0, 255, 255]
+    scene.sky = rastile.Sky.uniform(0.05)
+    assert draw(scene, exposure="auto").color[20, 20, 0] > 2 * int(draw(scene).color[20, 20, 0])
+
+
+def test_lights_that_are_dimmed_give_a_warning():
+    gltf = json.loads(SQUARE_FILE.read_text())
+    gltf["extensions"]["KHR_lights_punctual"] = {"lights": [{"type": "directional", "intensity": 1e5}]}
+    gltf["nodes"].append({"extensions": {"KHR_lights_punctual": {"light": 0}}})
+    with pytest.warns(rastile.InputWarning, match="dimmed"):
+        draw(scene_of(rastile.load(json.dumps(gltf).encode())))
 
 
 def test_a_photograph_is_a_background(tmp_path):
