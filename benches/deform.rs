@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use rastile::camera::Framing;
 use rastile::environment::Environment;
-use rastile::glam::{Quat, Vec3};
+use rastile::glam::{Vec3, vec3};
 use rastile::load::Loader;
 use rastile::pool::Pool;
 use rastile::renderer::{Model, Renderer, Settings};
@@ -20,7 +20,8 @@ const SIDE: u32 = 500;
 fn tube(skinned: bool) -> (serde_json::Value, Vec<u8>) {
     let vertices =
         || (0..SIDE * SIDE).map(|n| [n % SIDE, n / SIDE].map(|n| n as f32 / (SIDE - 1) as f32));
-    let normals = Vec::from_iter(vertices().map(|[u, _]| Quat::from_rotation_y(u * 6.3) * Vec3::Z));
+    let normals =
+        Vec::from_iter(vertices().map(|[u, _]| vec3((u * 6.3).sin(), 0.0, (u * 6.3).cos())));
     let positions =
         Vec::from_iter(vertices().zip(&normals).map(|([_, v], n)| n * 0.3 + Vec3::Y * v));
     let weights = Vec::from_iter(vertices().map(|[_, v]| [1.0 - v, v, 0.0, 0.0]));

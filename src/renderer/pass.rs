@@ -158,7 +158,7 @@ impl<'a> WorldPass<'a> {
         self.overlays.into_iter().flat_map(Overlays::shown).map(|overlay| {
             let Overlay { primitive, material, to_world, .. } = overlay;
             let to_stage = self.view.stage.hold(to_world);
-            let mesh = mesh(primitive, &Bounds::EMPTY, &to_stage, &self.to_clip(&to_stage));
+            let mesh = mesh(primitive, &Bounds::EMPTY, &to_stage, &self.clip_matrix(&to_stage));
             let shader = self.shader(mesh, material, overlay.look.unwrap_or(self.uniforms.look));
             let shader = MaterialShader { is_floor: overlay.look != Some(Look::Unlit), ..shader };
             Item {
@@ -266,7 +266,7 @@ impl<'a> WorldPass<'a> {
             return None;
         }
         let to_stage = to_stage(self.view, object, instance);
-        let to_clip = self.to_clip(&to_stage);
+        let to_clip = self.clip_matrix(&to_stage);
         // Lines and points are wider than their bounds.
         if is_surface && is_outside(&instance.bounds, &to_clip) {
             return None;
@@ -328,7 +328,7 @@ impl<'a> WorldPass<'a> {
         before.filter(|before| before.indices.len() == unmoved.indices.len()).or(Some(unmoved))
     }
 
-    fn to_clip(&self, to_stage: &DAffine3) -> DMat4 {
+    fn clip_matrix(&self, to_stage: &DAffine3) -> DMat4 {
         self.view.stage_to_clip * *to_stage
     }
 

@@ -75,12 +75,12 @@ impl NearLights {
 
     /// Leaves out those whose range ends before a box.
     #[inline(always)]
-    fn reaching(lights: &[StageLight], [min, max]: [glam::Vec3A; 2]) -> Self {
+    fn reaching(lights: &[StageLight], [min, max]: [glam::Vec3; 2]) -> Self {
         let mut near = Self::all(lights);
         while near.listed.len() < Self::ROOM
             && let Some(number) = near.rest.next()
         {
-            let place = glam::Vec3A::from_vec4(lights[number].place);
+            let place = lights[number].place.truncate();
             let distance_squared = place.max(min).min(max).distance_squared(place);
             let is_beyond = distance_squared * lights[number].inverse_range_squared > 1.001;
             if !is_beyond {
@@ -121,8 +121,8 @@ impl MaterialShader<'_> {
                 let position = self.stage_position(&batch.fragment(index));
                 (min, max) = (position.min(min), position.max(max));
             }
-            let min = glam::vec3a(min.x.min_lane(), min.y.min_lane(), min.z.min_lane());
-            let max = -glam::vec3a((-max.x).min_lane(), (-max.y).min_lane(), (-max.z).min_lane());
+            let min = glam::vec3(min.x.min_lane(), min.y.min_lane(), min.z.min_lane());
+            let max = -glam::vec3((-max.x).min_lane(), (-max.y).min_lane(), (-max.z).min_lane());
             NearLights::reaching(lights, [min, max])
         })
     }
