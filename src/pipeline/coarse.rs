@@ -10,7 +10,6 @@ use super::resolve::encode_columns;
 use super::transfer::prefetch_rows;
 use super::visibility::Plane;
 use crate::math::{I32, Mask, Simd};
-use crate::pool::Cell;
 use crate::raster::{BLOCK, PixelRect, TILE, TILE_BLOCKS};
 use crate::shader::{BatchData, ScreenProgram};
 use crate::simd::{LANES, Lanes, first_bits, outlined, set_bits};
@@ -29,17 +28,20 @@ pub(super) struct CoarseGrid([[i32; GRID]; GRID]);
 impl CoarseGrid {
     /// Paints those of each row's `bare` blocks that are smooth, and returns the others.
     #[inline(always)]
-    pub fn paint<S: Simd, const SAMPLES: usize>(
+    pub fn paint<'a, S: Simd, const SAMPLES: usize>(
         &mut self,
         (work, tile): (&Work, PixelRect),
         (shader, format): (&dyn ScreenProgram, Format),
         mut bare: [u16; TILE_BLOCKS],
-        (plane, pixels, scratch): (&mut Plane, &mut Cell, &mut BatchData),
+        (plane, pixel_rows, scratch): (
+            &mut Plane,
+            &mut impl Iterator<Item = &'a mut [u32]>,
+            &mut BatchData,
+        ),
     ) -> [u16; TILE_BLOCKS] {
         outlined!(S, {
-            let mut pixel_rows = pixels.rows();
             for row in 0..GRID_BLOCKS {
-                prefetch_rows(&mut pixel_rows, BLOCK * STEP);
+                prefetch_rows(pixel_rows, BLOCK * STEP);
                 let served = (2 * row).saturating_sub(1)..(2 * row + 2).min(TILE_BLOCKS);
                 let columns = grid_columns(bare[served].iter().fold(0, |all, row| all | row));
                 if columns == 0 {

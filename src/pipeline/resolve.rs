@@ -8,7 +8,6 @@ use super::frame::Work;
 use super::transfer::{Surface, fill, prefetch_rows, store};
 use super::visibility::Plane;
 use crate::math::{I32, Mask, Simd};
-use crate::pool::Cell;
 use crate::raster::{BLOCK, BLOCKS, PixelRect, TILE_BLOCKS};
 use crate::shader::{BatchData, Column};
 use crate::simd::{first_bits, outlined, set_bits};
@@ -33,9 +32,9 @@ impl Colors {
         (self.format, self.words, self.started) = (format, format.color_words(), false);
     }
 
-    /// Gives the cell what the slot starts from, if that needs no planes, and says whether it did.
+    /// Gives the surface what the slot starts from, if that needs no planes, and says whether it did.
     #[inline(always)]
-    pub fn bypass<S: Simd>(&self, slot: &Slot, cell: &mut Cell) -> bool {
+    pub fn bypass<S: Simd>(&self, slot: &Slot, surface: &mut Surface) -> bool {
         match slot.load {
             Load::Keep => !slot.straight_alpha,
             Load::Clear(words) => {
@@ -45,7 +44,7 @@ impl Colors {
                 };
                 let is_final = !(slot.straight_alpha && alpha > 0.0 && alpha < 1.0);
                 if is_final {
-                    fill::<S>(cell, &words[..self.words]);
+                    fill::<S>(surface, &words[..self.words]);
                 }
                 is_final
             }
@@ -116,7 +115,7 @@ impl Colors {
             if let Load::Keep = slot.load {
                 return surface.load(self.planes_mut(), SAMPLES, work.pattern.round);
             }
-            let mut bare = *bare;
+            let (mut bare, mut pixel_rows) = (*bare, surface.cached_rows());
             if let Load::Backdrop(shader) = slot.load
                 && work.pass.coarse_backdrop
                 && self.format.is_bytes()
@@ -127,10 +126,9 @@ impl Colors {
                     (work, tile),
                     backdrop,
                     bare,
-                    (to, &mut surface.pixels, scratch),
+                    (to, &mut pixel_rows, scratch),
                 );
             }
-            let mut pixel_rows = surface.pixels.rows();
             for (row, &columns) in bare.iter().enumerate() {
                 prefetch_rows(&mut pixel_rows, BLOCK);
                 match slot.load {
@@ -185,7 +183,7 @@ impl Colors {
             SAMPLES > 1 && work.pattern.count > SAMPLES,
             slot.straight_alpha,
         );
-        store::<S>(&self.planes[..self.words], SAMPLES, &mut surface.pixels);
+        store::<S>(&self.planes[..self.words], SAMPLES, surface);
     }
 
     /// Leaves each pixel's final colour in its first sample. Integers have no mean, and stay.

@@ -128,7 +128,7 @@ impl Painter {
             if !colors.started {
                 let is_whole =
                     is_idle || (work.pattern.count <= SAMPLES && !surface.keeps_samples());
-                if is_whole && colors.bypass::<S>(slot, &mut surface.pixels) {
+                if is_whole && colors.bypass::<S>(slot, surface) {
                     continue;
                 }
                 self.stats.output += self.stopwatch.lap();
@@ -160,7 +160,7 @@ impl Painter {
             ),
         ] {
             match (clear, surface) {
-                (Some(value), Some(surface)) if is_idle => fill::<S>(&mut surface.pixels, &[value]),
+                (Some(value), Some(surface)) if is_idle => fill::<S>(surface, &[value]),
                 _ if is_idle => {}
                 (None, Some(surface)) => {
                     surface.load(std::slice::from_mut(plane), SAMPLES, work.pattern.round);
@@ -184,7 +184,7 @@ impl Painter {
             let (Some(surface), planes) = (surface, std::slice::from_ref(plane)) else { continue };
             surface.save(planes, work.pattern.round);
             if work.pattern.round == 0 {
-                store::<S>(planes, SAMPLES, &mut surface.pixels);
+                store::<S>(planes, SAMPLES, surface);
             }
         }
     }

@@ -10,10 +10,13 @@ use crate::math::Simd;
 use crate::pool::{Cell, Grid, Ledger};
 use crate::raster::{TILE, TILE_BLOCKS, TileGrid};
 use crate::shader::MAX_ATTACHMENTS;
-use crate::simd::{LANES, outlined, prefetch};
+use crate::simd::{LANES, Stream, outlined, prefetch};
 use crate::target::SAMPLE_TILE;
 
 const SIDE: usize = TILE as usize;
+
+/// Attachments of more words than this, all together, would push each other out of the caches.
+const CACHED_WORDS: usize = 4 << 20;
 
 const _: () = assert!(SIDE == SAMPLE_TILE);
 
@@ -43,8 +46,8 @@ impl<'a> Tiled<'a> {
         }
     }
 
-    fn take(&self, tile: usize) -> Option<Surface<'a>> {
-        Some(Surface { pixels: self.pixels.take(tile)?, samples: self.samples.take(tile) })
+    fn take(&self, tile: usize, streams: bool) -> Option<Surface<'a>> {
+        Some(Surface { pixels: self.pixels.take(tile)?, samples: self.samples.take(tile), streams })
     }
 }
 
@@ -53,6 +56,7 @@ pub(super) struct Surfaces<'a> {
     colors: ArrayVec<Tiled<'a>, MAX_ATTACHMENTS>,
     depth: Tiled<'a>,
     stencil: Tiled<'a>,
+    streams: bool,
 }
 
 /// A tile's part of the [`Surfaces`].
@@ -64,7 +68,9 @@ pub(super) struct Destination<'a> {
 
 /// A tile's part of one picture.
 pub(super) struct Surface<'a> {
-    pub pixels: Cell<'a>,
+    pixels: Cell<'a>,
+    /// Whether the pixels are written past the caches.
+    streams: bool,
     /// One row, with the planes of each round in turn.
     samples: Option<Cell<'a>>,
 }
@@ -72,6 +78,7 @@ pub(super) struct Surface<'a> {
 impl<'a> Surfaces<'a> {
     pub fn new(attachments: &'a mut [Attachment], ledgers: &'a mut Ledgers) -> Self {
         let size = attachments[0].size;
+        let words: usize = attachments.iter().map(|it| it.color.len() + it.depth.len()).sum();
         let (mut colors, mut depth, mut stencil) =
             (ArrayVec::new(), Default::default(), Default::default());
         for (attachment, ledgers) in attachments.iter_mut().zip(&mut ledgers.colors) {
@@ -89,12 +96,14 @@ impl<'a> Surfaces<'a> {
             colors,
             depth: Tiled::new(depth, (size, 1), &mut ledgers.depth),
             stencil: Tiled::new(stencil, (size, 1), &mut ledgers.stencil),
+            streams: words > CACHED_WORDS,
         }
     }
 
     pub fn take(&self, tile: usize) -> Destination<'a> {
-        let colors = self.colors.iter().map(|tiled| tiled.take(tile)).collect();
-        Destination { colors, depth: self.depth.take(tile), stencil: self.stencil.take(tile) }
+        let take = |tiled: &Tiled<'a>| tiled.take(tile, self.streams);
+        let colors = self.colors.iter().map(take).collect();
+        Destination { colors, depth: take(&self.depth), stencil: take(&self.stencil) }
     }
 }
 
@@ -124,6 +133,12 @@ impl Surface<'_> {
         }
     }
 
+    /// The rows that are worth [prefetching](prefetch_rows).
+    #[inline]
+    pub fn cached_rows(&mut self) -> impl Iterator<Item = &mut [u32]> {
+        self.pixels.rows().take(if self.streams { 0 } else { SIDE })
+    }
+
     fn kept(&mut self, planes: usize, round: usize) -> Option<&mut [u32]> {
         let row = self.samples.as_mut()?.rows().next()?;
         row.chunks_exact_mut(planes * size_of::<Plane>() / 4).nth(round)
@@ -143,13 +158,17 @@ pub(super) fn prefetch_rows<'a>(rows: &mut impl Iterator<Item = &'a mut [u32]>, 
 
 /// Writes the same words to every pixel.
 #[inline(always)]
-pub(super) fn fill<S: Simd>(cell: &mut Cell, pixel: &[i32]) {
+pub(super) fn fill<S: Simd>(surface: &mut Surface, pixel: &[i32]) {
     outlined!(S, {
         // Twelve words are a whole number of pixels in every format.
         let pattern: [u32; 12] = std::array::from_fn(|word| pixel[word % pixel.len()] as u32);
         let line = [pattern; (4 * SIDE).div_ceil(12)];
-        for row in cell.rows() {
-            row.copy_from_slice(&line.as_flattened()[..row.len()]);
+        let mut stream = surface.streams.then(Stream::default);
+        for row in surface.pixels.rows() {
+            match &mut stream {
+                Some(stream) => stream.copy(row, line.as_flattened()),
+                None => row.copy_from_slice(&line.as_flattened()[..row.len()]),
+            }
         }
     });
 }
@@ -175,25 +194,30 @@ fn load(cell: &mut Cell, planes: &mut [Plane], samples: usize) {
     }
 }
 
-/// Writes each pixel's first sample to the cell.
+/// Writes each pixel's first sample to the surface.
 #[inline(always)]
-pub(super) fn store<S: Simd>(planes: &[Plane], samples: usize, cell: &mut Cell) {
+pub(super) fn store<S: Simd>(planes: &[Plane], samples: usize, surface: &mut Surface) {
     outlined!(S, {
-        let mut lines = [[0; SIDE]; 4];
-        for (y, row) in cell.rows().enumerate() {
-            let row: &mut [i32] = bytemuck::cast_slice_mut(row);
-            if let ([plane], Ok(row)) = (planes, (&mut *row).try_into()) {
-                read_row(plane, samples, y, row);
-                continue;
+        let (mut lines, mut whole) = ([[0; SIDE]; 4], [0; 4 * SIDE]);
+        let mut stream = surface.streams.then(Stream::default);
+        for (y, row) in surface.pixels.rows().enumerate() {
+            let to = if stream.is_some() { &mut whole[..row.len()] } else { &mut *row };
+            let to: &mut [i32] = bytemuck::cast_slice_mut(to);
+            if let ([plane], Ok(to)) = (planes, (&mut *to).try_into()) {
+                read_row(plane, samples, y, to);
+            } else {
+                for word in 0..planes.len().min(4) {
+                    read_row(&planes[word], samples, y, &mut lines[word]);
+                }
+                match planes.len() {
+                    1 => interleave::<1>(&lines, to),
+                    2 => interleave::<2>(&lines, to),
+                    3 => interleave::<3>(&lines, to),
+                    _ => interleave::<4>(&lines, to),
+                }
             }
-            for (plane, line) in planes.iter().zip(&mut lines) {
-                read_row(plane, samples, y, line);
-            }
-            match planes.len() {
-                1 => interleave::<1>(&lines, row),
-                2 => interleave::<2>(&lines, row),
-                3 => interleave::<3>(&lines, row),
-                _ => interleave::<4>(&lines, row),
+            if let Some(stream) = &mut stream {
+                stream.copy(row, &whole);
             }
         }
     });

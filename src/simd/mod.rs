@@ -41,6 +41,7 @@ mod portable;
 #[cfg(target_arch = "x86_64")]
 mod sse2;
 mod stack;
+mod stream;
 #[cfg(test)]
 mod tests;
 
@@ -53,6 +54,7 @@ pub use mask::Mask;
 pub(crate) use memory::{Lanes, SPREAD_LEN, SpreadTable, prefetch};
 pub(crate) use portable::Portable;
 pub(crate) use stack::Stack;
+pub(crate) use stream::Stream;
 
 /// How many values every wide type holds, whatever the instruction set.
 pub const LANES: usize = 16;

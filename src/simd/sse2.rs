@@ -145,8 +145,9 @@ impl Backend for Sse2 {
 
     #[inline(always)]
     fn flags_from_bits(bits: u16) -> Quads {
-        let own_bit =
-            Self::load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].map(|n| 1 << n));
+        let own_bit = Self::load(&[
+            1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768,
+        ]);
         Self::int_eq(Self::and(Self::splat(bits.into()), own_bit), own_bit)
     }
 
@@ -165,12 +166,12 @@ impl Backend for Sse2 {
 
     #[inline(always)]
     fn lookup(table: &Words, index: Quads) -> Quads {
-        Self::load(&Portable::lookup(table, Self::words(index)))
+        look_up::<16>(table, &index)
     }
 
     #[inline(always)]
     fn spread(table: &[u32; SPREAD_LEN], index: Quads) -> Quads {
-        Self::load(&Portable::spread(table, Self::words(index)))
+        look_up::<256>(table, &index)
     }
 
     #[inline(always)]
@@ -192,7 +193,8 @@ impl Backend for Sse2 {
         for (quad, offsets) in offsets.as_chunks::<4>().0.iter().enumerate() {
             // SAFETY: the CPU has SSE2, and the caller vouches for four words at each offset.
             unsafe {
-                let [a, b, c, d] = offsets.map(|at| _mm_loadu_si128(base.add(at as usize).cast()));
+                let at = |lane: usize| _mm_loadu_si128(base.add(offsets[lane] as usize).cast());
+                let (a, b, c, d) = (at(0), at(1), at(2), at(3));
                 let ab = [_mm_unpacklo_epi32(a, b), _mm_unpackhi_epi32(a, b)];
                 let cd = [_mm_unpacklo_epi32(c, d), _mm_unpackhi_epi32(c, d)];
                 for half in 0..2 {
@@ -205,13 +207,26 @@ impl Backend for Sse2 {
     }
 }
 
+/// `table[index % N]` in each lane.
+#[inline(never)]
+fn look_up<const N: usize>(table: &[u32], index: &Quads) -> Quads {
+    let (table, lanes): (_, &[[u32; 4]; 4]) = (&table[..N], bytemuck::must_cast_ref(index));
+    let mut found = *index;
+    for quad in 0..4 {
+        let [a, b, c, d] = lanes[quad];
+        let (a, b, c, d) = (a as usize % N, b as usize % N, c as usize % N, d as usize % N);
+        found[quad] = bytemuck::must_cast([table[a], table[b], table[c], table[d]]);
+    }
+    found
+}
+
 /// SSE2 multiplies only the even lanes.
 #[inline]
 #[target_feature(enable = "sse2")]
 fn multiply_quad(a: __m128i, b: __m128i) -> __m128i {
     let odd = _mm_mul_epu32(_mm_srli_epi64::<32>(a), _mm_srli_epi64::<32>(b));
-    let low_halves = [_mm_mul_epu32(a, b), odd].map(|both| _mm_shuffle_epi32::<0b10_00>(both));
-    _mm_unpacklo_epi32(low_halves[0], low_halves[1])
+    let even = _mm_shuffle_epi32::<0b10_00>(_mm_mul_epu32(a, b));
+    _mm_unpacklo_epi32(even, _mm_shuffle_epi32::<0b10_00>(odd))
 }
 
 /// A fused multiply-add, through `f64`, in which the product is exact.
@@ -226,8 +241,8 @@ fn mul_add(a: &Quads, b: &Quads, c: &Quads) -> Quads {
         let (mut sums, mut doubts) = (*c, _mm_setzero_si128());
         for quad in 0..4 {
             let sum = |half| {
-                let [a, b, c] = [a, b, c].map(|all| widened(all, 2 * quad + half));
-                _mm_add_pd(_mm_mul_pd(a, b), c)
+                let pair = 2 * quad + half;
+                _mm_add_pd(_mm_mul_pd(widened(a, pair), widened(b, pair)), widened(c, pair))
             };
             let (low, high) = (sum(0), sum(1));
             sums[quad] = narrowed(low, high);
