@@ -10,8 +10,8 @@
 //!
 //! Pixels are the same, bit for bit, at any thread count and SIMD level.
 //!
-//! The default features `cli` and `viewer` add the command line and the window. A program that
-//! only draws needs neither.
+//! The default features `cli` and `viewer` add the command line and the window, and `fbx` and `usd`
+//! those formats. A program that only draws needs none of them.
 
 pub mod assets;
 pub mod batch;

@@ -133,6 +133,8 @@ mod tests {
             "--shadows --exposure 3 --no-floor --no-shadows --floor --exposure 2 --no-culling";
         let expected =
             Settings { floor: true, exposure: 2.0, culling: false, ..Settings::default() };
+        // An exposure that is given is not second-guessed.
+        let expected = Settings { exposure_guard: false, ..expected };
         assert_eq!(parse(line).unwrap(), expected);
         assert_eq!(parse("").unwrap(), Settings::default());
     }

@@ -219,23 +219,31 @@ impl<'a> WorldPass<'a> {
         is_volume || self.settings.culling && !material.double_sided
     }
 
-    /// Whether the order of opaque surfaces shows only where they tie in depth.
+    /// Whether it is a camera's pass in which the order of opaque surfaces shows only in ties.
     pub fn may_reorder(&self) -> bool {
-        self.settings.depth_test && self.view.reverse_z && !self.settings.wireframe
+        let is_for_camera = !self.uniforms.outputs.is_empty();
+        is_for_camera && self.settings.depth_test && self.view.reverse_z && !self.settings.wireframe
     }
 
     /// The box within which an item can tie with another: its own, and what rounding adds.
     pub fn extent(&self, item: &Item) -> Extent {
-        let (mesh, back) = (&item.shader.mesh, self.view.axes.z_axis.as_vec3());
+        /// The depth test forgives at most 1/256 of a depth, and each of two boxes takes half.
+        const FORGIVEN: f64 = 1.01 / 512.0;
+        let (mesh, view, back) = (&item.shader.mesh, self.view, self.view.axes.z_axis.as_vec3());
         let (along, half_depth) = (-back.dot(mesh.middle), back.abs().dot(item.reach));
-        let furthest = mesh.middle - back * half_depth;
-        let pixel = (1.0 / self.view.pixels_per_unit(furthest.into())) as f32;
-        let pixels = if mesh.topology == Topology::Triangles {
-            0.125
+        let furthest = (mesh.middle - back * half_depth).as_dvec3();
+        // How long a stretch of a ray a whole depth stands for.
+        let stretch = if view.eye.w == 0.0 {
+            1.0 / view.stage_to_clip.row(2).truncate().length()
         } else {
-            item.width * self.settings.pixel_ratio
+            view.eye.truncate().distance(mesh.middle.into()) + f64::from(item.reach.length())
         };
-        let reach = item.reach + pixel * pixels + 1e-4 * (1.0 + furthest.length());
+        let pixels = match mesh.topology {
+            Topology::Triangles => 1.0 / 64.0,
+            _ => f64::from(item.width * self.settings.pixel_ratio),
+        };
+        let reach =
+            item.reach + (stretch * FORGIVEN + pixels / view.pixels_per_unit(furthest)) as f32;
         Extent { min: mesh.middle - reach, max: mesh.middle + reach, distance: along - half_depth }
     }
 

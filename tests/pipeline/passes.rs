@@ -65,7 +65,8 @@ fn a_pass_can_be_split_in_two_by_keeping_colour_and_depth() {
         frame.with_draws(|draws| {
             let (first, second) = draws.split_at(draws.len() / 2);
             pipeline.render(&mut split, &frame.pass(), first).unwrap();
-            pipeline.render(&mut split, &Pass::new().keep_color().keep_depth(), second).unwrap();
+            let keeping = Pass::new().keep_color().keep_depth().keep_stencil();
+            pipeline.render(&mut split, &keeping, second).unwrap();
         });
         assert!(same_bits(&split, &frame.render(pipeline, format)), "{format:?}");
     }

@@ -86,3 +86,27 @@ fn a_crowd_shows_the_nearest_of_its_members() {
         }
     }
 }
+
+/// The depth test forgives most in a face that is seen edge on, and sorting must allow for that.
+#[test]
+fn a_grazing_face_stays_behind_when_its_world_is_sorted() {
+    let grazing = [[-2.0, -0.013, 0.0], [2.0, 0.017, 0.0], [0.0, 0.012, -8.0]];
+    let mut settings = aliased();
+    settings.culling = false;
+    let mut world = world_of(model(Mesh::triangles(&grazing, &[[0, 1, 2]])));
+    let wall = world.add(model(square()));
+    let pose =
+        DAffine3::from_translation(DVec3::Z * 0.008) * DAffine3::from_scale(dvec3(2.5, 1.0, 1.0));
+    world.set_pose(wall, pose).unwrap();
+    let wall_id = world.id(wall).unwrap();
+    let filler = model(crumpled(&mut Rng::with_seed(3), DVec3::Y * 3.0));
+    (0..11).for_each(|_| _ = world.add(filler.clone()));
+    for step in 0..64 {
+        let mut frame = Frame::new(512, 512, &[Output::Ids]).unwrap();
+        let camera = looking_from(dvec3(0.0, f64::from(step) * 1e-3, 10.0));
+        let request = Request::new(&world, &settings);
+        Renderer::new(POOL.clone()).render_world(&request, &camera, &mut frame).unwrap();
+        let middle = &frame.get::<u32>(Output::Ids)[250 * 512..262 * 512];
+        assert!(middle.iter().all(|&id| id == 0 || id == wall_id), "{step}");
+    }
+}
