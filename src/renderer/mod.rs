@@ -50,6 +50,7 @@ pub(crate) use edges::edge_bytes;
 pub use frame::{ClipSpace, Renderer};
 pub use masks::{Mask, ObjectMasks, PixelBox};
 pub use request::Request;
+#[cfg(any(feature = "cli", feature = "viewer"))]
 pub(crate) use settings::text;
 pub use settings::{Background, ClipPlane, Setting, SettingGroup, SettingKind, Settings, Shading};
 pub use truth::GroundTruth;

@@ -20,7 +20,9 @@ use crate::scene::{
 };
 pub(super) use pixels::Reading;
 pub(super) use surface::{Surface, Texture, flip_transform, phong_roughness};
-pub(super) use tracks::{Span, Track, Tracks};
+#[cfg(any(feature = "fbx", feature = "usd"))]
+pub(super) use tracks::Track;
+pub(super) use tracks::{Span, Tracks};
 
 /// The material of faces to which the file gives none.
 pub(super) const NO_MATERIAL: usize = usize::MAX;
