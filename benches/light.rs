@@ -10,7 +10,7 @@ use rastile::environment::Environment;
 use rastile::glam::{DAffine3, DVec3};
 use rastile::load::Loader;
 use rastile::pool::Pool;
-use rastile::renderer::{Frame, Output, Renderer, Request, Settings};
+use rastile::renderer::{Framebuffer, OutputKind, Renderer, Request, Settings};
 use rastile::world::{Model, World};
 use rastile::{Result, assets};
 
@@ -30,7 +30,7 @@ fn main() -> Result<()> {
     let object = world.add(Model::new(scene, &pool)?);
     let camera = Framing::new(WIDTH, HEIGHT).fit_points(world.vertices()).camera();
     let step = DVec3::X * world.bounds().size().x / 100.0;
-    let mut frame = Frame::new(WIDTH, HEIGHT, &[Output::Color])?;
+    let mut frame = Framebuffer::new(WIDTH, HEIGHT, &[OutputKind::Color])?;
 
     // The cases take turns, so that all meet the same noise.
     let mut best = [[f64::MAX; 3]; CASES.len()];

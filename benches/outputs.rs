@@ -8,17 +8,17 @@ use rastile::camera::Framing;
 use rastile::environment::Environment;
 use rastile::load::Loader;
 use rastile::pool::Pool;
-use rastile::renderer::Output::{Color, Depth, Ids, Normals};
-use rastile::renderer::{Antialiasing, Frame, Output, Renderer, Request, Settings};
+use rastile::renderer::OutputKind::{Color, Depth, Ids, Normals};
+use rastile::renderer::{Antialiasing, Framebuffer, OutputKind, Renderer, Request, Settings};
 use rastile::world::{Model, World};
 use rastile::{Result, assets};
 
 const WIDTH: u32 = 1920;
 const HEIGHT: u32 = 1080;
-const CASES: [(&str, &[Output]); 4] = [
+const CASES: [(&str, &[OutputKind]); 4] = [
     ("colour", &[Color]),
     ("colour, depth, normals and ids", &[Color, Depth, Normals, Ids]),
-    ("everything", Output::ALL),
+    ("everything", OutputKind::ALL),
     ("depth", &[Depth]),
 ];
 
@@ -36,7 +36,7 @@ fn main() -> Result<()> {
     for antialiasing in [Antialiasing::None, Antialiasing::Msaa4] {
         settings.antialiasing = antialiasing;
         let request = Request::new(&world, &settings).sky(&sky);
-        let frames = CASES.map(|(_, outputs)| Frame::new(WIDTH, HEIGHT, outputs));
+        let frames = CASES.map(|(_, outputs)| Framebuffer::new(WIDTH, HEIGHT, outputs));
         let mut frames = frames.into_iter().collect::<Result<Vec<_>>>()?;
         // The cases take turns, so that all meet the same noise.
         let mut best = [f64::MAX; CASES.len()];

@@ -8,7 +8,7 @@ use rastile::color::ToneMap;
 use rastile::math::{Simd, Transform, Vec2, Vec3, Vec4, vec3};
 use rastile::pipeline::{Antialiasing, Topology};
 use rastile::pipeline::{Attachment, Blend, ColorTarget, Compare, Cull, Draw, Pass, Pipeline};
-use rastile::shader::{Flat, Fragment, Outputs, ScreenShader, Shader, Vertex};
+use rastile::shader::{Flat, Fragment, FragmentOutputs, ScreenShader, Shader, Vertex};
 use rastile::{Format, Target, export, glam, pool::Pool};
 
 const STEPS: usize = 32;
@@ -61,7 +61,7 @@ impl Shader for Balls {
     }
 
     #[inline(always)]
-    fn outputs<S: Simd>(&self, fragment: &Fragment<S, Self>, outputs: &mut Outputs) {
+    fn outputs<S: Simd>(&self, fragment: &Fragment<S, Self>, outputs: &mut FragmentOutputs) {
         let (_, position, normal) = fragment.varyings();
         outputs.set(1, position);
         outputs.set(2, normal.normalize());

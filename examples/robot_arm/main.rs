@@ -7,7 +7,7 @@ use rastile::camera::{Camera, Lens};
 use rastile::environment::Environment;
 use rastile::glam::{DAffine3, DVec3, Vec4, dvec3, vec3, vec4};
 use rastile::image::{Rgba, RgbaImage};
-use rastile::renderer::{Frame, Output, Renderer, Request, Settings};
+use rastile::renderer::{Framebuffer, OutputKind, Renderer, Request, Settings};
 use rastile::scene::Material;
 use rastile::world::{Mesh, Model, World};
 use rastile::{Result, assets, export, load::Loader, pool::Pool};
@@ -47,7 +47,7 @@ fn main() -> Result<()> {
 
     let (sky, settings) = (Environment::new(&assets::studio(&loader)?, &pool), Settings::default());
     let mut renderer = Renderer::new(pool.clone());
-    let mut frame = Frame::new(SIZE.0, SIZE.1, &[Output::Color, Output::Depth])?;
+    let mut frame = Framebuffer::new(SIZE.0, SIZE.1, &[OutputKind::Color, OutputKind::Depth])?;
     for step in 0..4 {
         let joint = |angle| DAffine3::from_translation(DVec3::Y) * DAffine3::from_rotation_z(angle);
         world.set_pose(base, DAffine3::from_rotation_y(0.7 * f64::from(step)))?;
@@ -59,8 +59,8 @@ fn main() -> Result<()> {
                 (Request::new(&world, &settings).sky(&sky), format!("robot_arm/{side}-{step}"));
             renderer.render_world(&request, &camera, &mut frame)?;
             export::save(&frame.to_image(), format!("{name}.png"))?;
-            let depths: &[f32] = frame.get(Output::Depth);
-            export::save_output(Output::Depth, SIZE, depths, format!("{name}-depth.npy"))?;
+            let depths: &[f32] = frame.get(OutputKind::Depth);
+            export::save_output(OutputKind::Depth, SIZE, depths, format!("{name}-depth.npy"))?;
             for masks in renderer.masks(&request, &camera, SIZE)? {
                 let grey = |x, y| Rgba([255 * u8::from(masks.visible.contains(x, y)); 4]);
                 export::save(

@@ -6,7 +6,7 @@ use numpy::{PyArrayDyn, PyReadwriteArrayDyn};
 use pyo3::prelude::*;
 use rastile::Result;
 use rastile::glam::{DVec3, Vec3};
-use rastile::renderer::{self, Buffers, Mask, Output, Request, SettingKind, Settings};
+use rastile::renderer::{self, Buffers, OutputKind, PixelMask, Request, SettingKind, Settings};
 use rastile::world::{Light, ObjectHandle};
 
 use crate::arrays::hand_over;
@@ -21,10 +21,10 @@ use crate::world::{Handle, World};
 /// Each output's name, type of number, count of channels and description.
 #[pyfunction]
 pub fn outputs() -> Vec<(&'static str, String, usize, &'static str)> {
-    let describe = |output: &Output| {
+    let describe = |output: &OutputKind| {
         (output.name(), format!("{:?}", output.element()), output.channels(), output.description())
     };
-    Output::ALL.iter().map(describe).collect()
+    OutputKind::ALL.iter().map(describe).collect()
 }
 
 /// Each setting's name, its opposite, the kind of text that it takes, and its help.
@@ -100,7 +100,7 @@ impl Renderer {
         for (name, array) in &mut arrays {
             let (output, bytes) = (name.parse().map_err(exception)?, array.as_slice_mut()?);
             buffers = match output {
-                Output::Color if float_color => buffers.with_float_color(bytes),
+                OutputKind::Color if float_color => buffers.with_float_color(bytes),
                 _ => buffers.with(output, bytes),
             }
             .map_err(exception)?;
@@ -124,7 +124,7 @@ impl Renderer {
     ) -> PyResult<Vec<(Handle, Patch<'py>, Patch<'py>)>> {
         let all =
             self.work(py, &job, |renderer, request| renderer.masks(&request, &camera.0, size))?;
-        let patch = |mask: &Mask| {
+        let patch = |mask: &PixelMask| {
             let bounds = mask.bounds().unwrap_or_default();
             let shape = [bounds.height as usize, bounds.width as usize];
             PyResult::Ok((bounds.x, bounds.y, hand_over(py, mask.pixels().to_vec(), &shape)?))

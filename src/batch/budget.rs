@@ -3,7 +3,7 @@
 use super::{Batch, Sky};
 use crate::export::{Format, Spool};
 use crate::load::Loader;
-use crate::renderer::{Output, edge_bytes};
+use crate::renderer::{OutputKind, edge_bytes};
 use crate::scene::Scene;
 
 /// The program, an embedded sky, and the renderer's tiles.
@@ -58,7 +58,7 @@ impl Share {
         let mut samples = 0;
         if batch.outputs.picture.is_some() {
             samples = pixels * u64::from(batch.supersample).pow(2);
-            pictures += if batch.supersample > 1 { samples * held(Output::Color) } else { 0 };
+            pictures += if batch.supersample > 1 { samples * held(OutputKind::Color) } else { 0 };
             let has_maps = batch.settings.shadows || batch.settings.ambient_occlusion;
             pictures += if has_maps { SHADOW_BYTES } else { 0 };
             pictures += if batch.settings.edges { edge_bytes(samples) } else { 0 };

@@ -14,7 +14,7 @@ use crate::color::ToneMap;
 use crate::environment::Environment;
 use crate::export::{Plane, Values};
 use crate::pool::{Pool, Progress};
-use crate::renderer::{Buffers, Element, Output, Renderer, Request, Settings};
+use crate::renderer::{Buffers, Element, OutputKind, Renderer, Request, Settings};
 use crate::target::{Format, Target};
 
 /// A view to be drawn.
@@ -24,7 +24,7 @@ pub(super) struct Task {
     /// What motion is measured from.
     pub previous: View,
     /// What is to be drawn, and where it goes.
-    pub outputs: Vec<(Output, Destination)>,
+    pub outputs: Vec<(OutputKind, Destination)>,
 }
 
 /// A view that has been drawn.
@@ -40,7 +40,7 @@ pub(super) struct Frame {
 impl Frame {
     pub fn planes(&self) -> impl Iterator<Item = (Plane<'_>, &Destination)> {
         self.task.outputs.iter().zip(&self.planes).map(|(&(output, ref place), words)| {
-            let is_linear = output == Output::Color && self.color_format == Format::Float;
+            let is_linear = output == OutputKind::Color && self.color_format == Format::Float;
             let element = if is_linear { Element::F32 } else { output.element() };
             (
                 Plane { output, size: self.task.view.size, values: Values::new(element, words) },
@@ -64,7 +64,7 @@ impl<'a> ViewRenderer<'a> {
     pub fn new(pool: &'a Arc<Pool>, batch: &'a Batch) -> Self {
         let renderer = Renderer::new(Arc::clone(pool)).with_simd(batch.simd);
         let mut settings = batch.settings.clone();
-        if batch.outputs.pixel_format(Output::Color) == Format::Float {
+        if batch.outputs.pixel_format(OutputKind::Color) == Format::Float {
             settings.tone_map = ToneMap::None;
         }
         Self { pool, batch, renderer, settings, supersampled: None }
@@ -79,7 +79,7 @@ impl<'a> ViewRenderer<'a> {
         let (View { camera, size: (width, height), .. }, factor) =
             (task.view, self.batch.supersample);
         let mut before = None;
-        if task.outputs.iter().any(|(output, _)| *output == Output::Motion) {
+        if task.outputs.iter().any(|(output, _)| *output == OutputKind::Motion) {
             before = Some(subject.at(task.previous.moment, self.pool)?.clone());
         }
         let world = subject.at(task.view.moment, self.pool)?;
@@ -94,11 +94,11 @@ impl<'a> ViewRenderer<'a> {
             |output| vec![0; width as usize * height as usize * format(output).color_words()];
         let mut planes = Vec::from_iter(task.outputs.iter().map(|&(output, _)| blank(output)));
         let (mut buffers, mut reduced) = (Buffers::new(width, height)?, None);
-        let color_format = format(Output::Color);
+        let color_format = format(OutputKind::Color);
         for (&(output, _), words) in task.outputs.iter().zip(&mut planes) {
             match output {
-                Output::Color if factor > 1 => reduced = Some(words),
-                Output::Color if color_format == Format::Float => {
+                OutputKind::Color if factor > 1 => reduced = Some(words),
+                OutputKind::Color if color_format == Format::Float => {
                     buffers = buffers.with_float_color(words)?;
                 }
                 _ => buffers = buffers.with(output, words)?,
@@ -127,8 +127,14 @@ impl<'a> ViewRenderer<'a> {
 
     fn shows_nothing(&self, frame: &Frame) -> bool {
         // Depths are drawn with no shading, so the count says nothing of them.
-        let has_depth = |(plane, _): (Plane, _)| matches!((plane.output, plane.values), (Output::Depth, Values::F32(depths)) if depths.iter().any(|&depth| depth > 0.0));
-        let is_clear = |(plane, _): (Plane, _)| matches!(plane.values, Values::U8(bytes) if bytes.chunks_exact(4).all(|pixel| pixel[3] == 0));
+        let has_depth = |(plane, _): (Plane, _)| match (plane.output, plane.values) {
+            (OutputKind::Depth, Values::F32(depths)) => depths.iter().any(|&depth| depth > 0.0),
+            _ => false,
+        };
+        let is_clear = |(plane, _): (Plane, _)| match plane.values {
+            Values::U8(bytes) => bytes.chunks_exact(4).all(|pixel| pixel[3] == 0),
+            _ => false,
+        };
         frame.planes().any(is_clear)
             || (self.renderer.stats().total().shaded == 0 && !frame.planes().any(has_depth))
     }

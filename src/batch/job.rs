@@ -13,7 +13,7 @@ use crate::Result;
 use crate::export::{self, Animation, Spool};
 use crate::load::memory::{self, Shortage};
 use crate::pool::{Pool, Progress};
-use crate::renderer::{Output, Request};
+use crate::renderer::{OutputKind, Request};
 use crate::scene::Scene;
 
 pub(super) struct Job<'a, 'r> {
@@ -102,7 +102,7 @@ impl<'r> Job<'_, 'r> {
     }
 
     /// The images of a view that are still wanted, and where they go.
-    fn destinations(&self, frame: usize) -> Vec<(Output, Destination)> {
+    fn destinations(&self, frame: usize) -> Vec<(OutputKind, Destination)> {
         let images = self.run.batch.outputs.images().filter(|_| self.run.frames.takes(frame));
         let places =
             images.map(|(output, files)| (output, files.destination(&self.sources[0], frame)));
@@ -162,7 +162,7 @@ impl<'r> Job<'_, 'r> {
     fn animation_place(&self) -> Option<(export::Format, Destination)> {
         let format = self.run.batch.outputs.picture.as_ref()?.format;
         let (_, place) =
-            self.destinations(0).into_iter().find(|(output, _)| *output == Output::Color)?;
+            self.destinations(0).into_iter().find(|(output, _)| *output == OutputKind::Color)?;
         format.is_animated().then_some((format, place))
     }
 }

@@ -47,7 +47,9 @@ pub use plan::Plan;
 pub use report::{Event, Outcome, Report};
 #[cfg(feature = "cli")]
 pub(crate) use report::{path_text, terminal_safe};
-pub use selector::{Choice, Selector};
+/// Another name for [`Selector`].
+pub use selector::Selector as Choice;
+pub use selector::Selector;
 pub use sky::Sky;
 pub use source::{Shard, Source};
 pub use subject::DefaultMaterial;

@@ -10,7 +10,7 @@ use super::inputs::RealPaths;
 use super::template::Template;
 use crate::camera::Convention;
 use crate::export::{self, DEFAULT_QUALITY, Encoding, Format, Spool};
-use crate::renderer::Output as Content;
+use crate::renderer::OutputKind;
 use crate::{Error, Result};
 
 /// Where one kind of image goes, and in which format.
@@ -112,7 +112,7 @@ pub struct Outputs {
     pub quality: u8,
     /// What one model unit becomes in a 16-bit depth PNG. Default: 1000.
     pub depth_scale: f64,
-    others: BTreeMap<Content, Option<Output>>,
+    others: BTreeMap<OutputKind, Option<Output>>,
 }
 
 impl Default for Outputs {
@@ -133,43 +133,43 @@ impl Default for Outputs {
 
 impl Outputs {
     /// Where one of the renderer's outputs goes.
-    pub fn get(&self, content: Content) -> Option<&Output> {
-        match content {
-            Content::Color => &self.picture,
-            Content::Depth => &self.depth,
-            Content::Normals => &self.normals,
-            Content::NodeIds => &self.ids,
-            _ => self.others.get(&content)?,
+    pub fn get(&self, kind: OutputKind) -> Option<&Output> {
+        match kind {
+            OutputKind::Color => &self.picture,
+            OutputKind::Depth => &self.depth,
+            OutputKind::Normals => &self.normals,
+            OutputKind::NodeIds => &self.ids,
+            _ => self.others.get(&kind)?,
         }
         .as_ref()
     }
 
     /// Sends one of the renderer's outputs somewhere, or with `None` nowhere. Ids of either kind get
     /// a table of names. Motion is measured from the view before, and is zero in the first.
-    pub fn set(&mut self, content: Content, output: Option<Output>) {
-        *match content {
-            Content::Color => &mut self.picture,
-            Content::Depth => &mut self.depth,
-            Content::Normals => &mut self.normals,
-            Content::NodeIds => &mut self.ids,
-            _ => self.others.entry(content).or_default(),
+    pub fn set(&mut self, kind: OutputKind, output: Option<Output>) {
+        *match kind {
+            OutputKind::Color => &mut self.picture,
+            OutputKind::Depth => &mut self.depth,
+            OutputKind::Normals => &mut self.normals,
+            OutputKind::NodeIds => &mut self.ids,
+            _ => self.others.entry(kind).or_default(),
         } = output;
     }
 
-    pub(super) fn images(&self) -> impl Iterator<Item = (Content, &Output)> {
-        Content::ALL.iter().filter_map(|&content| Some((content, self.get(content)?)))
+    pub(super) fn images(&self) -> impl Iterator<Item = (OutputKind, &Output)> {
+        OutputKind::ALL.iter().filter_map(|&kind| Some((kind, self.get(kind)?)))
     }
 
-    pub(super) fn encoding(&self, content: Content) -> Option<Encoding> {
+    pub(super) fn encoding(&self, kind: OutputKind) -> Option<Encoding> {
         let Self { quality, depth_scale, .. } = *self;
-        Some(Encoding { format: self.get(content)?.format, quality, depth_scale })
+        Some(Encoding { format: self.get(kind)?.format, quality, depth_scale })
     }
 
     /// How the pixels are held until they are encoded.
-    pub(super) fn pixel_format(&self, content: Content) -> crate::Format {
-        match (content, self.get(content).map(|output| output.format)) {
-            (Content::Color, Some(Format::Exr | Format::Npy)) => crate::Format::Float,
-            _ => content.format(),
+    pub(super) fn pixel_format(&self, kind: OutputKind) -> crate::Format {
+        match (kind, self.get(kind).map(|output| output.format)) {
+            (OutputKind::Color, Some(Format::Exr | Format::Npy)) => crate::Format::Float,
+            _ => kind.format(),
         }
     }
 
@@ -178,8 +178,11 @@ impl Outputs {
     }
 
     /// The tables that say what each id stands for.
-    pub(super) fn names_paths(&self, source: &Source) -> impl Iterator<Item = (Content, PathBuf)> {
-        [Content::Ids, Content::NodeIds].into_iter().filter_map(|ids| {
+    pub(super) fn names_paths(
+        &self,
+        source: &Source,
+    ) -> impl Iterator<Item = (OutputKind, PathBuf)> {
+        [OutputKind::Ids, OutputKind::NodeIds].into_iter().filter_map(|ids| {
             let template = self.get(ids)?.template.as_ref()?.with_frame_as("names");
             Some((ids, template.fill(&source.fields(), 0).with_extension("json")))
         })
@@ -193,12 +196,12 @@ impl Outputs {
 
     /// Every file of a model that has this many views, and what a message calls it.
     pub(super) fn files(&self, source: &Source, views: usize) -> Vec<(PathBuf, String)> {
-        let words = |content: Content| content.name().replace('_', " ");
+        let words = |kind: OutputKind| kind.name().replace('_', " ");
         let mut files = Vec::new();
-        for (content, output) in self.images() {
-            let role = match content {
-                Content::Color => "the picture".into(),
-                _ => format!("the image of {}", words(content)),
+        for (kind, output) in self.images() {
+            let role = match kind {
+                OutputKind::Color => "the picture".into(),
+                _ => format!("the image of {}", words(kind)),
             };
             for frame in 0..if output.format.is_animated() { 1 } else { views } {
                 files.extend(
@@ -217,7 +220,7 @@ impl Outputs {
 
     /// Refuses outputs that cannot hold what this many models and views give.
     pub(super) fn check(&self, models: usize, views: Option<usize>) -> Result<()> {
-        self.images().try_for_each(|(content, output)| output.format.check_holds(content))?;
+        self.images().try_for_each(|(kind, output)| output.format.check_holds(kind))?;
         if !(self.depth_scale > 0.0 && self.depth_scale.is_finite()) {
             return Err(Error::misuse("the depth scale must be positive"));
         }

@@ -7,9 +7,6 @@ use crate::scene::Scene;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Selector(String);
 
-/// Another name for [`Selector`].
-pub type Choice = Selector;
-
 impl Selector {
     /// The index of the chosen one among a scene's material variants.
     ///

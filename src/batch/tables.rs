@@ -6,16 +6,17 @@ use serde_json::json;
 
 use super::report::path_text;
 use super::{Output, Outputs, Source, View};
+use crate::Result;
 use crate::camera::{self, Shot};
+use crate::renderer::OutputKind;
 use crate::scene::Scene;
-use crate::{Result, renderer};
 
 /// What each of the `ids` stands for: a node with its model, or a whole model.
-pub(super) fn names(ids: renderer::Output, sources: &[Source], scenes: &[Scene]) -> String {
+pub(super) fn names(ids: OutputKind, sources: &[Source], scenes: &[Scene]) -> String {
     let mut objects = Vec::new();
     for (source, scene) in sources.iter().zip(scenes) {
         let (model, whole) = (path_text(source.path()), path_text(source.fields().name.as_ref()));
-        let is_by_node = ids == renderer::Output::NodeIds;
+        let is_by_node = ids == OutputKind::NodeIds;
         let names = if is_by_node { Vec::from_iter(scene.object_names()) } else { vec![&*whole] };
         for name in names {
             let mut object = json!({"id": objects.len() + 1, "name": name});

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::batch::{Output, Outputs};
 use crate::camera::Convention;
 use crate::export::Format;
-use crate::renderer::Output as Content;
+use crate::renderer::OutputKind;
 
 const CONVENTIONS: &[(&str, Convention)] = &[
     ("nerf", Convention::Nerf),
@@ -57,8 +57,8 @@ impl OutputFlags {
         let mut outputs = Outputs::default();
         let picture = self.output.as_deref().map(|path| output(path, self.format, Format::Png));
         outputs.picture = picture.transpose()?;
-        for (content, path) in &self.truth.0 {
-            outputs.set(*content, Some(output(path, None, Format::Npy)?));
+        for (kind, path) in &self.truth.0 {
+            outputs.set(*kind, Some(output(path, None, Format::Npy)?));
         }
         (outputs.cameras, outputs.convention) = (self.save_cameras.clone(), self.camera_format);
         (outputs.quality, outputs.depth_scale) = (self.quality, self.depth_scale);
@@ -75,27 +75,26 @@ fn output(path: &Path, format: Option<Format>, on_stdout: Format) -> Result<Outp
 }
 
 /// A flag for each of the renderer's outputs but the colour.
-struct TruthFlags(Vec<(Content, PathBuf)>);
+struct TruthFlags(Vec<(OutputKind, PathBuf)>);
 
 /// A file is one object, so the plain `--ids` are those of its nodes.
-fn flags() -> impl Iterator<Item = (Content, String)> {
-    Content::ALL.iter().filter_map(|&content| match content {
-        Content::Color => None,
-        Content::NodeIds => Some((content, "ids".into())),
-        Content::Ids => Some((content, "object-ids".into())),
-        _ => Some((content, content.name().replace('_', "-"))),
+fn flags() -> impl Iterator<Item = (OutputKind, String)> {
+    OutputKind::ALL.iter().filter_map(|&kind| match kind {
+        OutputKind::Color => None,
+        OutputKind::NodeIds => Some((kind, "ids".into())),
+        OutputKind::Ids => Some((kind, "object-ids".into())),
+        _ => Some((kind, kind.name().replace('_', "-"))),
     })
 }
 
 impl Args for TruthFlags {
     fn augment_args(command: Command) -> Command {
-        command.args(flags().map(|(content, flag)| {
-            let formats = Format::holding(content).iter().map(|one| one.to_string().to_lowercase());
-            let help =
-                format!("{} As {}", content.description(), Vec::from_iter(formats).join(", "));
+        command.args(flags().map(|(kind, flag)| {
+            let formats = Format::holding(kind).iter().map(|one| one.to_string().to_lowercase());
+            let help = format!("{} As {}", kind.description(), Vec::from_iter(formats).join(", "));
             let argument = Arg::new(&flag).long(flag).help(help).group("files");
             let argument =
-                argument.visible_alias((content == Content::NodeIds).then_some("node-ids"));
+                argument.visible_alias((kind == OutputKind::NodeIds).then_some("node-ids"));
             argument.value_name("OUT").value_parser(clap::value_parser!(PathBuf))
         }))
     }
@@ -107,8 +106,7 @@ impl Args for TruthFlags {
 
 impl FromArgMatches for TruthFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let given =
-            |(content, flag): (_, String)| Some((content, matches.get_one(&flag).cloned()?));
+        let given = |(kind, flag): (_, String)| Some((kind, matches.get_one(&flag).cloned()?));
         Ok(Self(flags().filter_map(given).collect()))
     }
 

@@ -27,8 +27,8 @@ pub use picture::{encode, encode_linear};
 pub(crate) use plane::{Encoding, Plane, Values, nearest_srgb};
 pub use truth::{encode_depth, encode_ids, encode_normals};
 
-use crate::pipeline::Pixel;
-use crate::renderer::Output;
+use crate::pipeline::PixelData;
+use crate::renderer::OutputKind;
 use crate::{Error, ErrorKind, Result};
 
 /// The JPEG quality used unless another is asked for.
@@ -45,15 +45,16 @@ pub fn save(picture: &RgbaImage, path: impl AsRef<Path>) -> Result<()> {
 }
 
 /// Writes one output of a picture of this size, as the command's flag for it does. `pixels` are from
-/// [`Frame::get`](crate::renderer::Frame::get) or your own buffer, whose colour may be floats.
+/// [`Framebuffer::get`](crate::renderer::Framebuffer::get) or your own buffer, whose colour may be
+/// floats.
 ///
 /// # Errors
 /// The pixels do not fit the size, the extension names no format that can hold them, or the file
 /// cannot be written.
 pub fn save_output(
-    output: Output,
+    output: OutputKind,
     size: (u32, u32),
-    pixels: &[impl Pixel],
+    pixels: &[impl PixelData],
     path: impl AsRef<Path>,
 ) -> Result<()> {
     let path = path.as_ref();

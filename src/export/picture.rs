@@ -11,7 +11,7 @@ use image::{
 use png::{BitDepth, ColorType};
 
 use super::{Encoding, Format, Plane, Values, animation, encoder_error};
-use crate::renderer::Output;
+use crate::renderer::OutputKind;
 use crate::{Error, Result};
 
 /// An sRGB picture with straight alpha, in someone else's memory.
@@ -25,7 +25,8 @@ pub(crate) type Picture<'a> = ImageBuffer<Rgba<u8>, &'a [u8]>;
 pub fn encode(picture: &RgbaImage, format: Format, quality: u8) -> Result<Vec<u8>> {
     check_length(picture.dimensions(), picture.len())?;
     let (size, values) = (picture.dimensions(), Values::U8(picture));
-    Plane { output: Output::Color, size, values }.to_bytes(Encoding { quality, ..format.into() })
+    Plane { output: OutputKind::Color, size, values }
+        .to_bytes(Encoding { quality, ..format.into() })
 }
 
 pub(super) fn write(picture: &Picture, encoding: Encoding, out: impl Write) -> Result<()> {
@@ -57,7 +58,7 @@ pub(super) fn write(picture: &Picture, encoding: Encoding, out: impl Write) -> R
 pub fn encode_linear(picture: &Rgba32FImage, format: Format) -> Result<Vec<u8>> {
     check_length(picture.dimensions(), picture.len())?;
     let (size, values) = (picture.dimensions(), Values::F32(picture));
-    Plane { output: Output::Color, size, values }.to_bytes(format)
+    Plane { output: OutputKind::Color, size, values }.to_bytes(format)
 }
 
 /// `image` lets a buffer be longer than its picture, and its encoders then panic.

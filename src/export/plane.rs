@@ -9,14 +9,14 @@ use png::{BitDepth, ColorType};
 use super::picture::{self, Png};
 use super::{DEFAULT_QUALITY, Format, encoder_error, npy};
 use crate::color::linear_table;
-use crate::renderer::{Element, Output};
+use crate::renderer::{Element, OutputKind};
 use crate::target::checked_area;
 use crate::{Error, Result};
 
 /// The pixels of one output, row by row from the top left.
 #[derive(Clone, Copy)]
 pub(crate) struct Plane<'a> {
-    pub output: Output,
+    pub output: OutputKind,
     pub size: (u32, u32),
     pub values: Values<'a>,
 }
@@ -59,7 +59,7 @@ impl From<Format> for Encoding {
 
 impl Format {
     /// The formats that can hold an output, by their extensions.
-    pub(crate) fn holding(output: Output) -> &'static [Self] {
+    pub(crate) fn holding(output: OutputKind) -> &'static [Self] {
         use Format::{Apng, Exr, Gif, Jpeg, Npy, Png, WebP};
         match (output.element(), output.channels()) {
             (Element::U8, _) => &[Png, Jpeg, WebP, Exr, Npy, Gif, Apng],
@@ -69,7 +69,7 @@ impl Format {
         }
     }
 
-    pub(crate) fn check_holds(self, output: Output) -> Result<()> {
+    pub(crate) fn check_holds(self, output: OutputKind) -> Result<()> {
         let formats = Self::holding(output);
         if formats.contains(&self) {
             return Ok(());
@@ -83,7 +83,7 @@ impl Format {
 
 impl<'a> Plane<'a> {
     /// Colour is taken as floats if there are enough bytes for that.
-    pub fn of_bytes(output: Output, size: (u32, u32), bytes: &'a [u8]) -> Result<Self> {
+    pub fn of_bytes(output: OutputKind, size: (u32, u32), bytes: &'a [u8]) -> Result<Self> {
         let count = checked_area(size.0, size.1)? * output.channels();
         let values = match (output.element(), bytemuck::try_cast_slice(bytes)) {
             (Element::U8, _) if bytes.len() == count => Values::U8(bytes),
@@ -173,8 +173,10 @@ impl<'a> Plane<'a> {
     fn vector_png(self, vectors: &[f32], out: impl Write) -> Result<()> {
         let bytes = |vector: &[f32; 3]| match self.output {
             _ if *vector == [0.0; 3] => [0; 3],
-            Output::Normals | Output::CameraNormals => vector.map(|x| (x * 127.5 + 128.0) as u8),
-            Output::Albedo => vector.map(nearest_srgb),
+            OutputKind::Normals | OutputKind::CameraNormals => {
+                vector.map(|x| (x * 127.5 + 128.0) as u8)
+            }
+            OutputKind::Albedo => vector.map(nearest_srgb),
             _ => vector.map(|x| (x * 255.0 + 0.5) as u8),
         };
         Png::new(self.size, ColorType::Rgb, BitDepth::Eight).write(
@@ -218,18 +220,18 @@ mod tests {
     use super::*;
     use crate::ErrorKind;
 
-    fn encoded(output: Output, width: u32, values: Values, format: Format) -> Result<Vec<u8>> {
+    fn encoded(output: OutputKind, width: u32, values: Values, format: Format) -> Result<Vec<u8>> {
         Plane { output, size: (width, 1), values }.to_bytes(format)
     }
 
-    fn decoded(output: Output, width: u32, values: Values, format: Format) -> DynamicImage {
+    fn decoded(output: OutputKind, width: u32, values: Values, format: Format) -> DynamicImage {
         image::load_from_memory(&encoded(output, width, values, format).unwrap()).unwrap()
     }
 
     #[test]
     fn a_depth_png_keeps_zero_for_nothing_and_states_its_scale() {
         let depths = Values::F32(&[0.0, 0.0001, 1.2346]);
-        let bytes = encoded(Output::Depth, 3, depths, Format::Png).unwrap();
+        let bytes = encoded(OutputKind::Depth, 3, depths, Format::Png).unwrap();
         assert_eq!(*image::load_from_memory(&bytes).unwrap().into_luma16(), [0, 1, 1235]);
         assert!(bytes.windows(16).any(|text| text == b"depth_scale\x001000"));
     }
@@ -237,28 +239,34 @@ mod tests {
     #[test]
     fn values_that_do_not_fit_are_refused() {
         let png = |output, values| encoded(output, 1, values, Format::Png);
-        assert_eq!(png(Output::Depth, Values::F32(&[66.0])).unwrap_err().kind(), ErrorKind::Limit);
-        assert!(png(Output::NodeIds, Values::U32(&[65_536])).is_err());
-        assert!(png(Output::Faces, Values::I32(&[65_535])).is_err());
-        assert!(png(Output::Motion, Values::F32(&[0.0, 0.0])).is_err());
+        assert_eq!(
+            png(OutputKind::Depth, Values::F32(&[66.0])).unwrap_err().kind(),
+            ErrorKind::Limit
+        );
+        assert!(png(OutputKind::NodeIds, Values::U32(&[65_536])).is_err());
+        assert!(png(OutputKind::Faces, Values::I32(&[65_535])).is_err());
+        assert!(png(OutputKind::Motion, Values::F32(&[0.0, 0.0])).is_err());
     }
 
     #[test]
     fn vectors_map_to_the_usual_colours() {
         let png =
             |output, values| decoded(output, 2, Values::F32(values), Format::Png).into_bytes();
-        assert_eq!(png(Output::Normals, &[0.0, 0.0, 0.0, 0.0, -1.0, 1.0]), [0, 0, 0, 128, 0, 255]);
+        assert_eq!(
+            png(OutputKind::Normals, &[0.0, 0.0, 0.0, 0.0, -1.0, 1.0]),
+            [0, 0, 0, 128, 0, 255]
+        );
         let halves = &[0.0, 0.0, 0.0, 0.0, 0.5, 1.0];
-        assert_eq!(png(Output::Albedo, halves), [0, 0, 0, 0, 188, 255]);
-        assert_eq!(png(Output::Barycentrics, halves), [0, 0, 0, 0, 128, 255]);
+        assert_eq!(png(OutputKind::Albedo, halves), [0, 0, 0, 0, 188, 255]);
+        assert_eq!(png(OutputKind::Barycentrics, halves), [0, 0, 0, 0, 128, 255]);
     }
 
     #[test]
     fn pairs_and_signed_numbers_keep_their_values() {
         let exr = |output, values| decoded(output, 1, values, Format::Exr).into_rgb32f().into_raw();
-        assert_eq!(exr(Output::Motion, Values::F32(&[-3.5, 2.0])), [-3.5, 2.0, 0.0]);
-        assert_eq!(exr(Output::Faces, Values::I32(&[-1])), [-1.0; 3]);
-        let faces = decoded(Output::Faces, 2, Values::I32(&[-1, 7]), Format::Png);
+        assert_eq!(exr(OutputKind::Motion, Values::F32(&[-3.5, 2.0])), [-3.5, 2.0, 0.0]);
+        assert_eq!(exr(OutputKind::Faces, Values::I32(&[-1])), [-1.0; 3]);
+        let faces = decoded(OutputKind::Faces, 2, Values::I32(&[-1, 7]), Format::Png);
         assert_eq!(*faces.into_luma16(), [65_535, 7]);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Encoding, Format, Plane, Values};
 use crate::Result;
-use crate::renderer::{GroundTruth, Output};
+use crate::renderer::{GroundTruth, OutputKind};
 
 /// Encodes depths, with 0 where nothing is.
 ///
@@ -13,7 +13,7 @@ use crate::renderer::{GroundTruth, Output};
 /// The format is another, or a scaled depth does not fit in 16 bits.
 pub fn encode_depth(truth: &GroundTruth, format: Format, png_scale: f64) -> Result<Vec<u8>> {
     let encoding = Encoding { depth_scale: png_scale, ..format.into() };
-    plane(truth, Output::Depth, Values::F32(truth.depths())).to_bytes(encoding)
+    plane(truth, OutputKind::Depth, Values::F32(truth.depths())).to_bytes(encoding)
 }
 
 /// Encodes unit normals, with zeros where nothing is.
@@ -23,7 +23,7 @@ pub fn encode_depth(truth: &GroundTruth, format: Format, png_scale: f64) -> Resu
 /// # Errors
 /// The format is another.
 pub fn encode_normals(truth: &GroundTruth, format: Format) -> Result<Vec<u8>> {
-    plane(truth, Output::Normals, Values::F32(bytemuck::cast_slice(truth.normals())))
+    plane(truth, OutputKind::Normals, Values::F32(bytemuck::cast_slice(truth.normals())))
         .to_bytes(format)
 }
 
@@ -34,9 +34,9 @@ pub fn encode_normals(truth: &GroundTruth, format: Format) -> Result<Vec<u8>> {
 /// # Errors
 /// The format is another, or cannot hold the largest id exactly.
 pub fn encode_ids(truth: &GroundTruth, format: Format) -> Result<Vec<u8>> {
-    plane(truth, Output::NodeIds, Values::U32(truth.ids())).to_bytes(format)
+    plane(truth, OutputKind::NodeIds, Values::U32(truth.ids())).to_bytes(format)
 }
 
-fn plane<'a>(truth: &GroundTruth, output: Output, values: Values<'a>) -> Plane<'a> {
+fn plane<'a>(truth: &GroundTruth, output: OutputKind, values: Values<'a>) -> Plane<'a> {
     Plane { output, size: (truth.width(), truth.height()), values }
 }

@@ -31,7 +31,7 @@ pub struct Attachment<'a> {
 
 /// A type that pixels can be held in: `u8`, `u32`, `i32`, `f32`, a `glam` vector of floats, or an
 /// array of those. The trait is sealed.
-pub trait Pixel: sealed::Plain {}
+pub trait PixelData: sealed::Plain {}
 
 mod sealed {
     pub trait Plain: bytemuck::Pod {}
@@ -40,12 +40,12 @@ mod sealed {
 macro_rules! pixels {
     ($($pixel:ty),*) => {$(
         impl sealed::Plain for $pixel {}
-        impl Pixel for $pixel {}
+        impl PixelData for $pixel {}
     )*};
 }
 pixels!(u8, u32, i32, f32, glam::Vec2, glam::Vec3, glam::Vec4);
-impl<T: Pixel, const N: usize> sealed::Plain for [T; N] {}
-impl<T: Pixel, const N: usize> Pixel for [T; N] {}
+impl<T: PixelData, const N: usize> sealed::Plain for [T; N] {}
+impl<T: PixelData, const N: usize> PixelData for [T; N] {}
 
 impl<'a> Attachment<'a> {
     /// The most attachments of a pass.
@@ -57,7 +57,7 @@ impl<'a> Attachment<'a> {
     /// # Errors
     /// If a side is 0 or above [`MAX_SIZE`](crate::MAX_SIZE), or `pixels` is not of the size that
     /// the format needs, or does not start at a multiple of four bytes.
-    pub fn new<T: Pixel>(
+    pub fn new<T: PixelData>(
         pixels: &'a mut [T],
         width: u32,
         height: u32,

@@ -60,7 +60,7 @@ mod tile;
 mod transfer;
 mod visibility;
 
-pub use attachment::{Attachment, Pixel};
+pub use attachment::{Attachment, PixelData};
 pub use blend::{Blend, BlendEquation, BlendFactor, ColorTarget};
 pub use draw::{Cull, Draw, PolygonMode, Rect, Topology, Winding};
 pub use frame::Pipeline;

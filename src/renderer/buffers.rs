@@ -1,17 +1,17 @@
-//! The memory that outputs go into: the caller's, or a [`Frame`]'s own.
+//! The memory that outputs go into: the caller's, or a [`Framebuffer`]'s own.
 
 use arrayvec::ArrayVec;
 use glam::UVec2;
 use image::RgbaImage;
 
-use super::Output;
-use crate::pipeline::{Attachment, Pixel};
+use super::OutputKind;
+use crate::pipeline::{Attachment, PixelData};
 use crate::simd::Buffer;
 use crate::target::{Format, Target, checked_area};
 use crate::{Error, Result};
 
 /// The most outputs at once.
-pub(super) const MAX_OUTPUTS: usize = Output::ALL.len();
+pub(super) const MAX_OUTPUTS: usize = OutputKind::ALL.len();
 
 /// Memory of your own for the outputs that you want, which are the only ones computed.
 ///
@@ -19,14 +19,14 @@ pub(super) const MAX_OUTPUTS: usize = Output::ALL.len();
 #[must_use]
 pub struct Buffers<'a> {
     pub(super) size: UVec2,
-    /// In the order of [`Output::ALL`].
+    /// In the order of [`OutputKind::ALL`].
     pub(super) planes: ArrayVec<Plane<'a>, MAX_OUTPUTS>,
     /// The depth buffer of a [`Target`] that keeps it, or else empty.
     pub(super) target_depths: &'a mut [u32],
 }
 
 pub(super) struct Plane<'a> {
-    pub output: Output,
+    pub output: OutputKind,
     pub format: Format,
     pub words: &'a mut [u32],
 }
@@ -42,11 +42,11 @@ impl<'a> Buffers<'a> {
         Ok(Self { size, planes: ArrayVec::new(), target_depths: &mut [] })
     }
 
-    /// Asks for an output, in its own [format](Output::format).
+    /// Asks for an output, in its own [format](OutputKind::format).
     ///
     /// # Errors
     /// If it was asked for already, or `pixels` does not start at a multiple of four bytes.
-    pub fn with(self, output: Output, pixels: &'a mut [impl Pixel]) -> Result<Self> {
+    pub fn with(self, output: OutputKind, pixels: &'a mut [impl PixelData]) -> Result<Self> {
         self.with_plane(output, output.format(), pixels)
     }
 
@@ -54,15 +54,15 @@ impl<'a> Buffers<'a> {
     ///
     /// # Errors
     /// As for [`with`](Self::with).
-    pub fn with_float_color(self, pixels: &'a mut [impl Pixel]) -> Result<Self> {
-        self.with_plane(Output::Color, Format::Float, pixels)
+    pub fn with_float_color(self, pixels: &'a mut [impl PixelData]) -> Result<Self> {
+        self.with_plane(OutputKind::Color, Format::Float, pixels)
     }
 
     fn with_plane(
         mut self,
-        output: Output,
+        output: OutputKind,
         format: Format,
-        pixels: &'a mut [impl Pixel],
+        pixels: &'a mut [impl PixelData],
     ) -> Result<Self> {
         let refuse = |cause| Error::misuse(format!("the output `{}` {cause}", output.name()));
         let Err(place) = self.planes.binary_search_by_key(&output, |plane| plane.output) else {
@@ -103,7 +103,7 @@ impl<'a> Buffers<'a> {
         Self { size: self.size, planes, target_depths: std::mem::take(&mut self.target_depths) }
     }
 
-    pub(super) fn has(&self, output: Output) -> bool {
+    pub(super) fn has(&self, output: OutputKind) -> bool {
         self.planes.iter().any(|plane| plane.output == output)
     }
 
@@ -116,7 +116,7 @@ impl<'a> From<&'a mut Target> for Buffers<'a> {
     /// The colour of one picture, in the target's format.
     fn from(target: &'a mut Target) -> Self {
         let (size, format) = (UVec2::new(target.width(), target.height()), target.format());
-        let color = Plane { output: Output::Color, format, words: &mut target.color };
+        let color = Plane { output: OutputKind::Color, format, words: &mut target.color };
         Self { size, planes: [color].into_iter().collect(), target_depths: &mut target.depth }
     }
 }
@@ -124,9 +124,9 @@ impl<'a> From<&'a mut Target> for Buffers<'a> {
 impl Plane<'_> {
     pub fn attachment(&mut self, UVec2 { x: width, y: height }: UVec2) -> Result<Attachment<'_>> {
         // Depths are drawn as a depth buffer, which needs no shading, and converted afterwards.
-        let format = if self.output == Output::Depth { Format::Depth } else { self.format };
+        let format = if self.output == OutputKind::Depth { Format::Depth } else { self.format };
         let attachment = Attachment::new(self.words, width, height, format)?;
-        Ok(if self.output == Output::Faces { attachment.clear_integer(-1) } else { attachment })
+        Ok(if self.output == OutputKind::Faces { attachment.clear_integer(-1) } else { attachment })
     }
 }
 
@@ -139,21 +139,21 @@ impl std::fmt::Debug for Buffers<'_> {
 
 /// Some outputs of one picture, in memory of its own. Keep it to draw into it again.
 #[derive(Clone)]
-pub struct Frame {
+pub struct Framebuffer {
     size: UVec2,
-    planes: Vec<(Output, Buffer)>,
+    planes: Vec<(OutputKind, Buffer)>,
 }
 
-impl Frame {
+impl Framebuffer {
     /// Room for these outputs, filled with zeros.
     ///
     /// # Errors
     /// If a side is 0 or above [`MAX_SIZE`](crate::MAX_SIZE).
-    pub fn new(width: u32, height: u32, outputs: &[Output]) -> Result<Self> {
+    pub fn new(width: u32, height: u32, outputs: &[OutputKind]) -> Result<Self> {
         let area = checked_area(width, height)?;
-        let wanted = Output::ALL.iter().filter(|output| outputs.contains(output));
+        let wanted = OutputKind::ALL.iter().filter(|output| outputs.contains(output));
         let plane =
-            |&output: &Output| (output, Buffer::zeroed(area * output.format().color_words()));
+            |&output: &OutputKind| (output, Buffer::zeroed(area * output.format().color_words()));
         Ok(Self { size: UVec2::new(width, height), planes: wanted.map(plane).collect() })
     }
 
@@ -167,23 +167,23 @@ impl Frame {
         self.size.y
     }
 
-    /// One output, row by row from the top left: as its [elements](Output::element), or as whole
-    /// pixels such as `Vec3`. It is empty if the frame lacks it, or `T` does not divide it.
-    pub fn get<T: Pixel>(&self, output: Output) -> &[T] {
+    /// One output, row by row from the top left: as its [elements](OutputKind::element), or as
+    /// whole pixels such as `Vec3`. It is empty if it was not asked for, or `T` does not divide it.
+    pub fn get<T: PixelData>(&self, output: OutputKind) -> &[T] {
         let plane = self.planes.iter().find(|(held, _)| *held == output);
         plane.and_then(|(_, words)| bytemuck::try_cast_slice(words).ok()).unwrap_or_default()
     }
 
-    /// A copy of the colour. It is empty if the frame has none.
+    /// A copy of the colour. It is empty if that was not asked for.
     pub fn to_image(&self) -> RgbaImage {
-        let bytes = self.get(Output::Color).to_vec();
+        let bytes = self.get(OutputKind::Color).to_vec();
         RgbaImage::from_raw(self.size.x, self.size.y, bytes).unwrap_or_default()
     }
 }
 
-impl<'a> From<&'a mut Frame> for Buffers<'a> {
-    fn from(frame: &'a mut Frame) -> Self {
-        let plane = |(output, words): &'a mut (Output, Buffer)| Plane {
+impl<'a> From<&'a mut Framebuffer> for Buffers<'a> {
+    fn from(frame: &'a mut Framebuffer) -> Self {
+        let plane = |(output, words): &'a mut (OutputKind, Buffer)| Plane {
             output: *output,
             format: output.format(),
             words,
@@ -193,9 +193,9 @@ impl<'a> From<&'a mut Frame> for Buffers<'a> {
     }
 }
 
-impl std::fmt::Debug for Frame {
+impl std::fmt::Debug for Framebuffer {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let outputs = Vec::from_iter(self.planes.iter().map(|(output, _)| output));
-        f.debug_struct("Frame").field("size", &self.size).field("outputs", &outputs).finish()
+        f.debug_struct("Framebuffer").field("size", &self.size).field("outputs", &outputs).finish()
     }
 }

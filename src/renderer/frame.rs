@@ -10,7 +10,7 @@ use super::meter::{Meter, Reading};
 use super::picture::{CameraRenderer, Shared};
 use super::section::Section;
 use super::summary::Summary;
-use super::{Buffers, Frame, GroundTruth, ObjectMasks, Output, Request, Settings};
+use super::{Buffers, Framebuffer, GroundTruth, ObjectMasks, OutputKind, Request, Settings};
 use crate::Result;
 use crate::camera::Camera;
 use crate::environment::Environment;
@@ -83,7 +83,7 @@ impl Renderer {
         self.main.list.pipeline.stats()
     }
 
-    /// Draws a world from one camera, into a [`Frame`], a [`Target`] or [`Buffers`].
+    /// Draws a world from one camera, into a [`Framebuffer`], a [`Target`] or [`Buffers`].
     ///
     /// # Errors
     /// As for [`render_many`](Self::render_many).
@@ -111,19 +111,19 @@ impl Renderer {
         request.check(cameras.len())?;
         buffers.check(cameras.len())?;
         if request.settings.clip.is_some()
-            && (buffers.has(Output::Barycentrics) || buffers.has(Output::Motion))
+            && (buffers.has(OutputKind::Barycentrics) || buffers.has(OutputKind::Motion))
         {
             return Err(crate::Error::misuse(
                 "barycentrics and motion cannot be drawn with a clip plane",
             ));
         }
-        let is_metered = request.settings.auto_exposure && buffers.has(Output::Color);
+        let is_metered = request.settings.auto_exposure && buffers.has(OutputKind::Color);
         let reading = if is_metered { self.meter(request)? } else { Reading::NONE };
         let Self { main, lanes, summary, light_cache, image, section, .. } = self;
         let request = &section.of(request, main.list.pipeline.pool())?;
         begin(request, &mut main.list.pipeline, summary);
         let mut lighting = None;
-        if buffers.has(Output::Color) {
+        if buffers.has(OutputKind::Color) {
             lighting = Some(light_cache.update(request, summary, &mut main.list)?);
             image.update(request.settings.background_image.as_ref(), buffers.size)?;
         }
@@ -224,7 +224,7 @@ impl Renderer {
         settings: &Settings,
         (width, height): (u32, u32),
     ) -> Result<GroundTruth> {
-        let mut frame = Frame::new(width, height, &GroundTruth::OUTPUTS)?;
+        let mut frame = Framebuffer::new(width, height, &GroundTruth::OUTPUTS)?;
         self.with_lone(model, |this, world| {
             this.render_world(&Request::new(world, settings), camera, &mut frame)
         })?;

@@ -77,7 +77,7 @@ impl Key {
 
 fn caster(light: &Light, settings: &Settings, objects: &Stage) -> Caster {
     if light.kind == LightKind::Directional {
-        let size = libm::tanf(settings.light_angle.to_radians() / 2.0).into();
+        let size = libm::tanf(settings.light_degrees.to_radians() / 2.0).into();
         Caster { place: (-light.direction).extend(0.0), size }
     } else {
         let size = settings.light_radius.unwrap_or(power_of_two_above(objects.radius) / 128.0);

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, IVec2, UVec2, Vec4Swizzles};
 
-use super::Output;
+use super::OutputKind;
 use super::pass::WorldPass;
 use super::picture::{CameraRenderer, Shared};
 use super::view::View;
@@ -28,13 +28,13 @@ pub struct PixelBox {
 
 /// Some pixels of a picture. It takes memory only for the box around them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Mask {
+pub struct PixelMask {
     bounds: PixelBox,
     pixels: Vec<bool>,
     count: u64,
 }
 
-impl Mask {
+impl PixelMask {
     /// The smallest box around its pixels, unless there are none.
     pub fn bounds(&self) -> Option<PixelBox> {
         (self.count > 0).then_some(self.bounds)
@@ -75,7 +75,7 @@ impl Mask {
     }
 }
 
-/// Where one object is in a picture, by the rules of ground [truth](Output).
+/// Where one object is in a picture, by the rules of ground [truth](OutputKind).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ObjectMasks {
@@ -84,9 +84,9 @@ pub struct ObjectMasks {
     /// Its id.
     pub id: u32,
     /// The pixels in which it is seen.
-    pub visible: Mask,
+    pub visible: PixelMask,
     /// The pixels of the picture in which it would be seen if no other object were there.
-    pub amodal: Mask,
+    pub amodal: PixelMask,
 }
 
 impl ObjectMasks {
@@ -100,7 +100,7 @@ impl CameraRenderer {
     /// A picture that holds, for each pixel, one more than the place of the object that it shows.
     pub fn draw_owners(&mut self, shared: &Shared, view: &View) -> Result<Target> {
         let mut owners = Target::with_format(view.size.x, view.size.y, Format::R32Uint)?;
-        let uniforms = shared.uniforms(Look::None, view, &[Output::Ids]);
+        let uniforms = shared.uniforms(Look::None, view, &[OutputKind::Ids]);
         let what = WorldPass { ids_are_places: true, ..shared.pass(view, &uniforms) };
         self.list.draw(&what, Pass::new(), &mut [(&mut owners).into()])?;
         Ok(owners)
@@ -128,8 +128,9 @@ impl CameraRenderer {
 
         let at = |pixel: UVec2, width: u32| (pixel.y * width + pixel.x) as usize;
         let is_seen = |pixel| owners.color[at(pixel, view.size.x)] == object.place + 1;
-        masks.visible = Mask::new(min, end, is_seen);
-        masks.amodal = Mask::new(min, end, |p| alone.depth[at(p - min, size.x)] != 0 || is_seen(p));
+        masks.visible = PixelMask::new(min, end, is_seen);
+        masks.amodal =
+            PixelMask::new(min, end, |p| alone.depth[at(p - min, size.x)] != 0 || is_seen(p));
         Ok(masks)
     }
 }

@@ -9,7 +9,7 @@ use glam::{DVec3, Vec3, Vec4};
 
 use super::view::Stage;
 use super::{
-    Antialiasing, Background, Buffers, Light, Output, Renderer, Request, Settings, ToneMap,
+    Antialiasing, Background, Buffers, Light, OutputKind, Renderer, Request, Settings, ToneMap,
 };
 use crate::Result;
 use crate::camera::{Camera, Lens};
@@ -124,7 +124,7 @@ impl Renderer {
         let mut depths = vec![0.0f32; count];
         let buffers = Buffers::new(SIDE, SIDE)?.with_float_color(&mut colors)?;
         let buffers =
-            buffers.with(Output::Albedo, &mut albedos)?.with(Output::Depth, &mut depths)?;
+            buffers.with(OutputKind::Albedo, &mut albedos)?.with(OutputKind::Depth, &mut depths)?;
         self.render_many(request, &cameras, buffers)?;
         let level = |pixel: usize| {
             colors[pixel].truncate().max_element() / albedos[pixel].max_element().max(LEAST_ALBEDO)

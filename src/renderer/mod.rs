@@ -45,10 +45,10 @@ mod transmission;
 mod truth;
 mod view;
 
-pub use buffers::{Buffers, Frame};
+pub use buffers::{Buffers, Framebuffer};
 pub(crate) use edges::edge_bytes;
 pub use frame::{ClipSpace, Renderer};
-pub use masks::{Mask, ObjectMasks, PixelBox};
+pub use masks::{ObjectMasks, PixelBox, PixelMask};
 pub use request::Request;
 #[cfg(any(feature = "cli", feature = "viewer"))]
 pub(crate) use settings::text;
@@ -57,5 +57,5 @@ pub use truth::GroundTruth;
 
 pub use crate::color::ToneMap;
 pub use crate::pipeline::Antialiasing;
-pub use crate::shading::{Element, Output};
+pub use crate::shading::{Element, OutputKind};
 pub use crate::world::{Light, Model};

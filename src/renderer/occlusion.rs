@@ -9,7 +9,7 @@ use super::pass::Selection;
 use super::prepass::Prepass;
 use super::summary::Summary;
 use super::view::{Stage, View, power_of_two_above};
-use super::{Output, Request};
+use super::{OutputKind, Request};
 use crate::Result;
 use crate::environment::SkyPatch;
 use crate::scene::Bounds;
@@ -97,7 +97,7 @@ impl CameraProbes {
         list: &mut DrawList,
     ) -> Result<Occlusion<'a>> {
         let Self { prepass, probes } = self;
-        prepass.draw(objects, view, (PROBES, &[Output::Normals]), list)?;
+        prepass.draw(objects, view, (PROBES, &[OutputKind::Normals]), list)?;
         let to_bounds = view.stage.to(&Stage::around(summary.sums.bounds));
         let (pool, simd) = (list.pipeline.pool(), list.pipeline.simd());
         probes.fill((prepass.size, prepass), (maps, to_bounds), pool, simd);

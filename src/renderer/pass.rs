@@ -12,8 +12,8 @@ use crate::pool::Pool;
 use crate::raster::{PlacedProxy, Proxy};
 use crate::scene::{AlphaMode, Bounds, Instance, Map, Material, Primitive, Topology};
 use crate::shading::{
-    Channel, Labels, Look, MaterialShader, Mesh, Output, Placement, PreparedMaterial, SOLID_ALPHA,
-    Uniforms,
+    Channel, Labels, Look, MaterialShader, Mesh, OutputKind, Placement, PreparedMaterial,
+    SOLID_ALPHA, Uniforms,
 };
 use crate::world::{Placed, World};
 
@@ -173,7 +173,7 @@ impl<'a> WorldPass<'a> {
 
     pub fn draw<'b>(&self, queue: Queue, item: &'b Item) -> Draw<'b> {
         /// Enough for any set of outputs.
-        static REPLACE_ALL: [ColorTarget; Output::ALL.len()] = [ColorTarget::REPLACE; _];
+        static REPLACE_ALL: [ColorTarget; OutputKind::ALL.len()] = [ColorTarget::REPLACE; _];
         let (shader, mesh, settings) = (&item.shader, &item.shader.mesh, self.settings);
         let is_mirrored = mesh.mirrored != self.view.mirrored;
         let cull = match queue {

@@ -14,7 +14,7 @@ use super::pass::{Selection, WorldPass};
 use super::summary::Summary;
 use super::transmission::TransmissionBuffer;
 use super::view::{Stage, View};
-use super::{Antialiasing, Output, Request, Shading};
+use super::{Antialiasing, OutputKind, Request, Shading};
 use crate::Result;
 use crate::camera::Camera;
 use crate::pipeline::{Attachment, Pass, Pipeline};
@@ -53,7 +53,7 @@ impl Shared<'_> {
     }
 
     /// Uniforms with no light.
-    pub fn uniforms<'a>(&self, look: Look, view: &View, outputs: &'a [Output]) -> Uniforms<'a> {
+    pub fn uniforms<'a>(&self, look: Look, view: &View, outputs: &'a [OutputKind]) -> Uniforms<'a> {
         let (settings, objects) = (self.request.settings, Stage::around(self.summary.sums.bounds));
         Uniforms {
             look,
@@ -112,7 +112,7 @@ impl CameraRenderer {
     ) -> Result<()> {
         let (size, mut left) = (buffers.size, &mut buffers.planes[..]);
         let [truth_view, previous] = cameras.map(|camera| shared.view(camera, size, true));
-        let has_motion = left.iter().any(|plane| plane.output == Output::Motion);
+        let has_motion = left.iter().any(|plane| plane.output == OutputKind::Motion);
         let previous = has_motion.then_some((shared.request.previous_world, &previous));
 
         if let Some(lighting) = &shared.lighting {
@@ -145,7 +145,9 @@ impl CameraRenderer {
             let what = WorldPass { previous, ..shared.pass(&truth_view, &uniforms) };
             self.list.draw(&what, Pass::new(), &mut attachments)?;
         }
-        if let Some(plane) = buffers.planes.iter_mut().find(|plane| plane.output == Output::Depth) {
+        if let Some(plane) =
+            buffers.planes.iter_mut().find(|plane| plane.output == OutputKind::Depth)
+        {
             self.convert_depths(&truth_view, bytemuck::cast_slice_mut(plane.words));
         }
         Ok(())
@@ -188,10 +190,11 @@ impl CameraRenderer {
         let settings = shared.request.settings;
         let fine @ View { size: UVec2 { x, y }, .. } =
             View { size: edges.resize(view.size, settings), ..*view };
-        let uniforms = shared.uniforms(Look::None, &fine, &[Output::Normals, Output::Depth]);
+        let uniforms =
+            shared.uniforms(Look::None, &fine, &[OutputKind::Normals, OutputKind::Depth]);
         let what = WorldPass { selection: Selection::Outlined, ..shared.pass(&fine, &uniforms) };
         let mut attachments = [
-            Attachment::new(&mut edges.normals, x, y, Output::Normals.format())?,
+            Attachment::new(&mut edges.normals, x, y, OutputKind::Normals.format())?,
             Attachment::new(&mut edges.depths, x, y, crate::Format::Depth)?,
         ];
         self.list.draw(&what, Pass::new(), &mut attachments)?;
@@ -214,7 +217,7 @@ type List<T> = ArrayVec<T, { MAX_OUTPUTS + 1 }>;
 fn attachments<'a>(
     planes: &'a mut [Plane],
     size: UVec2,
-) -> Result<(List<Output>, List<Attachment<'a>>)> {
+) -> Result<(List<OutputKind>, List<Attachment<'a>>)> {
     // The colour of a target that has only depths is empty.
     let planes = planes.iter_mut().filter(|plane| !plane.words.is_empty());
     planes.map(|plane| Ok((plane.output, plane.attachment(size)?))).collect()

@@ -7,7 +7,7 @@ use super::draw_list::DrawList;
 use super::pass::{Selection, WorldPass};
 use super::summary::Summary;
 use super::view::View;
-use super::{Output, Request, Settings};
+use super::{OutputKind, Request, Settings};
 use crate::Result;
 use crate::math::{I32, Simd, Transform, Vec3, vec3};
 use crate::pipeline::{Attachment, Pass};
@@ -34,7 +34,7 @@ impl Prepass {
         &mut self,
         (request, summary): (&Request, &Summary),
         view: &View,
-        (pixels, outputs): (u32, &[Output]),
+        (pixels, outputs): (u32, &[OutputKind]),
         list: &mut DrawList,
     ) -> Result<()> {
         let factor = (view.size.as_dvec2().element_product() / f64::from(pixels)).sqrt().ceil();

@@ -33,13 +33,13 @@ impl<'a> Request<'a> {
         Self { sky: Some(sky), ..self }
     }
 
-    /// For [`Output::Motion`](super::Output::Motion): a clone of the world as it was. An object
-    /// that it lacks, or whose faces have changed, counts as standing still.
+    /// For [`OutputKind::Motion`](super::OutputKind::Motion): a clone of the world as it was.
+    /// An object that it lacks, or whose faces have changed, counts as standing still.
     pub fn previous_world(self, previous_world: &'a World) -> Self {
         Self { previous_world, ..self }
     }
 
-    /// For [`Output::Motion`](super::Output::Motion): where each of the cameras was.
+    /// For [`OutputKind::Motion`](super::OutputKind::Motion): where each of the cameras was.
     pub fn previous_cameras(self, cameras: &'a [Camera]) -> Self {
         Self { previous_cameras: Some(cameras), ..self }
     }

@@ -135,7 +135,7 @@ settings! {
         shadows: bool = false
             => "shadows", "Shadows", Switch(true), "Cast shadows";
         /// How wide a directional light looks, in degrees, which softens its shadows. Default 2.
-        light_angle: f32 = 2.0
+        light_degrees: f32 = 2.0
             => "light-angle", "Light angle", Number::new("DEG", 0.0, 22.0),
             "How wide directional lights look, which softens their shadows";
         /// The radius of point and spot lights, which softens their shadows. By default it is about

@@ -7,7 +7,7 @@ use super::interpolation::{
     StoredWeights, Weights,
 };
 use super::outputs::OutputColumns;
-use super::{Field, Interpolator, Outputs, Shader, Varyings};
+use super::{Field, FragmentOutputs, Interpolator, Shader, Varyings};
 use crate::math::{F32, I32, Mask, Simd, Vec2, Vec3, Vec4, vec2, vec3, vec4};
 use crate::simd::LANES;
 use crate::texture::Coords;
@@ -255,8 +255,8 @@ impl<'a, S: Simd, P: Shader> Batch<'a, S, P> {
 
     /// Takes the values of the fragment at an index, for any attachment.
     #[inline(always)]
-    pub fn outputs(&mut self, index: usize) -> Outputs<'_> {
-        Outputs::new(self.output, index)
+    pub fn outputs(&mut self, index: usize) -> FragmentOutputs<'_> {
+        FragmentOutputs::new(self.output, index)
     }
 
     #[inline(always)]
@@ -311,6 +311,6 @@ impl<'a, S: Simd> ScreenBatch<'a, S> {
     /// Gives the block at an index its colours.
     #[inline(always)]
     pub fn set_color(&mut self, index: usize, color: Vec4<S>) {
-        Outputs::new(self.output, index).set(0, color);
+        FragmentOutputs::new(self.output, index).set(0, color);
     }
 }

@@ -48,7 +48,7 @@ mod vertex;
 pub use fragment::{Batch, Fragment, ScreenBatch};
 pub(crate) use interpolation::{BATCH, BatchData, Column, PRIMITIVES, PackedFragment, Projection};
 pub(crate) use outputs::MAX_ATTACHMENTS;
-pub use outputs::{Output, Outputs};
+pub use outputs::{FragmentOutputs, OutputValue};
 pub(crate) use program::{ClipCorners, Corners, MAX_WIDTH, Program, ScreenProgram, Stage};
 pub use qualifiers::{Center, Flat, Linear};
 #[doc(hidden)]
@@ -93,7 +93,7 @@ pub trait Shader: Sync + Sized {
     /// The values for further attachments, which [`Draw::targets`](crate::pipeline::Draw::targets)
     /// lets through. It may also replace the first, as with an integer.
     #[inline(always)]
-    fn outputs<S: Simd>(&self, _fragment: &Fragment<S, Self>, _outputs: &mut Outputs) {}
+    fn outputs<S: Simd>(&self, _fragment: &Fragment<S, Self>, _outputs: &mut FragmentOutputs) {}
 
     /// Whether to call [`keep`](Self::keep).
     fn discards(&self) -> bool {

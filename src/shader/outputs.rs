@@ -43,18 +43,18 @@ impl OutputColumns {
 }
 
 /// Takes the values of sixteen fragments for the attachments of the pass.
-pub struct Outputs<'a> {
+pub struct FragmentOutputs<'a> {
     columns: &'a mut OutputColumns,
     index: usize,
 }
 
-impl std::fmt::Debug for Outputs<'_> {
+impl std::fmt::Debug for FragmentOutputs<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Outputs").finish_non_exhaustive()
+        f.debug_struct("FragmentOutputs").finish_non_exhaustive()
     }
 }
 
-impl<'a> Outputs<'a> {
+impl<'a> FragmentOutputs<'a> {
     #[inline(always)]
     pub(super) fn new(columns: &'a mut OutputColumns, index: usize) -> Self {
         Self { columns, index: index % (BATCH / LANES) }
@@ -65,7 +65,7 @@ impl<'a> Outputs<'a> {
     ///
     /// A value for an attachment that the pass lacks, or the draw does not write, is dropped.
     #[inline(always)]
-    pub fn set<S: Simd>(&mut self, attachment: usize, value: impl Output<S>) {
+    pub fn set<S: Simd>(&mut self, attachment: usize, value: impl OutputValue<S>) {
         let Some([red, green, blue, alpha]) = self.columns.values.get_mut(attachment) else {
             return;
         };
@@ -82,8 +82,9 @@ impl<'a> Outputs<'a> {
     }
 }
 
-/// A value for [`Outputs::set`]: a wide float, vector or integer. Its items are not part of the API.
-pub trait Output<S: Simd>: Copy {
+/// A value for [`FragmentOutputs::set`]: a wide float, vector or integer. Its items are
+/// not part of the API.
+pub trait OutputValue<S: Simd>: Copy {
     #[doc(hidden)]
     fn color(self) -> Vec4<S>;
 
@@ -96,7 +97,7 @@ pub trait Output<S: Simd>: Copy {
 
 macro_rules! outputs {
     ($($wide:ident: |$value:ident| $color:expr;)*) => {$(
-        impl<S: Simd> Output<S> for $wide<S> {
+        impl<S: Simd> OutputValue<S> for $wide<S> {
             #[inline(always)]
             fn color(self) -> Vec4<S> {
                 let $value = self;
@@ -113,7 +114,7 @@ outputs! {
     Vec4: |value| value;
 }
 
-impl<S: Simd> Output<S> for I32<S> {
+impl<S: Simd> OutputValue<S> for I32<S> {
     #[inline(always)]
     fn color(self) -> Vec4<S> {
         self.to_f32().color()

@@ -40,7 +40,7 @@ pub use maps::{PreparedMaterial, SOLID_ALPHA};
 pub use material::MaterialShader;
 pub use mesh::Mesh;
 pub use occlusion::{FLOOR_WARP, FloorLight, Occlusion, PatchMaps};
-pub use output::{Element, Output};
+pub use output::{Element, OutputKind};
 pub use packing::prepare_materials;
 pub use patch_map::PatchMap;
 pub use probes::{ProbeSites, Probes};

@@ -3,7 +3,7 @@
 use crate::target::Format;
 use crate::{Error, Result};
 
-/// The type of the numbers in an [`Output`].
+/// The type of the numbers in one [kind of output](OutputKind).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Element {
@@ -27,11 +27,11 @@ macro_rules! outputs {
         /// floor, the axes, the markers of lights or draws of your own.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
-        pub enum Output {
+        pub enum OutputKind {
             $($(#[doc = $doc])+ $output),*
         }
 
-        impl Output {
+        impl OutputKind {
             /// Every output.
             pub const ALL: &[Self] = &[$(Self::$output),*];
 
@@ -85,7 +85,7 @@ outputs! {
     Motion "motion" Rg32Float;
 }
 
-impl Output {
+impl OutputKind {
     /// The type of its numbers.
     pub fn element(self) -> Element {
         match self.format() {
@@ -102,7 +102,7 @@ impl Output {
     }
 }
 
-impl std::str::FromStr for Output {
+impl std::str::FromStr for OutputKind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {

@@ -1,9 +1,9 @@
-//! Ground truth: each [`Output`] but colour and depth, at a batch of fragments.
+//! Ground truth: each [`OutputKind`] but colour and depth, at a batch of fragments.
 
 use super::maps::{CoreValues, MapSet, MapValues};
 use super::material::{MaterialShader, Pixels};
 use super::mesh::Attributes;
-use super::{Mesh, Output};
+use super::{Mesh, OutputKind};
 use crate::math::{F32, I32, Simd, Transform, Vec2, Vec3, Vec4, vec2};
 use crate::scene::Map;
 use crate::shader::{Attribute, Batch};
@@ -29,7 +29,7 @@ pub struct Placement<'a> {
     pub to_clip: glam::Mat4,
 }
 
-impl Output {
+impl OutputKind {
     /// The maps that it is made from.
     #[inline(always)]
     pub(super) fn maps(self) -> MapSet {
@@ -43,7 +43,7 @@ impl Output {
 
 impl MaterialShader<'_> {
     /// `normals` are the batch's unit normals, or one for all of it; they and `maps` are read only
-    /// for the outputs that are made from [maps](Output::maps).
+    /// for the outputs that are made from [maps](OutputKind::maps).
     #[inline(always)]
     pub(super) fn write_truth<S: Simd>(
         &self,
@@ -66,20 +66,22 @@ impl MaterialShader<'_> {
             S,
             for (at, output) in self.frame.outputs.iter().enumerate() {
                 match output {
-                    Output::Color | Output::Depth => {}
-                    Output::Normals => write!(at, |index, _| normals[index.min(last)]),
-                    Output::CameraNormals => {
+                    OutputKind::Color | OutputKind::Depth => {}
+                    OutputKind::Normals => write!(at, |index, _| normals[index.min(last)]),
+                    OutputKind::CameraNormals => {
                         write!(at, |index, _| self.frame.to_camera * normals[index.min(last)]);
                     }
-                    Output::Ids => write!(at, |_, _| I32::<S>::splat(labels.object as i32)),
-                    Output::NodeIds => write!(at, |_, _| I32::<S>::splat(labels.node as i32)),
-                    Output::Faces => write!(at, |_, pixels| labels.face(pixels.primitive_index())),
-                    Output::Barycentrics => write!(at, |_, pixels| pixels.barycentrics()),
-                    Output::Uvs => write!(at, |_, pixels| pixels.field(Attributes::uv0)),
-                    Output::Albedo => write!(at, |index, pixels| {
+                    OutputKind::Ids => write!(at, |_, _| I32::<S>::splat(labels.object as i32)),
+                    OutputKind::NodeIds => write!(at, |_, _| I32::<S>::splat(labels.node as i32)),
+                    OutputKind::Faces => {
+                        write!(at, |_, pixels| labels.face(pixels.primitive_index()))
+                    }
+                    OutputKind::Barycentrics => write!(at, |_, pixels| pixels.barycentrics()),
+                    OutputKind::Uvs => write!(at, |_, pixels| pixels.field(Attributes::uv0)),
+                    OutputKind::Albedo => write!(at, |index, pixels| {
                         MapValues(&maps[index]).vector(Map::BaseColor) * self.tint(pixels).xyz()
                     }),
-                    Output::Motion => write!(at, |_, pixels| self.motion(pixels)),
+                    OutputKind::Motion => write!(at, |_, pixels| self.motion(pixels)),
                 }
             }
         );

@@ -2,7 +2,8 @@
 
 use super::maps::MapSet;
 use super::{
-    Channel, FloorLight, KeyShadow, Occlusion, Output, Peel, Shadow, StageLight, TransmissionMap,
+    Channel, FloorLight, KeyShadow, Occlusion, OutputKind, Peel, Shadow, StageLight,
+    TransmissionMap,
 };
 use crate::color::ToneMap;
 use crate::environment::{Environment, KeyLight};
@@ -48,7 +49,7 @@ pub struct Uniforms<'a> {
     /// A position if w is 1; for an orthographic view, the direction to the eye, with w 0.
     pub eye: glam::Vec4,
     /// What each attachment of the pass holds.
-    pub outputs: &'a [Output],
+    pub outputs: &'a [OutputKind],
     /// Turns the world's axes to the camera's.
     pub to_camera: glam::Mat3,
     /// From a step in clip space, after the division by w, to one in pixels.
@@ -106,7 +107,7 @@ impl Uniforms<'_> {
     /// Whether the shader has ground truth to write. Depth needs none.
     #[inline(always)]
     pub fn has_truth(&self) -> bool {
-        self.outputs.iter().any(|output| !matches!(output, Output::Color | Output::Depth))
+        self.outputs.iter().any(|output| !matches!(output, OutputKind::Color | OutputKind::Depth))
     }
 
     /// The maps that the ground truth is made from.

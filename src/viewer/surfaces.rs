@@ -6,16 +6,16 @@ use glam::{DVec2, DVec3};
 
 use crate::Result;
 use crate::camera::Camera;
-use crate::renderer::{Frame, Output, Renderer, Request};
+use crate::renderer::{Framebuffer, OutputKind, Renderer, Request};
 
 pub(super) struct Surfaces {
     camera: Camera,
-    frame: Frame,
+    frame: Framebuffer,
 }
 
 pub(super) struct Hit {
     pub point: DVec3,
-    /// As in [`Output::NodeIds`].
+    /// As in [`OutputKind::NodeIds`].
     pub id: u32,
 }
 
@@ -26,7 +26,7 @@ impl Surfaces {
         camera: Camera,
         [width, height]: [u32; 2],
     ) -> Result<Self> {
-        let mut frame = Frame::new(width, height, &[Output::Depth, Output::NodeIds])?;
+        let mut frame = Framebuffer::new(width, height, &[OutputKind::Depth, OutputKind::NodeIds])?;
         renderer.render_world(request, &camera, &mut frame)?;
         Ok(Self { camera, frame })
     }
@@ -41,16 +41,16 @@ impl Surfaces {
         // A pointer lies on the corner of its pixel, and rounding must not move it to a neighbour.
         let pixel = (place * size.as_dvec2() + 0.01).as_uvec2().min(size - 1);
         let index = pixel.y as usize * size.x as usize + pixel.x as usize;
-        let depth = self.frame.get::<f32>(Output::Depth)[index];
+        let depth = self.frame.get::<f32>(OutputKind::Depth)[index];
         let centre = (pixel.as_dvec2() + 0.5).extend(depth.into());
         let point = self.camera.unproject(centre, size.x, size.y);
-        let id = self.frame.get::<u32>(Output::NodeIds)[index];
+        let id = self.frame.get::<u32>(OutputKind::NodeIds)[index];
         (depth > 0.0 && point.is_finite()).then_some(Hit { point, id })
     }
 
     /// The pixels of the chosen ids that lie beside one of another, as runs within rows.
     pub fn outline(&self, is_chosen: impl Fn(u32) -> bool) -> Vec<(usize, Range<usize>)> {
-        outline(self.frame.get(Output::NodeIds), self.frame.width() as usize, is_chosen)
+        outline(self.frame.get(OutputKind::NodeIds), self.frame.width() as usize, is_chosen)
     }
 }
 

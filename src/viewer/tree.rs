@@ -78,7 +78,7 @@ impl Tree {
         row..row + 1 + self.rows[row].descendants
     }
 
-    /// The row of a value of [`Output::NodeIds`](crate::renderer::Output::NodeIds).
+    /// The row of a value of [`OutputKind::NodeIds`](crate::renderer::OutputKind::NodeIds).
     pub fn row_of_id(&self, id: u32) -> Option<usize> {
         self.drawn.get(id.checked_sub(1)? as usize).copied()
     }

@@ -165,7 +165,7 @@ impl World {
         self.inherit(object)
     }
 
-    /// What [`Output::Ids`](crate::renderer::Output::Ids) holds where the object is.
+    /// What [`OutputKind::Ids`](crate::renderer::OutputKind::Ids) holds where the object is.
     pub fn id(&self, object: ObjectHandle) -> Result<u32> {
         Ok(self.object(object)?.id)
     }

@@ -36,8 +36,12 @@ const _: () = {
     is_shareable::<(renderer::Renderer, renderer::Model, renderer::Settings)>();
     is_shareable::<(Scene, scene::Pose, renderer::GroundTruth)>();
     is_shareable::<(texture::Texture, texture::CubeTexture, texture::TextureStack)>();
-    is_shareable::<(rastile::world::World, rastile::world::Mesh, scene::Material, renderer::Frame)>(
-    );
+    is_shareable::<(
+        rastile::world::World,
+        rastile::world::Mesh,
+        scene::Material,
+        renderer::Framebuffer,
+    )>();
     is_sendable::<(pool::MainQueue<u8>, pool::Worker<threads::Total>)>();
     #[cfg(feature = "viewer")]
     is_shareable::<viewer::Viewer>();

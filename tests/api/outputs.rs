@@ -23,7 +23,7 @@ fn pictures_are_encoded_and_saved() -> Result<()> {
 
 #[test]
 fn any_output_is_saved_from_its_pixels() -> Result<()> {
-    use rastile::renderer::Output::Depth;
+    use rastile::renderer::OutputKind::Depth;
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("depth.png");
     export::save_output(Depth, (2, 1), &[0.0, 1.5f32], &path)?;

@@ -6,7 +6,7 @@ use rastile::camera::{Camera, Framing, Lens};
 use rastile::environment::Environment;
 use rastile::glam::{DAffine3, DMat4, DVec3, Vec2, Vec3, Vec4};
 use rastile::pool::{Pool, Progress};
-use rastile::renderer::{Buffers, Element, Frame, Output, Renderer, Request, Settings};
+use rastile::renderer::{Buffers, Element, Framebuffer, OutputKind, Renderer, Request, Settings};
 use rastile::scene::{AlphaMode, Image, Map, Material, TextureRef};
 use rastile::world::{Light, Mesh, Model, Per, World};
 use rastile::{Result, image};
@@ -38,17 +38,17 @@ fn a_world_is_built_edited_and_drawn() -> Result<()> {
         Request::new(&world, &settings).sky(&sky).previous_world(&world).progress(&progress);
     let lens = Lens::Orthographic { height: 4.0 };
     let camera = Camera::look_at(DVec3::Z * 5.0, DVec3::ZERO, lens)?.with_clip(1.0, 9.0)?;
-    let (mut renderer, mut frame) = (Renderer::new(pool), Frame::new(8, 8, Output::ALL)?);
+    let (mut renderer, mut frame) = (Renderer::new(pool), Framebuffer::new(8, 8, OutputKind::ALL)?);
     renderer.render_world(&request, &camera, &mut frame)?;
-    assert_eq!(frame.get::<u32>(Output::Ids)[3 * 8 + 3..][..2], [world.id(wall)?, 9]);
-    assert_eq!((Output::Faces.element(), Output::Motion.channels()), (Element::I32, 2));
+    assert_eq!(frame.get::<u32>(OutputKind::Ids)[3 * 8 + 3..][..2], [world.id(wall)?, 9]);
+    assert_eq!((OutputKind::Faces.element(), OutputKind::Motion.channels()), (Element::I32, 2));
 
     let fitted = Framing::new(8, 8).margin(0.1).fit_points(world.vertices()).camera();
     let by_matrix = Camera::new(DAffine3::IDENTITY, Lens::Projection(DMat4::IDENTITY))?;
     let mut ids = [0u32; 3 * 64];
     let buffers = Buffers::new(8, 8)?.with("ids".parse()?, &mut ids)?;
     renderer.render_many(&request, &[camera, fitted, by_matrix], buffers)?;
-    assert_eq!(ids[..64], *frame.get::<u32>(Output::Ids));
+    assert_eq!(ids[..64], *frame.get::<u32>(OutputKind::Ids));
 
     let masks = renderer.masks(&request, &camera, (8, 8))?;
     assert_eq!((masks[0].amodal.count(), masks[1].visible_share()), (16, 1.0));

@@ -7,7 +7,7 @@ use rastile::pipeline::{
     Antialiasing, Attachment, Blend, ColorTarget, Compare, Draw, Pass, Stencil, StencilFace,
     StencilOperation, Topology,
 };
-use rastile::shader::{Fragment, Outputs, Shader, Vertex};
+use rastile::shader::{Fragment, FragmentOutputs, Shader, Vertex};
 use rastile::{Format, Target};
 
 use crate::shaders::Probe;
@@ -33,14 +33,14 @@ impl Shader for Faces {
     }
 
     #[inline(always)]
-    fn outputs<S: Simd>(&self, fragment: &Fragment<S, Self>, outputs: &mut Outputs) {
+    fn outputs<S: Simd>(&self, fragment: &Fragment<S, Self>, outputs: &mut FragmentOutputs) {
         outputs.set(1, fragment.primitive_index());
         outputs.set(2, fragment.barycentrics());
         outputs.set(99, fragment.barycentrics());
     }
 }
 
-fn slice<T: rastile::pipeline::Pixel>(pixels: &mut [T], format: Format) -> Attachment<'_> {
+fn slice<T: rastile::pipeline::PixelData>(pixels: &mut [T], format: Format) -> Attachment<'_> {
     Attachment::new(pixels, SIZE.x, SIZE.y, format).unwrap()
 }
 

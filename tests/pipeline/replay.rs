@@ -5,7 +5,7 @@ use rastile::math::{F32, Mask, Simd, Vec4};
 use rastile::pipeline::{
     Attachment, ColorTarget, Draw, Pass, Pipeline, Rect, Stencil, StencilFace, Topology,
 };
-use rastile::shader::{Flat, Fragment, Outputs, Shader, Vertex};
+use rastile::shader::{Flat, Fragment, FragmentOutputs, Shader, Vertex};
 use rastile::{Format, Target};
 
 use crate::model::{Area, Frame, Layer, Writing, sample_places};
@@ -90,7 +90,7 @@ impl Shader for Replay<'_> {
     }
 
     #[inline(always)]
-    fn outputs<S: Simd>(&self, fragment: &Fragment<S, Self>, outputs: &mut Outputs) {
+    fn outputs<S: Simd>(&self, fragment: &Fragment<S, Self>, outputs: &mut FragmentOutputs) {
         outputs.set(1, fragment.primitive_index());
         outputs.set(2, self.fragment(fragment));
     }

@@ -7,7 +7,7 @@ use rastile::pipeline::{
     Antialiasing, Attachment, ColorTarget, Compare, Draw, Pass, PolygonMode, Stencil, StencilFace,
     StencilOperation, Topology,
 };
-use rastile::shader::{Center, Flat, Fragment, Linear, Outputs, Shader, Vertex};
+use rastile::shader::{Center, Flat, Fragment, FragmentOutputs, Linear, Shader, Vertex};
 use rastile::{Format, Target};
 
 use crate::shaders::Probe;
@@ -53,7 +53,7 @@ impl Shader for Places {
     }
 
     #[inline(always)]
-    fn outputs<S: Simd>(&self, fragment: &Fragment<S, Self>, outputs: &mut Outputs) {
+    fn outputs<S: Simd>(&self, fragment: &Fragment<S, Self>, outputs: &mut FragmentOutputs) {
         let [Linear(ddx), Linear(ddy)] = fragment.gradients(Kinds::at_centroid);
         let flat_change = fragment.gradients(Kinds::number)[0].0;
         outputs.set(1, vec4(ddx.x, ddx.y, ddy.x, ddy.y));

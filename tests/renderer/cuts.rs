@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use rastile::glam::{DAffine3, DVec3, Vec3, dvec3, vec3};
-use rastile::renderer::{ClipPlane, Frame, GroundTruth, Light, Model, Output, Request};
+use rastile::renderer::{ClipPlane, Framebuffer, GroundTruth, Light, Model, OutputKind, Request};
 use rastile::world::World;
 
 use crate::scenes::{Gltf, Shape, matte, single};
@@ -61,7 +61,7 @@ fn the_cut_follows_an_objects_pose_and_id() {
     let (mut world, mut studio) = (World::new(), Studio::new());
     let cube = world.add(single(Shape::cube(1.0), matte(1.0)));
     studio.settings.clip = Some(ClipPlane::new(dvec3(1.0, 0.0, 1.0), 0.0));
-    let mut frame = Frame::new(SIZE, SIZE, &[Output::Depth, Output::Ids]).unwrap();
+    let mut frame = Framebuffer::new(SIZE, SIZE, &[OutputKind::Depth, OutputKind::Ids]).unwrap();
     for (scale, id) in [(dvec3(-2.0, 1.0, 0.5), 1), (DVec3::ONE, 7), (DVec3::ONE, 9)] {
         if world.pose(cube).unwrap() != DAffine3::from_scale(scale) {
             world.set_pose(cube, DAffine3::from_scale(scale)).unwrap();
@@ -71,9 +71,9 @@ fn the_cut_follows_an_objects_pose_and_id() {
         studio.renderer.render_world(&request, &studio.camera, &mut frame).unwrap();
         // Four pixels right of the middle, the plane has fallen as far as it has gone.
         let pixel = (SIZE * SIZE / 2 + 4) as usize;
-        let depth = frame.get::<f32>(Output::Depth)[pixel];
+        let depth = frame.get::<f32>(OutputKind::Depth)[pixel];
         assert!((depth - 10.0 - 16.0 / SIZE as f32).abs() < 1e-3, "{depth}");
-        assert_eq!(frame.get::<u32>(Output::Ids)[pixel], id);
+        assert_eq!(frame.get::<u32>(OutputKind::Ids)[pixel], id);
     }
 }
 

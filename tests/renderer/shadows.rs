@@ -31,7 +31,7 @@ fn along_x() -> impl Iterator<Item = f32> {
 #[test]
 fn a_penumbra_is_as_wide_as_the_light_looks_from_the_edge() {
     let studio = &mut Studio::dark();
-    (studio.settings.light_angle, studio.settings.light_radius) = (16.0, Some(0.5));
+    (studio.settings.light_degrees, studio.settings.light_radius) = (16.0, Some(0.5));
     for height in [0.2, 1.0, 2.5] {
         for (light, radius) in [
             (Light::directional(DVec3::NEG_Z, Vec3::ONE), height * 8f32.to_radians().tan()),

@@ -33,8 +33,8 @@ fn near_and_far_planes_clip_whichever_way_they_are_given() {
         let clipped = [looking_from(pose.translation), plan_view()].map(|c| c.with_clip(near, far));
         for camera in given.into_iter().chain(clipped) {
             let frame = draw_all(&world, &camera.unwrap());
-            let depth = frame.get::<f32>(Output::Depth)[at(0.0, 0.0)];
-            assert_eq!(frame.get::<u32>(Output::Ids)[at(0.0, 0.0)], id);
+            let depth = frame.get::<f32>(OutputKind::Depth)[at(0.0, 0.0)];
+            assert_eq!(frame.get::<u32>(OutputKind::Ids)[at(0.0, 0.0)], id);
             assert!((depth - if id == 0 { 0.0 } else { 3.0 + id as f32 }).abs() < 1e-3, "{depth}");
         }
     }
@@ -90,9 +90,9 @@ fn a_draw_of_ones_own_hides_and_is_hidden_but_is_no_ground_truth() {
         let space = renderer.clip_space(&request, &camera, (WIDTH, HEIGHT)).unwrap();
         let own = Own(corners, space.world_to_clip.as_mat4());
         let draws = [Draw::new(&own, 3).depth_test(space.depth_test)];
-        let frame = draw_with(renderer, request.draws(&draws), &camera, Output::ALL);
-        let is_own = |x| frame.get::<[u8; 4]>(Output::Color)[at(x, 0.0)] == [255, 0, 255, 255];
+        let frame = draw_with(renderer, request.draws(&draws), &camera, OutputKind::ALL);
+        let is_own = |x| frame.get::<[u8; 4]>(OutputKind::Color)[at(x, 0.0)] == [255, 0, 255, 255];
         assert!(is_own(0.3) && !is_own(-0.3));
-        assert_same(&frame, &draw_all(&world, &camera), &Output::ALL[1..]);
+        assert_same(&frame, &draw_all(&world, &camera), &OutputKind::ALL[1..]);
     }
 }

@@ -42,9 +42,9 @@ fn a_mesh_looks_the_same_once_it_has_a_proxy() {
         };
         let eye = random_vector(&mut rng).normalize() * distance;
         let camera = Camera::look_at(eye, random_vector(&mut rng), lens).unwrap();
-        let (mut settings, mut outputs) = (aliased(), &[Output::Depth, Output::Faces][..]);
+        let (mut settings, mut outputs) = (aliased(), &[OutputKind::Depth, OutputKind::Faces][..]);
         if case % 4 == 0 {
-            (settings.antialiasing, outputs) = (Antialiasing::Msaa4, &[Output::Color]);
+            (settings.antialiasing, outputs) = (Antialiasing::Msaa4, &[OutputKind::Color]);
         }
         let frames = [(); 4].map(|()| draw(Request::new(&world, &settings), &camera, outputs));
         assert_same(&frames[0], &frames[3], outputs);
@@ -53,7 +53,7 @@ fn a_mesh_looks_the_same_once_it_has_a_proxy() {
 
 #[test]
 fn a_crowd_shows_the_nearest_of_its_members() {
-    const OUTPUTS: &[Output] = &[Output::Depth, Output::Faces];
+    const OUTPUTS: &[OutputKind] = &[OutputKind::Depth, OutputKind::Faces];
     let mut rng = Rng::with_seed(2);
     let mesh = crumpled(&mut rng, DVec3::ZERO);
     let place = |n: u32| dvec3(f64::from(n % 3) - 1.0, 0.0, f64::from(n / 3) - 3.0) * 2.1;
@@ -72,14 +72,16 @@ fn a_crowd_shows_the_nearest_of_its_members() {
             let member = alone.add(model(mesh.clone()));
             alone.set_pose(member, DAffine3::from_translation(place(n))).unwrap();
             let frame = draw(Request::new(&alone, &aliased()), &camera, OUTPUTS);
-            let seen = frame.get::<f32>(Output::Depth).iter().zip(frame.get::<u32>(Output::Faces));
+            let seen =
+                frame.get::<f32>(OutputKind::Depth).iter().zip(frame.get::<u32>(OutputKind::Faces));
             for (nearest, (&depth, &face)) in nearest.iter_mut().zip(seen) {
                 if depth > 0.0 && (nearest.1.is_none() || depth < nearest.0) {
                     *nearest = (depth, Some(face));
                 }
             }
         }
-        let seen = whole.get::<f32>(Output::Depth).iter().zip(whole.get::<u32>(Output::Faces));
+        let seen =
+            whole.get::<f32>(OutputKind::Depth).iter().zip(whole.get::<u32>(OutputKind::Faces));
         for (&expected, (&depth, &face)) in nearest.iter().zip(seen) {
             assert_eq!((depth > 0.0).then_some(face), expected.1);
             assert!((depth - expected.0).abs() < 1e-4);
@@ -102,11 +104,11 @@ fn a_grazing_face_stays_behind_when_its_world_is_sorted() {
     let filler = model(crumpled(&mut Rng::with_seed(3), DVec3::Y * 3.0));
     (0..11).for_each(|_| _ = world.add(filler.clone()));
     for step in 0..64 {
-        let mut frame = Frame::new(512, 512, &[Output::Ids]).unwrap();
+        let mut frame = Framebuffer::new(512, 512, &[OutputKind::Ids]).unwrap();
         let camera = looking_from(dvec3(0.0, f64::from(step) * 1e-3, 10.0));
         let request = Request::new(&world, &settings);
         Renderer::new(POOL.clone()).render_world(&request, &camera, &mut frame).unwrap();
-        let middle = &frame.get::<u32>(Output::Ids)[250 * 512..262 * 512];
+        let middle = &frame.get::<u32>(OutputKind::Ids)[250 * 512..262 * 512];
         assert!(middle.iter().all(|&id| id == 0 || id == wall_id), "{step}");
     }
 }

@@ -115,9 +115,9 @@ fn any_edits_give_the_bits_of_a_world_built_afresh() {
                 _ => {}
             }
             let fresh = built_afresh(&records, lights.iter().map(|&(_, light)| light));
-            let edited = draw_with(used, Request::new(&world, &settings), &camera, Output::ALL);
-            let expected = draw(Request::new(&fresh, &settings), &camera, Output::ALL);
-            assert_same(&edited, &expected, Output::ALL);
+            let edited = draw_with(used, Request::new(&world, &settings), &camera, OutputKind::ALL);
+            let expected = draw(Request::new(&fresh, &settings), &camera, OutputKind::ALL);
+            assert_same(&edited, &expected, OutputKind::ALL);
         }
     }
 }
@@ -155,7 +155,7 @@ fn a_still_object_keeps_its_pixels_whatever_moves_elsewhere() {
     let wanderer = world.add(Solid::random(rng).model());
     for distance in [7.0, 90.0, 12_345.0] {
         world.set_pose(wanderer, DAffine3::from_translation(DVec3::Z * distance)).unwrap();
-        assert_same(&draw_all(&world, &camera), &alone, Output::ALL);
+        assert_same(&draw_all(&world, &camera), &alone, OutputKind::ALL);
     }
 }
 
@@ -180,7 +180,7 @@ fn tiny_huge_and_far_off_worlds_look_like_ordinary_ones() {
         [(1e-12, 0.0, 1.0), (1e12, 0.0, 1.0), (1.0, 1e9, 1.0), (1.0, 0.0, 1e8)]
     {
         let found = picture(scale, DVec3::splat(place), distance);
-        let pairs = found.get::<u8>(Output::Color).iter().zip(expected.get(Output::Color));
+        let pairs = found.get::<u8>(OutputKind::Color).iter().zip(expected.get(OutputKind::Color));
         assert!(
             pairs.filter(|(a, b)| a.abs_diff(**b) > 1).count() < 10,
             "{scale} {place} {distance}"
@@ -201,10 +201,10 @@ fn thousands_of_objects_are_listed_alike_on_any_number_of_threads() {
     }
     let [one, many] = [1, 5].map(|threads| {
         let renderer = &mut Renderer::new(Pool::new(threads).unwrap().into());
-        draw_with(renderer, Request::new(&world, &aliased()), &plan_view(), Output::ALL)
+        draw_with(renderer, Request::new(&world, &aliased()), &plan_view(), OutputKind::ALL)
     });
-    assert_same(&one, &many, Output::ALL);
-    let ids = many.get::<u32>(Output::Ids);
-    assert!(ids == many.get::<u32>(Output::NodeIds) && ids.iter().all(|id| id % 7 != 1));
+    assert_same(&one, &many, OutputKind::ALL);
+    let ids = many.get::<u32>(OutputKind::Ids);
+    assert!(ids == many.get::<u32>(OutputKind::NodeIds) && ids.iter().all(|id| id % 7 != 1));
     assert!(ids.iter().any(|&id| id > 2900) && ids.iter().any(|id| (1..100).contains(id)));
 }

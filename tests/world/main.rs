@@ -16,7 +16,7 @@ use rastile::environment::Environment;
 use rastile::glam::{DAffine3, DQuat, DVec3, Vec3, dvec3};
 use rastile::load::Loader;
 use rastile::pool::Pool;
-use rastile::renderer::{Antialiasing, Frame, Output, Renderer, Request, Settings};
+use rastile::renderer::{Antialiasing, Framebuffer, OutputKind, Renderer, Request, Settings};
 use rastile::world::{Mesh, Model, World};
 
 const WIDTH: u32 = 96;
@@ -104,18 +104,23 @@ fn aliased() -> Settings {
     settings
 }
 
-fn draw_with(renderer: &mut Renderer, request: Request, camera: &Camera, of: &[Output]) -> Frame {
-    let mut frame = Frame::new(WIDTH, HEIGHT, of).unwrap();
+fn draw_with(
+    renderer: &mut Renderer,
+    request: Request,
+    camera: &Camera,
+    of: &[OutputKind],
+) -> Framebuffer {
+    let mut frame = Framebuffer::new(WIDTH, HEIGHT, of).unwrap();
     renderer.render_world(&request.sky(&SKY), camera, &mut frame).unwrap();
     frame
 }
 
-fn draw(request: Request, camera: &Camera, outputs: &[Output]) -> Frame {
+fn draw(request: Request, camera: &Camera, outputs: &[OutputKind]) -> Framebuffer {
     draw_with(&mut Renderer::new(POOL.clone()), request, camera, outputs)
 }
 
-fn draw_all(world: &World, camera: &Camera) -> Frame {
-    draw(Request::new(world, &aliased()), camera, Output::ALL)
+fn draw_all(world: &World, camera: &Camera) -> Framebuffer {
+    draw(Request::new(world, &aliased()), camera, OutputKind::ALL)
 }
 
 /// The number of the pixel in which the [`plan_view`] shows a point.
@@ -125,7 +130,7 @@ fn at(x: f64, y: f64) -> usize {
 }
 
 #[track_caller]
-fn assert_same(a: &Frame, b: &Frame, outputs: &[Output]) {
+fn assert_same(a: &Framebuffer, b: &Framebuffer, outputs: &[OutputKind]) {
     for &output in outputs {
         assert!(!a.get::<u32>(output).is_empty(), "{output:?} is missing");
         assert!(a.get::<u32>(output) == b.get::<u32>(output), "{output:?} differs");

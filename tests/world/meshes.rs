@@ -10,7 +10,7 @@ use super::*;
 
 const UVS: [Vec2; 4] = [Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO];
 
-fn plan(mesh: Mesh) -> Frame {
+fn plan(mesh: Mesh) -> Framebuffer {
     draw_all(&world_of(model(mesh)), &plan_view())
 }
 
@@ -40,13 +40,19 @@ fn attributes_belong_to_vertices_faces_or_corners() {
         square().colors(Per::Face, &[red, blue]).normals(Per::Face, &[Vec3::Z * 3.0, Vec3::ONE]);
     let frame = plan(by_face.uvs(Per::Corner, &[0, 1, 2, 0, 2, 3].map(|vertex| UVS[vertex])));
     let (lower, upper) = (at(0.5, -0.5), at(-0.5, 0.5));
-    assert_near(frame.get(Output::Albedo)[lower], red.truncate(), 0.0);
-    assert_near(frame.get(Output::Albedo)[upper], blue.truncate(), 0.0);
-    assert_near(frame.get(Output::Normals)[lower], Vec3::Z, 1e-4);
-    assert_near(frame.get(Output::Normals)[upper], Vec3::ONE.normalize(), 1e-4);
-    assert_same(&frame, &plan(square().uvs(Per::Vertex, &UVS)), &[Output::Uvs, Output::Faces]);
+    assert_near(frame.get(OutputKind::Albedo)[lower], red.truncate(), 0.0);
+    assert_near(frame.get(OutputKind::Albedo)[upper], blue.truncate(), 0.0);
+    assert_near(frame.get(OutputKind::Normals)[lower], Vec3::Z, 1e-4);
+    assert_near(frame.get(OutputKind::Normals)[upper], Vec3::ONE.normalize(), 1e-4);
+    assert_same(
+        &frame,
+        &plan(square().uvs(Per::Vertex, &UVS)),
+        &[OutputKind::Uvs, OutputKind::Faces],
+    );
     // That pixel's centre is half a pixel, a 96th of the square, past the point.
-    assert!(frame.get::<Vec2>(Output::Uvs)[upper].abs_diff_eq(vec2(0.25, 0.25) + 1.0 / 96.0, 1e-5));
+    assert!(
+        frame.get::<Vec2>(OutputKind::Uvs)[upper].abs_diff_eq(vec2(0.25, 0.25) + 1.0 / 96.0, 1e-5)
+    );
 }
 
 #[test]
@@ -55,7 +61,7 @@ fn a_ridge_is_sharp_if_it_is_steep_or_flat_faces_are_asked_for() {
         let corners = [vec3(0.0, -1.0, height), vec3(0.0, 1.0, height), Vec3::NEG_X, Vec3::X];
         let frame = plan(shade(Mesh::triangles(&corners, &[[0, 1, 2], [1, 0, 3]])));
         let face = vec3(height, 0.0, 1.0).normalize();
-        frame.get::<Vec3>(Output::Normals)[at(0.1, 0.0)].abs_diff_eq(face, 1e-3)
+        frame.get::<Vec3>(OutputKind::Normals)[at(0.1, 0.0)].abs_diff_eq(face, 1e-3)
     };
     assert!(is_sharp(1.0, |mesh| mesh) && !is_sharp(0.2, |mesh| mesh));
     assert!(!is_sharp(1.0, |mesh| mesh.smooth(true)) && is_sharp(0.2, |mesh| mesh.smooth(false)));
@@ -71,12 +77,12 @@ fn what_is_not_finite_is_left_out_and_renumbers_no_face() {
     let material = repaired.scene().materials().next().unwrap();
     assert_eq!((material.roughness, material.emissive, material.ior), (0.0, Vec3::ZERO, 1.0));
     assert_eq!(
-        draw_all(&world_of(repaired), &plan_view()).get::<i32>(Output::Faces)[at(0.2, 0.2)],
+        draw_all(&world_of(repaired), &plan_view()).get::<i32>(OutputKind::Faces)[at(0.2, 0.2)],
         1
     );
 
     let nothing = plan(Mesh::triangles(&[Vec3::ZERO; 0], &[]));
-    assert!(nothing.get::<u32>(Output::Ids).iter().all(|&id| id == 0));
+    assert!(nothing.get::<u32>(OutputKind::Ids).iter().all(|&id| id == 0));
 }
 
 #[test]
@@ -85,10 +91,10 @@ fn lines_and_points_are_numbered_and_glow() {
     let mut glowing = Material::plastic(Vec4::W);
     glowing.emissive = Vec3::Y;
     let lines = plan(Mesh::lines(&ends, &[[1, 2], [0, 1]]).material(glowing));
-    assert_eq!(lines.get::<i32>(Output::Faces)[at(0.0, 0.52)], 1);
-    let [red, green, ..] = lines.get::<[u8; 4]>(Output::Color)[at(0.0, 0.52)];
+    assert_eq!(lines.get::<i32>(OutputKind::Faces)[at(0.0, 0.52)], 1);
+    let [red, green, ..] = lines.get::<[u8; 4]>(OutputKind::Color)[at(0.0, 0.52)];
     assert!(red < 50 && green > 200);
-    assert_eq!(plan(Mesh::points(&ends)).get::<i32>(Output::Faces)[at(1.0, -0.52)], 2);
+    assert_eq!(plan(Mesh::points(&ends)).get::<i32>(OutputKind::Faces)[at(1.0, -0.52)], 2);
 }
 
 #[test]
@@ -100,11 +106,11 @@ fn an_override_is_the_objects_own_and_gets_the_tangents_that_it_needs() {
         .set_material(Some(&textured(Map::Normal, [128, 128, 255], [218, 128, 218])), &POOL)
         .unwrap();
     let [own, overridden] = [shared, bumpy].map(|model| draw_all(&world_of(model), &plan_view()));
-    assert_near(own.get(Output::Albedo)[at(0.5, 0.0)], [0.0, 0.503, 0.0], 1e-3);
-    assert_near(own.get(Output::Normals)[at(0.5, 0.0)], Vec3::Z, 1e-4);
-    assert_near(overridden.get(Output::Albedo)[at(0.5, 0.0)], Vec3::ONE, 0.0);
+    assert_near(own.get(OutputKind::Albedo)[at(0.5, 0.0)], [0.0, 0.503, 0.0], 1e-3);
+    assert_near(own.get(OutputKind::Normals)[at(0.5, 0.0)], Vec3::Z, 1e-4);
+    assert_near(overridden.get(OutputKind::Albedo)[at(0.5, 0.0)], Vec3::ONE, 0.0);
     assert_near(
-        overridden.get(Output::Normals)[at(0.5, 0.0)],
+        overridden.get(OutputKind::Normals)[at(0.5, 0.0)],
         vec3(1.0, 0.0, 1.0).normalize(),
         0.01,
     );
@@ -125,7 +131,7 @@ fn a_normal_map_points_the_same_way_at_any_length() {
         for (x, y) in [(-0.75, 0.75), (0.0, 0.0), (0.5, -0.75)] {
             let (column, row) = ((x + 1.0) * 32.0, (1.0 - y) * 32.0);
             let expected = vec3(column as f32 - 32.0, row as f32 - 20.0, 40.0).normalize();
-            assert_near(frame.get(Output::Normals)[at(x, y)], expected, 0.025);
+            assert_near(frame.get(OutputKind::Normals)[at(x, y)], expected, 0.025);
         }
     }
 }

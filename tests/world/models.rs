@@ -19,7 +19,7 @@ fn a_copy_of_a_models_scene_draws_like_the_original() {
     let copy = Model::new(original.scene().clone(), &POOL).unwrap();
     let camera = looking_from(original.scene().bounds().size() * 1.2);
     let [original, copy] = [original, copy].map(|model| draw_all(&world_of(model), &camera));
-    assert_same(&original, &copy, Output::ALL);
+    assert_same(&original, &copy, OutputKind::ALL);
 }
 
 #[test]
@@ -74,6 +74,9 @@ fn faces_are_numbered_as_in_the_file_and_nodes_through_the_objects() {
     let frame = draw_all(&world, &plan_view());
     let pixels = [(-1.3, 0.8), (-0.7, 0.2), (0.3, 0.2), (-0.3, 0.8), (0.7, 0.8), (1.3, 0.2)];
     let pixels = pixels.map(|(x, y)| at(x, y));
-    assert_eq!(pixels.map(|pixel| frame.get::<i32>(Output::Faces)[pixel]), [0, 0, 1, 2, 3, 3]);
-    assert_eq!(pixels.map(|pixel| frame.get::<u32>(Output::NodeIds)[pixel]), [2, 2, 2, 2, 3, 3]);
+    assert_eq!(pixels.map(|pixel| frame.get::<i32>(OutputKind::Faces)[pixel]), [0, 0, 1, 2, 3, 3]);
+    assert_eq!(
+        pixels.map(|pixel| frame.get::<u32>(OutputKind::NodeIds)[pixel]),
+        [2, 2, 2, 2, 3, 3]
+    );
 }

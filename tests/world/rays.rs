@@ -86,18 +86,18 @@ fn each_output_is_what_the_ray_through_the_pixels_centre_meets() {
         let (world, layout) = arrange(rng);
         for camera in cameras(rng) {
             let (frame, mut hits) =
-                (draw(Request::new(&world, &settings), &camera, Output::ALL), 0);
+                (draw(Request::new(&world, &settings), &camera, OutputKind::ALL), 0);
             for pixel in 0..(WIDTH * HEIGHT) as usize {
                 let Some(hit) = layout.sure_hit(&camera, pixel, None) else { continue };
                 let [id, node] =
-                    [Output::Ids, Output::NodeIds].map(|ids| frame.get::<u32>(ids)[pixel]);
-                let face = frame.get::<i32>(Output::Faces)[pixel];
-                let depth = f64::from(frame.get::<f32>(Output::Depth)[pixel]);
+                    [OutputKind::Ids, OutputKind::NodeIds].map(|ids| frame.get::<u32>(ids)[pixel]);
+                let face = frame.get::<i32>(OutputKind::Faces)[pixel];
+                let depth = f64::from(frame.get::<f32>(OutputKind::Depth)[pixel]);
                 let vector = |output| frame.get::<Vec3>(output)[pixel];
                 let Some(hit) = hit else {
                     assert_eq!((id, node, face, depth), (0, 0, -1, 0.0));
                     assert_eq!(
-                        [Output::Barycentrics, Output::Normals].map(vector),
+                        [OutputKind::Barycentrics, OutputKind::Normals].map(vector),
                         [Vec3::ZERO; 2]
                     );
                     continue;
@@ -108,10 +108,10 @@ fn each_output_is_what_the_ray_through_the_pixels_centre_meets() {
                 // Depth comes from the snapped corners, which shows on a steep face.
                 let slope = 1.0 / hit.normal.dot(camera.forward()).abs().max(0.02);
                 assert!((depth - hit.depth).abs() < 1e-3 * slope, "{depth} is not {}", hit.depth);
-                assert_near(vector(Output::Barycentrics), hit.weights.as_vec3(), 1e-3);
-                assert_near(vector(Output::Normals), hit.normal.as_vec3(), 1e-3);
+                assert_near(vector(OutputKind::Barycentrics), hit.weights.as_vec3(), 1e-3);
+                assert_near(vector(OutputKind::Normals), hit.normal.as_vec3(), 1e-3);
                 let turned = camera.world_to_camera().transform_vector3(hit.normal);
-                assert_near(vector(Output::CameraNormals), turned.as_vec3(), 1e-3);
+                assert_near(vector(OutputKind::CameraNormals), turned.as_vec3(), 1e-3);
             }
             assert!(hits > 500);
         }
@@ -136,9 +136,9 @@ fn motion_leads_back_to_where_the_same_point_was() {
     let (settings, camera) = (Settings::default(), looking_from(dvec3(1.0, 2.0, 5.0)));
     for earlier in [camera, looking_from(dvec3(1.5, 2.0, 4.5))] {
         let request = Request::new(&world, &settings).previous_world(&before);
-        let frame = draw(request.previous_cameras(&[earlier]), &camera, &[Output::Motion]);
+        let frame = draw(request.previous_cameras(&[earlier]), &camera, &[OutputKind::Motion]);
         let mut moving = 0;
-        for (pixel, &motion) in frame.get::<Vec2>(Output::Motion).iter().enumerate() {
+        for (pixel, &motion) in frame.get::<Vec2>(OutputKind::Motion).iter().enumerate() {
             let Some(hit) = layout.sure_hit(&camera, pixel, None) else { continue };
             let Some(Hit { object, face, weights, .. }) = hit else {
                 assert_eq!(motion, Vec2::ZERO);
