@@ -15,6 +15,8 @@
 
 pub mod assets;
 pub mod batch;
+#[doc(hidden)]
+pub mod bindings;
 pub mod camera;
 #[cfg(feature = "cli")]
 pub mod cli;

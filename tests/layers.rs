@@ -21,6 +21,7 @@ const LAYERS: &[&[&str]] = &[
     &["batch"],
     &["viewer"],
     &["cli"],
+    &["bindings"],
 ];
 
 fn layer(module: &str) -> Option<usize> {

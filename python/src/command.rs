@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use pyo3::prelude::*;
 use rastile::batch::{Event, Outcome};
-use rastile::cli::RenderOptions;
+use rastile::bindings::RenderOptions;
 
 use crate::errors::{bad_option, exception};
 use crate::threads::{detached, lock};

@@ -1,7 +1,8 @@
 //! `rastile._core`, the compiled half of the Python package.
 //!
 //! The Python half checks arguments, brings arrays into the one layout that is taken here, and has
-//! the docstrings. This half only passes them to the library's public API.
+//! the docstrings. This half only passes them to the library's public API, and to
+//! `rastile::bindings`.
 
 mod arrays;
 mod camera;

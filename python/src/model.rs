@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use bytemuck::Pod;
 use numpy::PyUntypedArrayMethods;
 use pyo3::prelude::*;
-use rastile::cli::LoadOptions;
+use rastile::bindings::LoadOptions;
 use rastile::glam::{DVec3, Vec2, Vec3, Vec4};
 use rastile::pool::Pool;
 use rastile::scene::Moment;

@@ -5,8 +5,9 @@ use std::sync::{Arc, Mutex};
 use numpy::{PyArrayDyn, PyReadwriteArrayDyn};
 use pyo3::prelude::*;
 use rastile::Result;
+use rastile::bindings::{self, Setting, SettingKind};
 use rastile::glam::{DVec3, Vec3};
-use rastile::renderer::{self, Buffers, OutputKind, PixelMask, Request, SettingKind, Settings};
+use rastile::renderer::{self, Buffers, OutputKind, PixelMask, Request, Settings};
 use rastile::world::{Light, ObjectHandle};
 
 use crate::arrays::hand_over;
@@ -30,7 +31,7 @@ pub fn outputs() -> Vec<(&'static str, String, usize, &'static str)> {
 /// Each setting's name, its opposite, the kind of text that it takes, and its help.
 #[pyfunction]
 pub fn settings() -> Vec<(String, Option<String>, &'static str, &'static str)> {
-    let describe = |setting: &renderer::Setting| {
+    let describe = |setting: &Setting| {
         let kind = match setting.kind() {
             SettingKind::Switch => "switch",
             SettingKind::Color => "color",
@@ -40,7 +41,7 @@ pub fn settings() -> Vec<(String, Option<String>, &'static str, &'static str)> {
         let opposite = setting.opposite().map(|flag| flag.replace('-', "_"));
         (setting.name(), opposite, kind, setting.help())
     };
-    Settings::all().iter().map(describe).collect()
+    bindings::settings().iter().map(describe).collect()
 }
 
 from_attributes! {

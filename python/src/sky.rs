@@ -49,6 +49,6 @@ impl Sky {
     /// The files that are read for a path.
     #[staticmethod]
     fn files(path: PathBuf) -> Vec<PathBuf> {
-        Loader::sky_files(path)
+        rastile::bindings::sky_files(&path)
     }
 }

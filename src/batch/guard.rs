@@ -32,11 +32,13 @@ impl<'a> Guard<'a> {
         Self { batch, sources, other_inputs, other_outputs, inputs }
     }
 
+    #[cfg(feature = "cli")]
     pub fn add_input(&mut self, path: PathBuf, role: &'a str) {
         self.other_inputs.push((path, role));
         self.inputs.take();
     }
 
+    #[cfg(feature = "cli")]
     pub fn add_output(&mut self, path: PathBuf, role: &'a str) {
         self.other_outputs.push((path, role));
         self.inputs.take();

@@ -1,7 +1,6 @@
 //! Running the models of a batch side by side.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Instant;
@@ -68,24 +67,24 @@ impl<'a> Plan<'a> {
         self.entries.len()
     }
 
-    /// Names a file that you read for this run, so that no output replaces it. `role` is for
+    /// Names a file that the caller reads for this run, so that no output replaces it. `role` is for
     /// messages, such as "the camera file".
-    #[must_use]
-    pub fn reading(mut self, path: impl Into<PathBuf>, role: &'a str) -> Self {
+    #[cfg(feature = "cli")]
+    pub(crate) fn reading(mut self, path: &std::path::Path, role: &'a str) -> Self {
         self.guard.add_input(path.into(), role);
         self
     }
 
-    /// Names a file that you will write for this run, such as "the report". Call
-    /// [`check_files`](Self::check_files) before you do.
-    #[must_use]
-    pub fn writing(mut self, path: impl Into<PathBuf>, role: &'a str) -> Self {
+    /// Names a file that the caller will write, such as "the report", once
+    /// [`check_files`](Self::check_files) has passed.
+    #[cfg(feature = "cli")]
+    pub(crate) fn writing(mut self, path: &std::path::Path, role: &'a str) -> Self {
         self.guard.add_output(path.into(), role);
         self
     }
 
     /// Makes sure that no output replaces a model, one of its buffers, materials or textures, the
-    /// sky or another output. [`run`](Self::run) does so first, unless you have.
+    /// sky or another output. [`run`](Self::run) does so first, unless that has been done.
     ///
     /// Models are opened only if an output would replace some file, and then only to find the files
     /// that they name. What cannot be known before a model is loaded, such as the names of its
@@ -93,7 +92,7 @@ impl<'a> Plan<'a> {
     ///
     /// # Errors
     /// One would. The message names both roles.
-    pub fn check_files(&self, loader: &Loader) -> Result<()> {
+    pub(crate) fn check_files(&self, loader: &Loader) -> Result<()> {
         let writers = self.entries.iter().filter(|entry| entry.clash.is_none());
         self.guard.check_run(writers.map(|entry| &entry.sources[0]), loader)
     }
@@ -109,8 +108,8 @@ impl<'a> Plan<'a> {
     /// the loading, drawing and writing of each model.
     ///
     /// # Errors
-    /// An output would [replace an input](Self::check_files), or the sky cannot be loaded. Nothing
-    /// has been drawn then.
+    /// An output would replace a model, one of its files, the sky or another output; or the sky
+    /// cannot be loaded. Nothing has been drawn then.
     pub fn run(
         &self,
         pool: &Arc<Pool>,

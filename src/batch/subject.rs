@@ -21,7 +21,7 @@ pub struct DefaultMaterial {
 
 impl DefaultMaterial {
     /// Changes a scene's stand-in materials, and no others.
-    pub fn apply(&self, scene: &mut Scene) {
+    pub(crate) fn apply(&self, scene: &mut Scene) {
         for material in scene.materials.iter_mut().filter(|material| material.is_stand_in) {
             if let Some(color) = self.color {
                 material.base_color = linear_from_srgb8(color).extend(material.base_color.w);

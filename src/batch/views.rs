@@ -68,7 +68,7 @@ pub struct Views {
     pub keep_outliers: bool,
     /// The lowest and highest elevation of a [`Placement::Sphere`], in radians. Default: the poles.
     pub elevations: [f64; 2],
-    /// Scatters the views of that sphere [at random](Direction::over_band).
+    /// Scatters the views of that sphere at random. The same seed gives the same views everywhere.
     pub seed: Option<u64>,
     /// Turns each camera once about the vertical axis through its target, in this many views.
     pub turntable: Option<usize>,
@@ -106,7 +106,7 @@ pub struct View {
 
 impl View {
     /// What the user should be told about it.
-    pub fn warning(&self) -> Option<String> {
+    pub(crate) fn warning(&self) -> Option<String> {
         let count = Some(self.outliers).filter(|&count| count > 0)?;
         let what = if count == 1 { "outlier, a stray vertex" } else { "outliers, stray vertices" };
         Some(format!("the view leaves out {count} {what} far from the rest; `--fit all` shows all"))

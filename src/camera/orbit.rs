@@ -53,7 +53,7 @@ impl Direction {
     ///
     /// With a `seed`, each lies at random in its own slice of the band, at any azimuth. The same
     /// seed gives the same directions everywhere.
-    pub fn over_band(
+    pub(crate) fn over_band(
         count: usize,
         [lowest, highest]: [f64; 2],
         seed: Option<u64>,

@@ -6,7 +6,7 @@ mod console;
 mod info;
 mod load_flags;
 mod look_flags;
-mod options;
+pub(crate) mod options;
 mod output_flags;
 mod parse;
 mod path_list;
@@ -23,8 +23,6 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-
-pub use options::{LoadOptions, RenderOptions};
 
 use crate::Error;
 use crate::pool::Pool;

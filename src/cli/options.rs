@@ -1,5 +1,5 @@
-//! The command's options for other programs, such as the Python package. A flag that is added to the
-//! command reaches them with no edit.
+//! The command's options for the Python package. A flag that is added to the command reaches it
+//! with no edit.
 
 use std::ffi::OsString;
 use std::fmt;

@@ -99,7 +99,7 @@ impl Mesh {
     }
 
     /// The number of positions.
-    pub fn vertex_count(&self) -> usize {
+    pub(crate) fn vertex_count(&self) -> usize {
         self.positions.len()
     }
 

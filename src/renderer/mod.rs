@@ -38,7 +38,7 @@ mod picture;
 mod prepass;
 mod request;
 mod section;
-mod settings;
+pub(crate) mod settings;
 mod shadows;
 mod summary;
 mod transmission;
@@ -50,9 +50,9 @@ pub(crate) use edges::edge_bytes;
 pub use frame::{ClipSpace, Renderer};
 pub use masks::{ObjectMasks, PixelBox, PixelMask};
 pub use request::Request;
+pub use settings::{Background, ClipPlane, Settings, Shading};
 #[cfg(any(feature = "cli", feature = "viewer"))]
-pub(crate) use settings::text;
-pub use settings::{Background, ClipPlane, Setting, SettingGroup, SettingKind, Settings, Shading};
+pub(crate) use settings::{Setting, SettingGroup, SettingKind, text};
 pub use truth::GroundTruth;
 
 pub use crate::color::ToneMap;

@@ -4,7 +4,7 @@ mod clip;
 mod exposure;
 mod lights;
 mod preset;
-mod setting;
+pub(crate) mod setting;
 mod syntax;
 pub(crate) mod text;
 
@@ -14,7 +14,7 @@ use exposure::Exposure;
 use lights::{Lights, Power};
 use preset::Presets;
 use setting::settings;
-pub use setting::{Setting, SettingGroup, SettingKind};
+pub(crate) use setting::{Setting, SettingGroup, SettingKind};
 use syntax::{ANY, Angle, Backdrop, Color, Number, OneOf, OrAuto, Switch};
 
 use super::{Antialiasing, Light, ToneMap};

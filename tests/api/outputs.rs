@@ -29,7 +29,6 @@ fn any_output_is_saved_from_its_pixels() -> Result<()> {
     export::save_output(Depth, (2, 1), &[0.0, 1.5f32], &path)?;
     assert_eq!(*image::open(&path).unwrap().into_luma16(), [0, 1500]);
     assert!(export::save_output(Depth, (2, 2), &[0.0, 1.5f32], &path).is_err());
-    assert_eq!(Loader::sky_files(&path), [path]);
     Ok(())
 }
 

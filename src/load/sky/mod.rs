@@ -53,7 +53,7 @@ impl Loader<'_> {
     }
 
     /// What [`sky`](Self::sky) reads for `path`: the path itself, or the six faces that it means.
-    pub fn sky_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
+    pub(crate) fn sky_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
         let path = path.as_ref();
         let faces = if path.is_dir() { names::set_in(path).ok() } else { names::set_with(path) };
         faces.map_or_else(|| vec![path.to_owned()], Vec::from)

@@ -193,13 +193,13 @@ impl fmt::Debug for Setting {
 
 impl Settings {
     /// Everything that can be [`set`](Self::set), group by group.
-    pub fn all() -> &'static [Setting] {
+    pub(crate) fn all() -> &'static [Setting] {
         super::ALL
     }
 
     /// Changes a setting as its flag does. `name` is the flag, with dashes or underscores between
-    /// its words. A switch takes `true` or `false`, and also goes by its
-    /// [opposite](Setting::opposite).
+    /// its words. A switch takes `true` or `false`, and also goes by its opposite:
+    /// `no-shadows` for `shadows`, and `mipmaps` for `no-mipmaps`.
     ///
     /// ```
     /// let mut settings = rastile::renderer::Settings::default();
