@@ -2,8 +2,13 @@
 //!
 //! A change that needs an edit to these files, other than an addition, breaks users.
 
+mod attachments;
+mod edits;
+mod globs;
+mod materials;
 mod models;
 mod outputs;
+mod settings;
 mod shaders;
 mod threads;
 mod world;
@@ -23,8 +28,44 @@ fn square(pool: &Pool) -> Result<Scene> {
     Loader::new(pool).model_from_bytes(SQUARE, "square.gltf")
 }
 
+/// Pins the names, the types and the values of some fields.
+macro_rules! assert_fields {
+    ($owner:ident { $($field:ident: $type:ty = $value:expr,)* }) => {$(
+        let (actual, expected): (&$type, $type) = (&$owner.$field, $value);
+        assert_eq!(*actual, expected, stringify!($field));
+    )*};
+}
+use assert_fields;
+
 const fn is_shareable<T: Debug + Send + Sync>() {}
 const fn is_sendable<T: Debug + Send>() {}
+
+const fn is_cloned<T: Clone>() {}
+const fn is_value<T: Copy + PartialEq>() {}
+const fn is_key<T: Copy + Eq + std::hash::Hash>() {}
+const fn is_ordered<T: Ord>() {}
+const fn has_default<T: Default>() {}
+
+const _: () = {
+    use rastile::pipeline::{Attachment, ColorTarget, Stencil, StencilFace, StencilOperation};
+    use rastile::renderer::{
+        Buffers, ClipPlane, ClipSpace, Element, Framebuffer, ObjectMasks, OutputKind, PixelBox,
+        PixelMask, Request,
+    };
+    use rastile::scene::{AlphaMode, Image, Map, Material, TextureRef};
+    use rastile::texture::{Texture3d, TextureArray};
+    use rastile::world::{LightHandle, Mesh, Model, ObjectHandle, Per, World};
+
+    is_shareable::<(Attachment, Buffers, Request, ClipSpace, ObjectMasks, batch::Deadline)>();
+    is_shareable::<(Image, TextureRef, Texture3d, TextureArray, Stencil, ColorTarget)>();
+    is_cloned::<(World, Model, Mesh, Material, Image, Framebuffer, Request, ClipSpace)>();
+    is_cloned::<(ObjectMasks, PixelMask, Texture3d, TextureArray, batch::Selector)>();
+    is_value::<(AlphaMode, ClipPlane, batch::DefaultMaterial)>();
+    is_key::<(ObjectHandle, LightHandle, OutputKind, Element, Map, Per, PixelBox)>();
+    is_key::<(ColorTarget, Stencil, StencilFace, StencilOperation)>();
+    is_ordered::<(ObjectHandle, LightHandle, OutputKind, Map)>();
+    has_default::<(World, Material, AlphaMode, PixelBox, PixelMask, StencilOperation)>();
+};
 
 const _: () = {
     is_shareable::<(Error, ErrorKind, Format, Target, simd::Level, color::ToneMap)>();
@@ -76,6 +117,8 @@ fn the_viewer_checks_its_settings_before_it_opens_a_window() {
         .sky(batch::Sky::Outdoors)
         .sky_folders(["skies"])
         .settings(renderer::Settings::default())
+        .together(true)
+        .refine(false)
         .size(8, 8)
         .threads(0);
     assert_eq!(viewer.run().unwrap_err().kind(), ErrorKind::Misuse);

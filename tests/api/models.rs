@@ -103,3 +103,17 @@ fn a_renderer_draws_pictures_and_ground_truth() -> Result<()> {
     assert!(array.starts_with(b"\x93NUMPY"));
     Ok(())
 }
+
+#[test]
+fn cameras_are_read_from_files() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("transforms.json");
+    let camera =
+        Framing::new(8, 4).keep_outliers(true).fit_points(DVec3::AXES.into_iter()).camera();
+    for convention in [Convention::NerfSynthetic, Convention::InstantNgp] {
+        std::fs::write(&path, camera::encode(&[camera::Shot::new(camera, (8, 4))], convention)?)?;
+        let shots = camera::Shot::read_all(&path, (1, 1))?;
+        assert!(shots[0].size == (8, 4) && shots[0].camera.eye().abs_diff_eq(camera.eye(), 1e-9));
+    }
+    Ok(())
+}

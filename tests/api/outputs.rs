@@ -66,3 +66,31 @@ fn a_batch_writes_each_view_of_each_model() -> Result<()> {
     assert_eq!(written, names.map(path));
     Ok(())
 }
+
+#[test]
+fn a_batch_writes_any_output() -> Result<()> {
+    use rastile::renderer::OutputKind::Faces;
+    let (folder, pool) = (tempfile::tempdir()?, Arc::new(Pool::new(1)?));
+    let (path, mut batch) = (folder.path().join("faces.npy"), Batch::default());
+    batch.views.size = (8, 8);
+    batch.outputs.set(Faces, Some(Output::files(&path)?));
+    assert_eq!(batch.outputs.get(Faces), Some(&Output::files(&path)?));
+    let view = batch.views.of(&square(&pool)?, &pool)?[0];
+    assert_eq!((view.spin, view.outliers), (0f64, 0u64));
+
+    batch.plan(&[Source::embedded()])?.run(&pool, &Loader::new(&pool), |event| {
+        if let Event::Finished(report) = event {
+            assert_eq!((report.shard, report.shard.to_string()), (Shard::ALL, "0/1".into()));
+        }
+    })?;
+    assert!(path.is_file());
+    Ok(())
+}
+
+#[test]
+fn a_deadline_cancels_and_says_why() {
+    use std::time::Duration;
+    let deadline = rastile::batch::Deadline::start(Some(Duration::ZERO));
+    let cancelled = deadline.progress().sleep(Duration::from_secs(60)).unwrap_err();
+    assert_eq!(deadline.explain(cancelled).kind(), rastile::ErrorKind::Limit);
+}

@@ -55,3 +55,61 @@ fn a_world_is_built_edited_and_drawn() -> Result<()> {
     assert_eq!(masks[0].amodal.bounds().map(|bounds| (bounds.x, bounds.width)), Some((2, 4)));
     Ok(())
 }
+
+#[test]
+fn outputs_keep_their_names_and_types() -> Result<()> {
+    use rastile::Format::*;
+    for (kind, name, format, numbers) in [
+        (OutputKind::Color, "color", Srgba8, (Element::U8, 4)),
+        (OutputKind::Depth, "depth", R32Float, (Element::F32, 1)),
+        (OutputKind::Normals, "normals", Rgb32Float, (Element::F32, 3)),
+        (OutputKind::CameraNormals, "camera_normals", Rgb32Float, (Element::F32, 3)),
+        (OutputKind::Ids, "ids", R32Uint, (Element::U32, 1)),
+        (OutputKind::NodeIds, "node_ids", R32Uint, (Element::U32, 1)),
+        (OutputKind::Faces, "faces", R32Sint, (Element::I32, 1)),
+        (OutputKind::Barycentrics, "barycentrics", Rgb32Float, (Element::F32, 3)),
+        (OutputKind::Uvs, "uvs", Rg32Float, (Element::F32, 2)),
+        (OutputKind::Albedo, "albedo", Rgb32Float, (Element::F32, 3)),
+        (OutputKind::Motion, "motion", Rg32Float, (Element::F32, 2)),
+    ] {
+        assert_eq!((kind.name(), name.parse::<OutputKind>()?), (name, kind));
+        assert_eq!((kind.format(), (kind.element(), kind.channels())), (format, numbers));
+        assert!(!kind.description().is_empty());
+    }
+    Ok(())
+}
+
+#[test]
+fn a_world_is_drawn_into_any_memory() -> Result<()> {
+    use rastile::renderer::{ClipSpace, ObjectMasks, PixelBox, PixelMask};
+
+    let (pool, mut world) = (Arc::new(Pool::new(1)?), World::new());
+    let wall = world.add(Model::new(square(&pool)?, &pool)?);
+    let (sky, settings) = (Environment::uniform(Vec3::ONE, &pool), Settings::default());
+    let lens = Lens::Orthographic { height: 4.0 };
+    let camera = Camera::look_at(DVec3::Z * 5.0, DVec3::ZERO, lens)?.with_clip(1.0, 9.0)?;
+    assert_eq!(camera.clip(), Some([1.0, 9.0]));
+    let before = [camera];
+    let request = Request::new(&world, &settings).sky(&sky).previous_cameras(&before).draws(&[]);
+    assert_eq!(request.warnings(), Vec::<String>::new());
+
+    let (mut renderer, mut floats) = (Renderer::new(pool), [Vec4::ZERO; 64]);
+    let mut frame = Framebuffer::new(8, 8, &[OutputKind::Color])?;
+    let mut target = rastile::Target::new(frame.width(), frame.height())?;
+    renderer.render_world(&request, &camera, &mut frame)?;
+    renderer.render_world(&request, &camera, &mut target)?;
+    renderer.render_world(&request, &camera, Buffers::new(8, 8)?.with_float_color(&mut floats)?)?;
+    assert!(frame.to_image() == target.to_image() && floats[3 * 8 + 3].w == 1.0);
+
+    let ClipSpace { world_to_clip, depth_test, .. } =
+        renderer.clip_space(&request, &camera, (8, 8))?;
+    assert!((world_to_clip.project_point3(DVec3::X).x - 0.5).abs() < 1e-9);
+    assert_eq!(depth_test, rastile::pipeline::Compare::GreaterEqual);
+
+    let ObjectMasks { object, id, visible, .. } = &renderer.masks(&request, &camera, (8, 8))?[0];
+    let visible: &PixelMask = visible;
+    let PixelBox { y, height, .. } = visible.bounds().unwrap_or_default();
+    assert_eq!((*object, *id, y, height), (wall, 1, 2, 4));
+    assert!(visible.pixels() == [true; 16] && visible.contains(2, 2) && !visible.contains(1, 2));
+    Ok(())
+}
