@@ -12,7 +12,7 @@ use super::output_flags::OutputFlags;
 use super::tally::Tally;
 use super::{Failure, console, parse, path_list};
 use crate::batch::{Batch, Event, Placement, Playback, Shard, Source, Views};
-use crate::camera::{self, Shot};
+use crate::camera::Shot;
 use crate::{Error, ErrorKind, Result};
 
 #[derive(Args)]
@@ -160,7 +160,8 @@ impl Arguments {
         if let Some(count) = series.sphere {
             views.placement = Placement::Sphere(count);
         } else if let Some(path) = &series.cameras {
-            let mut shots = read_cameras(path, views.size).map_err(|error| error.in_file(path))?;
+            let mut shots =
+                Shot::read_all(path, views.size).map_err(|error| error.in_file(path))?;
             shots.iter_mut().for_each(|shot| shot.size = self.camera.size.unwrap_or(shot.size));
             views.placement = Placement::Listed(shots);
         }
@@ -206,8 +207,4 @@ impl Arguments {
         }
         Ok((sources, found_all))
     }
-}
-
-fn read_cameras(path: &Path, size: (u32, u32)) -> Result<Vec<Shot>> {
-    camera::decode(&std::fs::read(path)?, size)
 }

@@ -100,3 +100,14 @@ fn saved_cameras_give_the_same_pictures_again() {
         assert!(folder.json("meta/c.json").to_string().contains("\"../a/0002.png\""));
     }
 }
+
+#[test]
+fn a_camera_with_no_size_takes_that_of_its_image() {
+    let folder = Folder::new();
+    folder.run("render box.obj --size 30x20 -o set/r_0.png");
+    let pose = "[[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 9], [0, 0, 0, 1]]";
+    let frame = format!(r#"{{"file_path": "./r_0", "transform_matrix": {pose}}}"#);
+    folder.write("set/c.json", format!(r#"{{"camera_angle_x": 0.7, "frames": [{frame}]}}"#));
+    folder.run("render box.obj --cameras set/c.json -o again.png");
+    assert_eq!(folder.picture("again.png").dimensions(), (30, 20));
+}
