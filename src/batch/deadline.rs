@@ -7,15 +7,7 @@ use crate::pool::Progress;
 use crate::{Error, ErrorKind};
 
 /// Cancels a [`Progress`] when time is up.
-///
-/// ```
-/// # use std::time::Duration;
-/// let deadline = rastile::batch::Deadline::start(Some(Duration::from_millis(1)));
-/// let slept = deadline.progress().sleep(Duration::from_secs(60));
-/// assert_eq!(deadline.explain(slept.unwrap_err()).kind(), rastile::ErrorKind::Limit);
-/// ```
-#[derive(Debug)]
-pub struct Deadline {
+pub(super) struct Deadline {
     progress: Progress,
     timeout: Option<Duration>,
 }
@@ -36,5 +28,17 @@ impl Deadline {
     pub fn explain(&self, error: Error) -> Error {
         let is_cause = error.kind() == ErrorKind::Cancelled && self.progress.is_cancelled();
         self.timeout.filter(|_| is_cause).map_or(error, timed_out)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deadline_cancels_and_says_why() {
+        let deadline = Deadline::start(Some(Duration::ZERO));
+        let cancelled = deadline.progress().sleep(Duration::from_secs(60)).unwrap_err();
+        assert_eq!(deadline.explain(cancelled).kind(), ErrorKind::Limit);
     }
 }

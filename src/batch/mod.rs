@@ -39,7 +39,6 @@ mod tables;
 mod template;
 mod views;
 
-pub use deadline::Deadline;
 #[cfg(feature = "cli")]
 pub(crate) use inputs::{Inputs, RealPaths};
 pub use outputs::{Output, Outputs};

@@ -6,11 +6,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 use super::budget::{self, Share};
+use super::deadline::Deadline;
 use super::draw::ViewRenderer;
 use super::guard::Guard;
 use super::job::Job;
 use super::outputs::Clash;
-use super::{Batch, Deadline, Event, Outcome, Report, Shard, Source};
+use super::{Batch, Event, Outcome, Report, Shard, Source};
 use crate::environment::Environment;
 use crate::load::Loader;
 use crate::load::memory::Shortage;

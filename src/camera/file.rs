@@ -53,7 +53,8 @@ impl Shot {
     /// The file cannot be read, or `decode` refuses it.
     pub fn read_all(path: impl AsRef<Path>, size: (u32, u32)) -> Result<Vec<Self>> {
         let path = path.as_ref();
-        decode_beside(&std::fs::read(path)?, path.parent(), size)
+        let read = || decode_beside(&std::fs::read(path)?, path.parent(), size);
+        read().map_err(|error| error.in_file(path))
     }
 }
 

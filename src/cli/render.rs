@@ -160,8 +160,7 @@ impl Arguments {
         if let Some(count) = series.sphere {
             views.placement = Placement::Sphere(count);
         } else if let Some(path) = &series.cameras {
-            let mut shots =
-                Shot::read_all(path, views.size).map_err(|error| error.in_file(path))?;
+            let mut shots = Shot::read_all(path, views.size)?;
             shots.iter_mut().for_each(|shot| shot.size = self.camera.size.unwrap_or(shot.size));
             views.placement = Placement::Listed(shots);
         }

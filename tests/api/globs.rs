@@ -27,7 +27,7 @@ unambiguous! {
 }
 
 unambiguous! {
-    AlphaMode Attachment Buffers Center ClipPlane ClipSpace ColorTarget Deadline DefaultMaterial
+    AlphaMode Attachment Buffers Center ClipPlane ClipSpace ColorTarget DefaultMaterial
     Element Flat FragmentOutputs Framebuffer Image LightHandle Linear Map Material Mesh ObjectHandle
     ObjectMasks OutputKind OutputValue Per PixelBox PixelData PixelMask Request Selector Stencil
     StencilFace StencilOperation Texture3d TextureArray TextureRef World save_output

@@ -56,7 +56,7 @@ const _: () = {
     use rastile::texture::{Texture3d, TextureArray};
     use rastile::world::{LightHandle, Mesh, Model, ObjectHandle, Per, World};
 
-    is_shareable::<(Attachment, Buffers, Request, ClipSpace, ObjectMasks, batch::Deadline)>();
+    is_shareable::<(Attachment, Buffers, Request, ClipSpace, ObjectMasks)>();
     is_shareable::<(Image, TextureRef, Texture3d, TextureArray, Stencil, ColorTarget)>();
     is_cloned::<(World, Model, Mesh, Material, Image, Framebuffer, Request, ClipSpace)>();
     is_cloned::<(ObjectMasks, PixelMask, Texture3d, TextureArray, batch::Selector)>();

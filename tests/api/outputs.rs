@@ -86,11 +86,3 @@ fn a_batch_writes_any_output() -> Result<()> {
     assert!(path.is_file());
     Ok(())
 }
-
-#[test]
-fn a_deadline_cancels_and_says_why() {
-    use std::time::Duration;
-    let deadline = rastile::batch::Deadline::start(Some(Duration::ZERO));
-    let cancelled = deadline.progress().sleep(Duration::from_secs(60)).unwrap_err();
-    assert_eq!(deadline.explain(cancelled).kind(), rastile::ErrorKind::Limit);
-}
