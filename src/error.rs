@@ -79,6 +79,11 @@ impl Error {
         self
     }
 
+    /// Whether it must end a load even where a damaged part would only be left out.
+    pub(crate) fn is_fatal(&self) -> bool {
+        matches!(self.kind(), ErrorKind::Limit | ErrorKind::Cancelled)
+    }
+
     pub(crate) fn malformed(cause: impl Into<Cause>) -> Self {
         Self::new(ErrorKind::Malformed, cause)
     }

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use super::budget::{self, Share};
@@ -15,7 +15,7 @@ use super::{Batch, Event, Outcome, Report, Shard, Source};
 use crate::environment::Environment;
 use crate::load::Loader;
 use crate::load::memory::Shortage;
-use crate::pool::Pool;
+use crate::pool::{Pool, unpoisoned};
 use crate::{Error, ErrorKind, Result};
 
 /// A checked [`Batch`], with the models that fall to its shard.
@@ -154,13 +154,13 @@ impl<'a> Plan<'a> {
                 match &report.outcome {
                     _ if run.sky().is_err() => return,
                     Outcome::Failed(error) if lanes > 1 && Shortage::is_cause_of(error) => {
-                        large.lock().unwrap_or_else(PoisonError::into_inner).push(entry);
+                        unpoisoned(large.lock()).push(entry);
                     }
                     _ => (run.observe)(Event::Finished(&report)),
                 }
             }
         });
-        large.into_inner().unwrap_or_else(PoisonError::into_inner)
+        unpoisoned(large.into_inner())
     }
 
     fn process<'r>(

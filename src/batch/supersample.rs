@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::export::nearest_srgb;
+use crate::color::nearest_srgb8;
 use crate::pool::Pool;
 use crate::target::{Format, Target};
 
@@ -18,7 +18,7 @@ pub(crate) fn reduce(target: &Target, factor: u32, reduced: &mut [u32], pool: &P
             if target.format() == Format::Float {
                 pixel.copy_from_slice(&mean.to_array().map(f32::to_bits));
             } else {
-                let [red, green, blue] = mean.truncate().to_array().map(nearest_srgb);
+                let [red, green, blue] = mean.truncate().to_array().map(nearest_srgb8);
                 pixel[0] = u32::from_ne_bytes([red, green, blue, (mean.w * 255.0 + 0.5) as u8]);
             }
         }

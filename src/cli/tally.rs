@@ -2,13 +2,14 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{console, report_file};
 use crate::batch::{Event, Outcome, Report, Shard, path_text};
+use crate::pool::unpoisoned;
 use crate::{Error, Result};
 
 /// Steps of the bar for one model.
@@ -47,7 +48,7 @@ impl Tally {
     }
 
     pub fn observe(&self, event: Event) {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = unpoisoned(self.state.lock());
         match event {
             Event::Advanced(share) => state.under_way += share,
             Event::Finished(report) => {
@@ -71,7 +72,7 @@ impl Tally {
     /// Returns whether all went well.
     pub fn finish(self) -> bool {
         self.bar.finish_and_clear();
-        let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let state = unpoisoned(self.state.into_inner());
         if state.failed > 0 && self.models > 1 {
             console::error(format!("{} of {} models failed", state.failed, self.models));
         }

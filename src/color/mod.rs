@@ -4,7 +4,7 @@ mod srgb;
 mod tone_map;
 
 pub use srgb::{decode_srgb, encode_srgb, linear_from_srgb8};
-pub(crate) use srgb::{linear_table, pack_bytes, pack_srgb, unpack_bytes};
+pub(crate) use srgb::{linear_table, nearest_srgb8, pack_bytes, pack_srgb, unpack_bytes};
 pub use tone_map::ToneMap;
 
 use crate::math::{F32, Simd, Vec3};

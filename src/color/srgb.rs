@@ -20,6 +20,13 @@ pub fn linear_from_srgb8(color: [u8; 3]) -> glam::Vec3 {
     color.map(|byte| linear_table()[usize::from(byte)]).into()
 }
 
+/// The sRGB byte that is nearest to a value in linear light. NaN is black.
+pub(crate) fn nearest_srgb8(linear: f32) -> u8 {
+    let table = linear_table();
+    let above = table.partition_point(|&step| step < linear).clamp(1, 255);
+    above as u8 - u8::from(linear - table[above - 1] < table[above] - linear || linear.is_nan())
+}
+
 /// Linear light to sRGB in `0..=1`, within a tenth of an 8-bit step.
 #[inline(always)]
 pub fn encode_srgb<S: Simd>(linear: Vec3<S>) -> Vec3<S> {

@@ -24,7 +24,7 @@ pub(crate) use file::{Spool, copy};
 pub use format::Format;
 pub(crate) use picture::Picture;
 pub use picture::{encode, encode_linear};
-pub(crate) use plane::{Encoding, Plane, Values, nearest_srgb};
+pub(crate) use plane::{Encoding, Plane, Values};
 pub use truth::{encode_depth, encode_ids, encode_normals};
 
 use crate::pipeline::PixelData;

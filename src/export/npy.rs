@@ -2,38 +2,26 @@
 
 use std::io::Write;
 
+use bytemuck::{Pod, must_cast_slice};
+
 use crate::Result;
 
 /// A four-byte number that an array can hold.
-pub(super) trait Element: Copy {
+pub(super) trait Element: Pod {
     /// NumPy's name for it.
     const TYPE: &str;
-
-    fn to_le_bytes(self) -> [u8; 4];
 }
 
 impl Element for f32 {
     const TYPE: &str = "<f4";
-
-    fn to_le_bytes(self) -> [u8; 4] {
-        f32::to_le_bytes(self)
-    }
 }
 
 impl Element for u32 {
     const TYPE: &str = "<u4";
-
-    fn to_le_bytes(self) -> [u8; 4] {
-        u32::to_le_bytes(self)
-    }
 }
 
 impl Element for i32 {
     const TYPE: &str = "<i4";
-
-    fn to_le_bytes(self) -> [u8; 4] {
-        i32::to_le_bytes(self)
-    }
 }
 
 /// An array of height × width, or height × width × channels if there are several.
@@ -53,7 +41,7 @@ pub(super) fn write<T: Element>(
     );
     let header = format!("{header:0$}\n", usize::from(HEADER_LENGTH) - 1);
     out.write_all(&[MAGIC, &HEADER_LENGTH.to_le_bytes(), header.as_bytes()].concat())?;
-    for chunk in data.chunks(1 << 14) {
+    for chunk in must_cast_slice::<T, u32>(data).chunks(1 << 14) {
         out.write_all(
             Vec::from_iter(chunk.iter().map(|value| value.to_le_bytes())).as_flattened(),
         )?;

@@ -8,7 +8,7 @@ use png::{BitDepth, ColorType};
 
 use super::picture::{self, Png};
 use super::{DEFAULT_QUALITY, Format, encoder_error, npy};
-use crate::color::linear_table;
+use crate::color::nearest_srgb8;
 use crate::renderer::{Element, OutputKind};
 use crate::target::checked_area;
 use crate::{Error, Result};
@@ -176,7 +176,7 @@ impl<'a> Plane<'a> {
             OutputKind::Normals | OutputKind::CameraNormals => {
                 vector.map(|x| (x * 127.5 + 128.0) as u8)
             }
-            OutputKind::Albedo => vector.map(nearest_srgb),
+            OutputKind::Albedo => vector.map(nearest_srgb8),
             _ => vector.map(|x| (x * 255.0 + 0.5) as u8),
         };
         Png::new(self.size, ColorType::Rgb, BitDepth::Eight).write(
@@ -205,12 +205,6 @@ impl<'a> Plane<'a> {
             _ => Err(format.cannot_hold(&format!("the number {largest}"), "NPY")),
         }
     }
-}
-
-pub(crate) fn nearest_srgb(linear: f32) -> u8 {
-    let table = linear_table();
-    let above = table.partition_point(|&step| step < linear).clamp(1, 255);
-    above as u8 - u8::from(linear - table[above - 1] < table[above] - linear)
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
-//! The zip archives that hold a model together with its side files: ZAE and USDZ.
+//! The zip archives that hold a model together with its side files: 3MF, ZAE and USDZ.
 
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
+use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
 use zip::ZipArchive;
@@ -25,12 +26,16 @@ impl<B: AsRef<[u8]> + Clone> Archive<B> {
             |cause| Error::malformed(format!("the archive is damaged or cut short: {cause}"));
         let zip = contain("zip", || ZipArchive::new(Cursor::new(bytes)).map_err(damaged))?;
         let mut archive = Self { zip, by_path: HashMap::new(), by_file_name: HashMap::new() };
-        for entry in 0..archive.zip.len() {
+        for entry in archive.entries() {
             let path = fold(archive.name(entry));
             archive.by_file_name.entry(file_name(&path).to_owned()).or_insert(entry);
             archive.by_path.entry(path).or_insert(entry);
         }
         Ok(archive)
+    }
+
+    pub fn entries(&self) -> Range<usize> {
+        0..self.zip.len()
     }
 
     pub fn name(&self, entry: usize) -> &str {
@@ -39,7 +44,7 @@ impl<B: AsRef<[u8]> + Clone> Archive<B> {
 
     /// The first entry with one of these extensions, other than the shadows that macOS adds.
     pub fn first_of(&self, extensions: &[&str]) -> Option<usize> {
-        (0..self.zip.len()).find(|&entry| {
+        self.entries().find(|&entry| {
             let path = fold(self.name(entry));
             let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
             extensions.contains(&extension) && !file_name(&path).starts_with("._")
@@ -81,7 +86,7 @@ impl<B: AsRef<[u8]> + Clone> Archive<B> {
             Ok(bytes) => {
                 Ok(ImageSource::Embedded { name: self.name(entry).to_owned(), bytes: bytes.into() })
             }
-            Err(e) if matches!(e.kind(), ErrorKind::Limit | ErrorKind::Cancelled) => Err(e),
+            Err(e) if e.is_fatal() => Err(e),
             Err(error) => Ok(ImageSource::Missing(error)),
         }
     }

@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use watch::Watch;
 pub(crate) use watch::timed_out;
@@ -18,7 +18,7 @@ use super::detect::Format;
 use super::limits::check_limit;
 use super::{Limits, Loader, files};
 use crate::error::by_name_or_index;
-use crate::pool::Pool;
+use crate::pool::{Pool, unpoisoned};
 use crate::{Error, ErrorKind, Result};
 
 /// The state of one load. Pool tasks share it.
@@ -65,7 +65,7 @@ impl<'a> Context<'a> {
 
     /// Records a warning. The same text counts once.
     pub fn warn(&self, warning: impl Display) {
-        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).insert(warning.to_string());
+        unpoisoned(self.warnings.lock()).insert(warning.to_string());
     }
 
     /// Which of a file's scenes the user asked for, if any.
@@ -102,7 +102,7 @@ impl<'a> Context<'a> {
     ) -> Result<()> {
         self.progress.add_total(items.len());
         let failures = Mutex::new(BTreeMap::new());
-        let failures_so_far = || failures.lock().unwrap_or_else(PoisonError::into_inner);
+        let failures_so_far = || unpoisoned(failures.lock());
         self.pool.for_each_chunk(items, 1, |index, item| {
             let skipped = failures_so_far().range(..index).next().is_some();
             if !skipped && let Err(error) = self.progress.check().and_then(|()| task(&mut item[0]))
@@ -132,7 +132,7 @@ impl<'a> Context<'a> {
         };
         let path = search().map_err(|error| error.in_file(name))?;
         if let Some(found) = self.found {
-            found.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
+            unpoisoned(found.lock()).push(path.clone());
         }
         Ok(path)
     }
@@ -154,14 +154,14 @@ impl<'a> Context<'a> {
             Ok(bytes)
         };
         let bytes = read().map_err(|error| error.in_file(path))?;
-        self.files.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+        unpoisoned(self.files.lock()).insert(path.to_owned());
         Ok(bytes)
     }
 
     /// The warnings, and the files that were read.
     pub fn into_record(self) -> (Vec<String>, Vec<PathBuf>) {
-        let warnings = self.warnings.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let files = self.files.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let warnings = unpoisoned(self.warnings.into_inner());
+        let files = unpoisoned(self.files.into_inner());
         (warnings.into_iter().collect(), files.into_iter().collect())
     }
 }

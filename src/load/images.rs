@@ -14,9 +14,9 @@ use super::context::{Context, contain};
 use super::detect::wrong_kind;
 use super::ktx2;
 use super::limits::check_limit;
-use crate::color::linear_table;
+use crate::color::nearest_srgb8;
 use crate::scene::{Channels, Material, eight_bit};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// Where a texture's encoded bytes are.
 pub(super) enum ImageSource<'a> {
@@ -116,9 +116,7 @@ impl Context<'_> {
         };
         match decoded {
             Ok(image) => Ok(Some(image)),
-            Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Cancelled) => {
-                Err(error)
-            }
+            Err(error) if error.is_fatal() => Err(error),
             Err(error) => skip(&error),
         }
     }
@@ -160,24 +158,18 @@ impl Context<'_> {
     }
 }
 
-/// The sRGB byte that is nearest to a value in linear light.
-pub(super) fn srgb8(light: f32) -> u8 {
-    let table = linear_table();
-    let above = table.partition_point(|&level| level < light).clamp(1, 255);
-    (above - usize::from(2.0 * light < table[above - 1] + table[above] || light.is_nan())) as u8
-}
-
 fn srgb_from_light(image: DynamicImage, is_premultiplied: bool) -> DynamicImage {
     let (width, height) = (image.width(), image.height());
     if !image.color().has_alpha() {
         let light = image.into_rgb32f();
-        return RgbImage::from_fn(width, height, |x, y| light[(x, y)].0.map(srgb8).into()).into();
+        return RgbImage::from_fn(width, height, |x, y| light[(x, y)].0.map(nearest_srgb8).into())
+            .into();
     }
     let light = image.into_rgba32f();
     let pixel = |x, y| {
         let [red, green, blue, alpha] = light[(x, y)].0;
         let share = if is_premultiplied && alpha > 0.0 { alpha.min(1.0) } else { 1.0 };
-        let [red, green, blue] = [red, green, blue].map(|channel| srgb8(channel / share));
+        let [red, green, blue] = [red, green, blue].map(|channel| nearest_srgb8(channel / share));
         [red, green, blue, (alpha * 255.0 + 0.5) as u8].into()
     };
     RgbaImage::from_fn(width, height, pixel).into()

@@ -24,6 +24,8 @@ mod limits;
 pub(crate) mod mesh;
 mod obj;
 mod off;
+mod phong;
+mod pixels;
 mod ply;
 mod repair;
 mod sky;

@@ -40,4 +40,5 @@ pub use main_queue::{MainQueue, Poster};
 pub use port::{Message, Port};
 pub use progress::Progress;
 pub use scope::Scope;
+pub(crate) use unwind::unpoisoned;
 pub use worker::{Service, Worker};

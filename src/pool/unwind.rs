@@ -6,8 +6,8 @@ use std::sync::{LockResult, Mutex, PoisonError};
 
 use crate::{Error, ErrorKind, Result};
 
-/// Ignores poisoning: no lock in this module is held while its data is half updated.
-pub(super) fn unpoisoned<T>(result: LockResult<T>) -> T {
+/// Ignores poisoning: no lock in this crate is held across a panic with its data half updated.
+pub(crate) fn unpoisoned<T>(result: LockResult<T>) -> T {
     result.unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -1,6 +1,6 @@
 //! The renderer's calls, and how their work is spread over the pool.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use glam::{DAffine3, DMat4, UVec2};
 
@@ -15,7 +15,7 @@ use crate::Result;
 use crate::camera::Camera;
 use crate::environment::Environment;
 use crate::pipeline::{Compare, Pipeline, Stats};
-use crate::pool::Pool;
+use crate::pool::{Pool, unpoisoned};
 use crate::simd::Level;
 use crate::target::{Target, checked_area};
 use crate::world::{Model, World};
@@ -268,12 +268,12 @@ fn spread<J: Send>(
     lanes.iter_mut().for_each(|lane| lane.list.pipeline.watch(pipeline.watched()));
     // The first error takes the place of the jobs that are left.
     let queue = Mutex::new(Ok(jobs));
-    let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+    let lock = || unpoisoned(queue.lock());
     pool.for_each_with(lanes, count, |lane, _| {
         let job = lock().as_mut().ok().and_then(Iterator::next);
         if let Some(Err(error)) = job.map(|job| work(lane, job)) {
             *lock() = Err(error);
         }
     });
-    queue.into_inner().unwrap_or_else(PoisonError::into_inner).map(drop)
+    unpoisoned(queue.into_inner()).map(drop)
 }

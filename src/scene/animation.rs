@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use super::{Edit, Transform};
+use super::{Edit, Transform, unit_quaternion};
 
 /// One of a scene's animations.
 #[derive(Clone, Debug)]
@@ -164,9 +164,4 @@ impl Curve {
 fn hermite([from, to]: [f64; 2], [leaving, arriving]: [f64; 2], t: f64) -> f64 {
     let rest = 1.0 - t;
     from + (to - from) * t * t * (3.0 - 2.0 * t) + t * rest * (leaving * rest - arriving * t)
-}
-
-/// A quaternion of zero length stands for no rotation.
-pub(crate) fn unit_quaternion(rotation: DQuat) -> DQuat {
-    glam::DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
 }

@@ -1,12 +1,13 @@
 //! The pixels of a texture, shared by everything that uses them.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 
 use image::{ColorType, DynamicImage};
 
 use super::Channels;
 use crate::Result;
+use crate::pool::unpoisoned;
 use crate::target::checked_area;
 use crate::texture::TextureStack;
 
@@ -74,17 +75,10 @@ impl Image {
     /// The values of those of red, green, blue and alpha that are the same in every pixel.
     pub(crate) fn flat_channels(&self) -> [Option<u8>; 4] {
         *self.0.flat_channels.get_or_init(|| {
-            let stride = usize::from(self.pixels().color().channel_count());
-            let flat = |place: usize| {
-                let mut values = self.pixels().as_bytes().iter().skip(place).step_by(stride);
-                values.next().copied().filter(|first| values.all(|value| value == first))
-            };
-            match stride {
-                1 => [flat(0), flat(0), flat(0), Some(255)],
-                2 => [flat(0), flat(0), flat(0), flat(1)],
-                3 => [flat(0), flat(1), flat(2), Some(255)],
-                _ => [0, 1, 2, 3].map(flat),
-            }
+            [0, 1, 2, 3].map(|channel| {
+                let Some(mut values) = self.channel(channel) else { return Some(255) };
+                values.next().filter(|&first| values.all(|value| value == first))
+            })
         })
     }
 
@@ -112,14 +106,7 @@ impl Image {
 
     /// The values of red (0), green, blue or alpha (3), unless the image has no such channel.
     pub(crate) fn channel(&self, channel: usize) -> Option<impl Iterator<Item = u8>> {
-        let color = self.pixels().color();
-        let stride = usize::from(color.channel_count());
-        let place = match channel {
-            3 => color.has_alpha().then_some(stride - 1)?,
-            _ if color.has_color() => channel,
-            _ => 0,
-        };
-        Some(self.pixels().as_bytes().iter().copied().skip(place).step_by(stride))
+        channel_values(self.pixels(), channel)
     }
 
     /// The stack with these contents and mip levels that some material already uses, or else a new one.
@@ -140,7 +127,7 @@ impl Image {
     }
 
     fn stacks(&self) -> MutexGuard<'_, HashMap<(StackContents, MipRule), Weak<TextureStack>>> {
-        self.0.stacks.lock().unwrap_or_else(PoisonError::into_inner)
+        unpoisoned(self.0.stacks.lock())
     }
 }
 
@@ -165,4 +152,19 @@ pub(crate) fn eight_bit(image: DynamicImage) -> DynamicImage {
         color if color.has_alpha() => image.into_rgba8().into(),
         _ => image.into_rgb8().into(),
     }
+}
+
+/// The values of one channel of an 8-bit image. Grey serves as red, green and blue alike.
+pub(crate) fn channel_values(
+    image: &DynamicImage,
+    channel: usize,
+) -> Option<impl Iterator<Item = u8>> {
+    let color = image.color();
+    let stride = usize::from(color.channel_count());
+    let place = match channel {
+        3 => color.has_alpha().then_some(stride - 1)?,
+        _ if color.has_color() => channel,
+        _ => 0,
+    };
+    Some(image.as_bytes().iter().copied().skip(place).step_by(stride))
 }

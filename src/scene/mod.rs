@@ -23,11 +23,11 @@ use ::image::DynamicImage;
 use glam::DAffine3;
 
 pub use animation::{Animation, Moment};
-pub(crate) use animation::{Channel, Curve, Interpolation, Property, unit_quaternion};
+pub(crate) use animation::{Channel, Curve, Interpolation, Property};
 pub use bounds::Bounds;
 pub(crate) use edit::{Edit, EditTarget, Setter};
 pub use image::Image;
-pub(crate) use image::{MipRule, StackContents, eight_bit};
+pub(crate) use image::{MipRule, StackContents, channel_values, eight_bit};
 pub(crate) use map::Channels;
 pub use map::{Map, TextureRef};
 pub use material::{AlphaMode, Material};
@@ -35,7 +35,7 @@ pub(crate) use material::{finite, positive};
 pub(crate) use mesh::{Influences, Mesh, MorphTarget, Offsets};
 pub use mesh::{Primitive, Topology};
 pub use node::Viewpoint;
-pub(crate) use node::{Lens, Light, LightKind, Node, Skin, Transform};
+pub(crate) use node::{Lens, Light, LightKind, Node, Skin, Transform, unit_quaternion};
 pub(crate) use pose::Overrides;
 pub use pose::{Instance, Pose};
 

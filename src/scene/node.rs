@@ -35,6 +35,14 @@ impl Default for Transform {
 }
 
 impl Transform {
+    /// Turns a matrix into the parts that an animation can move. Any shear is lost.
+    pub fn decompose(&mut self) {
+        if let Self::Matrix(matrix) = *self {
+            let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+            *self = Self::Parts { translation, rotation: unit_quaternion(rotation), scale };
+        }
+    }
+
     pub fn matrix(&self) -> DAffine3 {
         match *self {
             Self::Matrix(matrix) => matrix,
@@ -111,4 +119,9 @@ impl Viewpoint {
 pub(crate) enum Lens {
     Perspective { fov: f64 },
     Orthographic { height: f64 },
+}
+
+/// A quaternion of zero length stands for no rotation.
+pub(crate) fn unit_quaternion(rotation: DQuat) -> DQuat {
+    glam::DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
 }

@@ -1,7 +1,6 @@
 //! What the FBX, COLLADA and USD readers share: putting a scene together from nodes that share
 //! meshes, within the limits.
 
-mod pixels;
 mod surface;
 mod tracks;
 
@@ -13,13 +12,14 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 use super::context::Context;
 use super::images::ImageSource;
 use super::limits::{check_drawn, check_limit};
+use super::pixels::Images;
+pub(super) use super::pixels::Reading;
 use super::soup::Soup;
 use crate::Result;
 use crate::scene::{
     Lens, Light, LightKind, Material, Mesh, Node, Primitive, Scene, Skin, Viewpoint, positive,
 };
-pub(super) use pixels::Reading;
-pub(super) use surface::{Surface, Texture, flip_transform, phong_roughness};
+pub(super) use surface::{Surface, Texture, flip_transform};
 #[cfg(any(feature = "fbx", feature = "usd"))]
 pub(super) use tracks::Track;
 pub(super) use tracks::{Span, Tracks};
@@ -159,7 +159,7 @@ impl<'a, K: Eq + Hash> Assembly<'a, K> {
         self.scene.root = axes * DAffine3::from_mat3(DMat3::IDENTITY * metres);
         settle_lights_and_cameras(&mut self.scene, metres);
         let images = self.context.decode_textures(&self.images)?;
-        let mut images = pixels::Images::new(images, self.context);
+        let mut images = Images::new(images, self.context);
         for surface in self.surfaces {
             self.scene.materials.push(surface.into_material(&mut images)?);
         }

@@ -2,8 +2,8 @@
 
 use glam::{Affine2, Vec2, Vec3};
 
-use super::pixels::{Images, Reading};
 use crate::Result;
+use crate::load::pixels::{Images, Reading};
 use crate::scene::{AlphaMode, Map, Material, TextureRef};
 
 /// A texture that takes the place of a material's constant. If its image is missing, the constant
@@ -106,12 +106,4 @@ impl Surface {
 pub(crate) fn flip_transform(transform: Affine2) -> Affine2 {
     let flip = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
     if transform.is_finite() { flip * transform * flip } else { Affine2::IDENTITY }
-}
-
-/// The roughness whose highlight is as wide as Blinn-Phong's (Walter et al. 2007, section 5.2).
-/// A material with no highlight is matte.
-pub(crate) fn phong_roughness(specular: Vec3, exponent: f32) -> f32 {
-    const MATTE: f32 = 0.9;
-    let roughness = (2.0 / (exponent.max(0.0) + 2.0)).sqrt().sqrt();
-    if specular.max_element() < 0.02 { MATTE } else { roughness.min(MATTE) }
 }

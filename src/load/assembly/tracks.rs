@@ -7,7 +7,7 @@ use glam::DAffine3;
 use crate::Result;
 use crate::load::context::Context;
 use crate::scene::{
-    Animation, Channel, Curve, Interpolation, Property, Scene, Transform, finite, unit_quaternion,
+    Animation, Channel, Curve, Interpolation, Property, Scene, finite, unit_quaternion,
 };
 
 /// A curve is sampled this often in a second, with at least `STEPS.0` and at most `STEPS.1` steps
@@ -119,11 +119,8 @@ impl Tracks {
         let start = if (0.0..=FIRST_FRAME).contains(&start) { 0.0 } else { start };
         let mut channels = Vec::new();
         for Track { node, property, interpolation, times, mut values } in self.0 {
-            let transform = &mut scene.nodes[node].transform;
-            if let (Transform::Matrix(matrix), true) = (*transform, property.is_of_transform()) {
-                let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-                *transform =
-                    Transform::Parts { translation, rotation: unit_quaternion(rotation), scale };
+            if property.is_of_transform() {
+                scene.nodes[node].transform.decompose();
             }
             values.iter_mut().for_each(|value| *value = finite(*value));
             let times = Arc::new(times.iter().map(|time| finite((time - start) as f32)).collect());

@@ -8,10 +8,9 @@ use super::Reader;
 use super::document::Element;
 use super::source::{number, numbers, vector};
 use crate::Result;
-use crate::load::assembly::{
-    NO_MATERIAL, Reading, Surface, Texture, flip_transform, phong_roughness,
-};
+use crate::load::assembly::{NO_MATERIAL, Reading, Surface, Texture, flip_transform};
 use crate::load::images::ImageSource;
+use crate::load::phong::phong_roughness;
 use crate::load::soup::{linear, plastic, quoted, stand_in};
 use crate::scene::{Map, Material};
 use crate::texture::{Sampler, Wrap};

@@ -3,16 +3,17 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
 use super::{Context, parsing_memory};
 use crate::Result;
-use crate::load::Loader;
 use crate::load::detect::Format;
 use crate::load::memory::Shortage;
+use crate::load::{Loader, archive};
+use crate::pool::unpoisoned;
 
 /// Enough to tell a format, and to hold the header of a PLY file.
 const HEAD_BYTES: u64 = 1 << 16;
@@ -37,7 +38,7 @@ impl Loader<'_> {
         let found = Mutex::default();
         let end =
             self.survey(path, Context { found: Some(&found), ..Context::new(self, Some(path)) });
-        (found.into_inner().unwrap_or_else(PoisonError::into_inner), end)
+        (unpoisoned(found.into_inner()), end)
     }
 
     fn survey(&self, path: &Path, context: Context) -> Result<()> {
@@ -49,7 +50,7 @@ impl Loader<'_> {
             Ok(Format::Ply) if has(b"end_header") && !has(b"TextureFile") => return Ok(()),
             Ok(Format::Obj) => outline(&context.read(path)?).into_bytes(),
             // An archive holds all of its own parts.
-            _ if head.starts_with(b"PK\x03\x04") => return Ok(()),
+            _ if head.starts_with(archive::SIGNATURE) => return Ok(()),
             _ => context.read(path)?,
         };
         context.expect_memory(parsing_memory(&bytes, path))?;

@@ -5,8 +5,9 @@ use ufbx::{Exporter, MaterialMap, ShaderType};
 
 use super::Reader;
 use crate::Result;
-use crate::load::assembly::{Reading, Surface, Texture, flip_transform, phong_roughness};
+use crate::load::assembly::{Reading, Surface, Texture, flip_transform};
 use crate::load::images::ImageSource;
+use crate::load::phong::phong_roughness;
 use crate::load::soup::{linear, plastic, quoted, stand_in};
 use crate::scene::{Map, Material};
 use crate::texture::{Sampler, Wrap};

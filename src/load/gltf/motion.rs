@@ -10,10 +10,7 @@ use super::accessor::{Rows, zero_non_finite};
 use super::hierarchy::Hierarchy;
 use super::json::{self, Link};
 use super::pointer::{self, Holders, Pointee};
-use crate::scene::{
-    Animation, Channel, Curve, Edit, Interpolation, Node, Property, Skin, Transform,
-    unit_quaternion,
-};
+use crate::scene::{Animation, Channel, Curve, Edit, Interpolation, Node, Property, Skin};
 use crate::{Error, Result};
 
 pub fn read_skin(json: &json::Skin, hierarchy: &Hierarchy, file: &File) -> Result<Skin> {
@@ -82,12 +79,7 @@ impl<'a> Animations<'a> {
             read().map_err(|error| error.at(format_args!("channel {index}")))?;
         }
         for channel in channels.iter().filter(|channel| channel.property.is_of_transform()) {
-            let transform = &mut nodes[channel.node].transform;
-            if let Transform::Matrix(matrix) = *transform {
-                let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-                let rotation = unit_quaternion(rotation);
-                *transform = Transform::Parts { translation, rotation, scale };
-            }
+            nodes[channel.node].transform.decompose();
         }
         let name = json.name.clone().unwrap_or_default();
         Ok(Animation { name, channels, edits: self.edits(pointed)? })

@@ -7,7 +7,7 @@ use super::mtl::{self, Definition};
 use crate::load::context::Context;
 use crate::load::detect::wrong_kind;
 use crate::load::soup::{Words, quoted};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// A material, and the file that defines it.
 pub(super) type Found = (Definition, PathBuf);
@@ -70,7 +70,7 @@ struct Library {
 impl Library {
     fn add(&mut self, file: Result<PathBuf>, context: &Context) -> Result<()> {
         match file.and_then(|file| self.read(file, context)) {
-            Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Cancelled) => {
+            Err(error) if error.is_fatal() => {
                 return Err(error);
             }
             Err(error) => _ = self.failure.get_or_insert(error),

@@ -9,11 +9,10 @@ use super::maps::{ALPHA, GREY, Images, Texture};
 use super::mtl::{Definition, Dialect, Maps};
 use crate::Result;
 use crate::load::context::Context;
+use crate::load::phong::{MATTE, roughness_of_exponent};
 use crate::load::soup::{linear, plastic, stand_in};
 use crate::scene::{AlphaMode, Map, Material, Scene, TextureRef};
 
-/// The roughness of a material that asks for no highlight.
-const MATTE: f32 = 0.9;
 const PLASTIC_REFLECTANCE: f32 = 0.04;
 
 /// Replaces the scene's one default material by one for each of `names`.
@@ -124,7 +123,11 @@ fn from_phong(mtl: &Definition, default_color: Vec3) -> Material<usize> {
         && mtl.illumination.is_none_or(|model| model >= 2.0);
     Material {
         metallic: f32::from(is_mirror),
-        roughness: if has_highlight { mtl.exponent.map_or(0.5, roughness) } else { MATTE },
+        roughness: if has_highlight {
+            mtl.exponent.map_or(0.5, roughness_of_exponent)
+        } else {
+            MATTE
+        },
         ..plastic("", color.extend(opacity(mtl)))
     }
 }
@@ -148,11 +151,6 @@ fn from_principled(mtl: &Definition, default_color: Vec3) -> Material<usize> {
 /// A few exporters write colours from 0 to 255.
 fn from_bytes(color: Vec3) -> Vec3 {
     if color.max_element() > 8.0 { color / 255.0 } else { color }
-}
-
-/// The roughness whose highlight is as wide as Blinn-Phong's (Walter et al. 2007, section 5.2).
-fn roughness(exponent: f32) -> f32 {
-    (2.0 / (exponent.max(0.0) + 2.0)).sqrt().sqrt().min(MATTE)
 }
 
 /// `d` wins over `Tr`. Exporters disagree on which way both run, so invisible is taken as opaque.
@@ -195,7 +193,7 @@ fn add_textures(
         // The map scales the exponent, so white is as glossy as `Ns` says, and black is matte.
         material.textures.insert(Map::Roughness, map.reference);
         material.glossiness =
-            Some(1.0 - mtl.exponent.filter(|&ns| ns > 1.0).map_or(0.1, roughness));
+            Some(1.0 - mtl.exponent.filter(|&ns| ns > 1.0).map_or(0.1, roughness_of_exponent));
         material.specular_color = Vec3::splat(PLASTIC_REFLECTANCE);
     }
     if let Some(Texture { reference, .. }) = maps.specular {

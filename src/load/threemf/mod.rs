@@ -13,11 +13,11 @@ use glam::{DAffine3, Vec3};
 use image::{DynamicImage, RgbImage};
 
 use super::context::Context;
-use super::images::{ImageSource, srgb8};
+use super::images::ImageSource;
 use super::limits::check_limit;
 use super::soup::plastic;
 use super::{Up, repair};
-use crate::color::linear_from_srgb8;
+use crate::color::{linear_from_srgb8, nearest_srgb8};
 use crate::scene::{Node, Primitive, Scene};
 use crate::{Error, Result};
 use package::Package;
@@ -219,7 +219,7 @@ fn laid_over(image: DynamicImage, under: Vec3) -> DynamicImage {
         [red, green, blue, 255] => [red, green, blue].into(),
         [red, green, blue, alpha] => {
             let over = linear_from_srgb8([red, green, blue]);
-            under.lerp(over, f32::from(alpha) / 255.0).to_array().map(srgb8).into()
+            under.lerp(over, f32::from(alpha) / 255.0).to_array().map(nearest_srgb8).into()
         }
     };
     RgbImage::from_fn(image.width(), image.height(), pixel).into()

@@ -1,20 +1,19 @@
 //! The zip archive that holds a 3MF file's parts.
 
 use std::collections::HashMap;
-use std::io::{Cursor, Read};
 
 use percent_encoding::percent_decode_str;
-use zip::ZipArchive;
 
 use super::xml::{Step, walk};
-use crate::load::context::{Context, contain};
+use crate::load::archive::Archive;
+use crate::load::context::Context;
 use crate::{Error, Result};
 
 const RELATIONSHIPS: &str = "_rels/.rels";
 const USUAL_ROOT: &str = "3d/3dmodel.model";
 
 pub(super) struct Package<'a> {
-    archive: ZipArchive<Cursor<&'a [u8]>>,
+    archive: Archive<&'a [u8]>,
     entries: HashMap<String, usize>,
 }
 
@@ -26,11 +25,8 @@ pub(super) fn part_name(name: &str) -> String {
 
 impl<'a> Package<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        let damaged =
-            |cause| Error::malformed(format!("the archive is damaged or cut short: {cause}"));
-        let archive = contain("zip", || ZipArchive::new(Cursor::new(bytes)).map_err(damaged))?;
-        let entry = |index| Some((part_name(archive.name_for_index(index)?), index));
-        let entries = (0..archive.len()).filter_map(entry).collect();
+        let archive = Archive::open(bytes)?;
+        let entries = archive.entries().map(|at| (part_name(archive.name(at)), at)).collect();
         Ok(Self { archive, entries })
     }
 
@@ -60,20 +56,7 @@ impl<'a> Package<'a> {
 
     /// Unpacks the part of this [`part_name`].
     pub fn read(&self, name: &str, context: &Context) -> Result<Vec<u8>> {
-        let unpack = || {
-            let index = self.entries.get(name).ok_or_else(|| Error::malformed("no such part"))?;
-            let mut archive = self.archive.clone();
-            let entry = archive.by_index(*index).map_err(Error::malformed)?;
-            let size = entry.size();
-            context.reserve(size)?;
-            // The buffer grows with what is really there. One byte more reaches the checksum.
-            let mut bytes = Vec::new();
-            entry.take(size.saturating_add(1)).read_to_end(&mut bytes).map_err(Error::malformed)?;
-            if bytes.len() as u64 != size {
-                return Err(Error::malformed("the part is not as long as the archive says"));
-            }
-            Ok(bytes)
-        };
-        contain("zip", unpack).map_err(|error| error.at(name))
+        let entry = self.entries.get(name).ok_or_else(|| Error::malformed("no such part").at(name));
+        self.archive.read(*entry?, context)
     }
 }

@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3, Vec4};
 use super::package::part_name;
 use super::xml::Tag;
 use crate::Result;
-use crate::load::images::srgb8;
+use crate::color::nearest_srgb8;
 use crate::load::soup::{flip_uv, linear, plastic, stand_in};
 use crate::scene::{AlphaMode, Map, Material, TextureRef};
 use crate::texture::{Filter, Sampler, Wrap};
@@ -204,7 +204,7 @@ impl Palette {
     /// after a few the texture is shown alone.
     fn decal(&mut self, material: usize, under: Vec3) -> usize {
         const MOST_DECALS: usize = 16;
-        let key = (material, under.to_array().map(srgb8));
+        let key = (material, under.to_array().map(nearest_srgb8));
         if self.decals.len() < MOST_DECALS && !self.decals.contains_key(&key) {
             let mut decal = self.materials[material].clone();
             for texture in decal.textures.values_mut() {
@@ -233,7 +233,7 @@ impl Palette {
 
 /// The paint of a colour in linear light.
 fn colored(light: Vec4) -> Paint {
-    let srgb = light.truncate().map(|channel| f32::from(srgb8(channel)) / 255.0);
+    let srgb = light.truncate().map(|channel| f32::from(nearest_srgb8(channel)) / 255.0);
     let material = if light.w < 0.999 { CLEAR_COLORS } else { OPAQUE_COLORS };
     Paint { material, color: Some(srgb.extend(light.w)), uv: None }
 }

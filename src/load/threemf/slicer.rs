@@ -11,7 +11,7 @@ use super::paint::Hex;
 use super::xml::{Step, Tag, walk};
 use crate::load::context::Context;
 use crate::load::soup::linear;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// Counted from 1. Number 0 leaves the choice to the object, and in the end is the first.
 pub(super) type Filament = usize;
@@ -74,7 +74,7 @@ impl Project {
             let read =
                 |bytes: Vec<u8>| reader(&mut project, &bytes, context).map_err(|e| e.at(name));
             match package.read(name, context).and_then(read) {
-                Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Cancelled) => {
+                Err(error) if error.is_fatal() => {
                     return Err(error);
                 }
                 Err(error) => {

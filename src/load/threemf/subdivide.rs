@@ -8,8 +8,8 @@ use glam::{Vec3, Vec4};
 
 use super::slicer::Filament;
 use crate::Result;
+use crate::color::nearest_srgb8;
 use crate::load::context::Context;
-use crate::load::images::srgb8;
 use crate::load::repair::with_triangles;
 use crate::load::soup::{check_elements, linear};
 use crate::scene::{Bounds, Primitive};
@@ -83,7 +83,7 @@ impl<'a> Cutter<'a> {
 
 /// From 0 to 255.
 fn srgb([red, green, blue, _]: [f32; 4]) -> Vec3 {
-    [red, green, blue].map(|light| f32::from(srgb8(light))).into()
+    [red, green, blue].map(|light| f32::from(nearest_srgb8(light))).into()
 }
 
 /// 3MF interpolates colours in sRGB, and the renderer in linear light. This halves each edge on

@@ -139,8 +139,7 @@ fn cut_instance(scene: &Scene, instance: &Instance, plane: DVec4) -> Primitive {
         } else {
             indices.extend(left);
         }
-        let face = whole.faces.get(number).copied().unwrap_or(whole.first_face + number as u32);
-        faces.resize(indices.len() / per_face, face);
+        faces.resize(indices.len() / per_face, whole.face_number(number));
     }
 
     let mix = |a: [f32; 4], b: [f32; 4], share| Vec4::from(a).lerp(b.into(), share).to_array();

@@ -6,7 +6,7 @@ use super::browser::Browser;
 use super::viewport::{Viewport, is_orthographic};
 use super::widgets::{self, Scale, heading, row};
 use super::{controls, lights, theme};
-use crate::export::nearest_srgb;
+use crate::color::nearest_srgb8;
 use crate::load::Up;
 use crate::renderer::SettingGroup;
 use crate::scene::Scene;
@@ -98,7 +98,7 @@ fn stand_in(ui: &mut Ui, app: &mut App, subject: &Subject) {
     let Some(shown) = materials.find(|material| material.is_stand_in) else { return };
     let wanted = &mut app.look.material;
     let mut color =
-        wanted.color.unwrap_or(shown.base_color.truncate().to_array().map(nearest_srgb));
+        wanted.color.unwrap_or(shown.base_color.truncate().to_array().map(nearest_srgb8));
     if row(ui, "Paint", |ui| ui.color_edit_button_srgb(&mut color)).changed() {
         wanted.color = Some(color);
     }

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use glam::{Vec2, Vec3, Vec4};
 use image::{DynamicImage, GenericImageView, Rgb, RgbImage};
 
+use super::context::Context;
 use crate::Result;
-use crate::load::context::Context;
-use crate::scene::{AlphaMode, Scene, TextureRef};
+use crate::scene::{AlphaMode, Scene, TextureRef, channel_values};
 
 /// How an image gives a map's values.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,6 +41,10 @@ pub(super) struct Images<'a> {
 impl<'a> Images<'a> {
     pub fn new(images: Vec<Option<DynamicImage>>, context: &'a Context<'a>) -> Self {
         Self { context, images, made: HashMap::new(), alpha_modes: HashMap::new() }
+    }
+
+    pub fn has(&self, image: usize) -> bool {
+        self.images[image].is_some()
     }
 
     /// A texture that gives the values which `reading` means, unless the image is missing.
@@ -105,17 +109,9 @@ impl<'a> Images<'a> {
 
 /// A cut-out if the channel is nearly everywhere at one of its ends.
 fn alpha_mode(image: &DynamicImage, channel: usize) -> AlphaMode {
-    let (color, mut counts) = (image.color(), [0_u64; 16]);
-    let stride = usize::from(color.channel_count());
-    let place = match channel {
-        3 if color.has_alpha() => stride - 1,
-        3 => return AlphaMode::Opaque,
-        _ if color.has_color() => channel,
-        _ => 0,
-    };
-    for pixel in image.as_bytes().chunks_exact(stride) {
-        counts[usize::from(pixel[place] / 16)] += 1;
-    }
+    let mut counts = [0_u64; 16];
+    let Some(values) = channel_values(image, channel) else { return AlphaMode::Opaque };
+    values.for_each(|value| counts[usize::from(value / 16)] += 1);
     let (clear, solid, total) = (counts[0], counts[15], counts.iter().sum::<u64>());
     match total - clear - solid {
         // A channel of nothing but zeros was never filled in.
