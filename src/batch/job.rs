@@ -5,7 +5,7 @@ use std::path::Path;
 use super::budget::Share;
 use super::draw::{Frame, Task, ViewRenderer};
 use super::outputs::Destination;
-use super::plan::Run;
+use super::run::Run;
 use super::sink::Sink;
 use super::subject::Subject;
 use super::{Event, Report, Source, View, empty, tables};

@@ -29,6 +29,7 @@ mod job;
 mod outputs;
 mod plan;
 mod report;
+mod run;
 mod selector;
 mod sink;
 mod sky;

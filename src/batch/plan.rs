@@ -11,8 +11,8 @@ use super::draw::ViewRenderer;
 use super::guard::Guard;
 use super::job::Job;
 use super::outputs::Clash;
+use super::run::Run;
 use super::{Batch, Event, Outcome, Report, Shard, Source};
-use crate::environment::Environment;
 use crate::load::Loader;
 use crate::load::memory::Shortage;
 use crate::pool::{Pool, unpoisoned};
@@ -35,18 +35,6 @@ struct Entry<'a> {
     sources: &'a [Source],
     /// The file that an earlier model takes from it.
     clash: Option<Clash>,
-}
-
-/// What the models of one run share.
-pub(super) struct Run<'a> {
-    pub batch: &'a Batch,
-    pub pool: &'a Arc<Pool>,
-    pub loader: &'a Loader<'a>,
-    /// The share of each model's views.
-    pub frames: Shard,
-    pub guard: &'a Guard<'a>,
-    pub observe: &'a (dyn Fn(Event) + Sync),
-    sky: OnceLock<Result<Environment>>,
 }
 
 impl<'a> Plan<'a> {
@@ -196,17 +184,5 @@ impl<'a> Plan<'a> {
         };
         report.duration = start.elapsed();
         report
-    }
-}
-
-impl Run<'_> {
-    /// Prepares the sky, or waits for the thread that is doing so.
-    pub fn sky(&self) -> Result<&Environment> {
-        // The time limit is for models.
-        let mut limits = self.loader.current_limits().clone();
-        limits.timeout = None;
-        let load = || self.batch.sky.load(&self.loader.clone().limits(limits));
-        let sky = self.sky.get_or_init(|| Ok(Environment::new(&load()?, self.pool))).as_ref();
-        sky.map_err(|_| Error::new(ErrorKind::Cancelled, "there is no sky"))
     }
 }

@@ -1,5 +1,6 @@
 //! What is drawn: one model, or several as one scene.
 
+use super::views::moment_in;
 use super::{Selector, Views};
 use crate::Result;
 use crate::color::linear_from_srgb8;
@@ -69,9 +70,4 @@ impl Subject {
         }
         Ok(&self.world)
     }
-}
-
-/// The same time in another model's animation.
-pub(super) fn moment_in(animation: Option<usize>, moment: Option<Moment>) -> Option<Moment> {
-    Some(Moment::new(animation?, moment?.seconds))
 }

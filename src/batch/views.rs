@@ -6,7 +6,6 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use glam::{DAffine3, DVec3};
 
 use super::Selector;
-use super::subject::moment_in;
 use crate::camera::{Camera, Direction, Framing, Lens, Orbit, Shot, Sweep};
 use crate::pool::{Pool, Progress};
 use crate::scene::{Animation, Bounds, Moment, Pose, Scene};
@@ -349,4 +348,9 @@ fn check_count(count: usize) -> Result<()> {
         return Ok(());
     }
     Err(Error::misuse(format!("a model can have from 1 to {MAX_VIEWS} views, not {count}")))
+}
+
+/// The same time in another model's animation.
+pub(super) fn moment_in(animation: Option<usize>, moment: Option<Moment>) -> Option<Moment> {
+    Some(Moment::new(animation?, moment?.seconds))
 }

@@ -4,6 +4,7 @@
 //! at the picture's top left corner, so the centre of the first pixel is (0.5, 0.5). Angles are in
 //! radians. Unless a camera is given near and far planes, the renderer fits them to the scene.
 
+mod entry;
 mod file;
 mod framing;
 mod lens;
@@ -11,15 +12,17 @@ mod nerf;
 mod opencv;
 mod orbit;
 mod outliers;
+mod shot;
 
 use std::f64::consts::TAU;
 
 use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3};
 
-pub use file::{Convention, Shot, decode, encode};
+pub use file::{Convention, decode, encode};
 pub use framing::{Framing, Sweep};
 pub use lens::{Intrinsics, Lens, ViewWindow};
 pub use orbit::{Direction, Orbit};
+pub use shot::Shot;
 
 use crate::scene::{self, Viewpoint};
 use crate::{Error, Result};

@@ -3,8 +3,8 @@
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 use serde_json::{Map, Value, json};
 
-use super::file::{Entry, Shot, check_rotation, portable};
-use super::{Camera, Intrinsics, Lens};
+use super::entry::{Entry, check_rotation, portable};
+use super::{Camera, Intrinsics, Lens, Shot};
 use crate::{Error, Result};
 
 /// The model whose focal lengths are in pixels per unit of the world.

@@ -3,8 +3,8 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use serde_json::{Value, json};
 
-use super::file::{Entry, Shot, check_rotation, portable};
-use super::{Camera, Intrinsics, Lens};
+use super::entry::{Entry, check_rotation, portable};
+use super::{Camera, Intrinsics, Lens, Shot};
 use crate::{Error, Result};
 
 /// Between our camera axes and OpenCV's, in either direction.

@@ -18,6 +18,7 @@ pub(crate) use self::glossy::GlossyMap;
 pub use self::image::SkyImage;
 use self::irradiance::Irradiance;
 pub(crate) use self::patches::{SkyPatch, SkyPatches};
+pub(crate) use self::prefilter::KeyLight;
 use self::prefilter::Prefiltered;
 pub(crate) use self::prefilter::{ggx_half_vector, hammersley};
 use self::sphere_map::Field;
@@ -39,14 +40,6 @@ pub struct Environment {
     patches: OnceLock<SkyPatches>,
     /// Its clones have the same, and no other has.
     pub(crate) serial: u64,
-}
-
-/// The sky's strongest light as a distant one, which is what casts its shadows.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct KeyLight {
-    pub toward: glam::Vec3,
-    /// On a surface that faces it.
-    pub irradiance: glam::Vec3,
 }
 
 impl Environment {

@@ -6,7 +6,6 @@
 
 use std::f32::consts::{PI, TAU};
 
-use super::KeyLight;
 use super::glossy::{GlossyMap, ROUGHNESS_STEPS};
 use super::irradiance::Irradiance;
 use super::resample::MIN_CELLS;
@@ -19,6 +18,14 @@ use crate::simd::{Level, dispatch};
 /// The cells on a side of each level from 2 on.
 const SUMMED_CELLS: [i32; ROUGHNESS_STEPS - 1] = [128, 64, 32, 32, 32, 32, 32];
 const NARROW_SAMPLES: usize = 32;
+
+/// The sky's strongest light as a distant one, which is what casts its shadows.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct KeyLight {
+    pub toward: glam::Vec3,
+    /// On a surface that faces it.
+    pub irradiance: glam::Vec3,
+}
 
 /// The sky as the lighting needs it.
 pub struct Prefiltered {

@@ -4,9 +4,10 @@ use std::io::Write;
 
 use png::{BitDepth, ColorType};
 
+use super::Format;
+use super::encoding::{Picture, encoder_error};
 use super::palette::gif_frame;
-use super::picture::Png;
-use super::{Format, Picture, encoder_error};
+use super::png_writer::Png;
 use crate::pool::Pool;
 use crate::{Error, Result};
 

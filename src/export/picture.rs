@@ -4,30 +4,13 @@ use std::io::Write;
 
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::webp::WebPEncoder;
-use image::{
-    ExtendedColorType, GenericImageView, ImageBuffer, ImageEncoder, Rgb, Rgba, Rgba32FImage,
-    RgbaImage,
-};
+use image::{ExtendedColorType, GenericImageView, ImageEncoder, Rgb};
 use png::{BitDepth, ColorType};
 
-use super::{Encoding, Format, Plane, Values, animation, encoder_error};
-use crate::renderer::OutputKind;
-use crate::{Error, Result};
-
-/// An sRGB picture with straight alpha, in someone else's memory.
-pub(crate) type Picture<'a> = ImageBuffer<Rgba<u8>, &'a [u8]>;
-
-/// Encodes an sRGB picture with straight alpha. `quality`, from 1 to 100, matters to JPEG only.
-///
-/// # Errors
-/// The format is one for floats, or cannot hold a picture of this size; or the picture is empty or
-/// shorter than its buffer.
-pub fn encode(picture: &RgbaImage, format: Format, quality: u8) -> Result<Vec<u8>> {
-    check_length(picture.dimensions(), picture.len())?;
-    let (size, values) = (picture.dimensions(), Values::U8(picture));
-    Plane { output: OutputKind::Color, size, values }
-        .to_bytes(Encoding { quality, ..format.into() })
-}
+use super::encoding::{Encoding, Picture, encoder_error};
+use super::png_writer::Png;
+use super::{Format, animation};
+use crate::Result;
 
 pub(super) fn write(picture: &Picture, encoding: Encoding, out: impl Write) -> Result<()> {
     let (width, height) = picture.dimensions();
@@ -48,28 +31,6 @@ pub(super) fn write(picture: &Picture, encoding: Encoding, out: impl Write) -> R
             Err(format.cannot_hold("an 8-bit picture", "PNG, JPEG, WebP or GIF"))
         }
     }
-}
-
-/// Encodes a picture in linear light with straight alpha, as EXR or as a height × width × 4 array.
-/// EXR holds the colours multiplied by alpha, as that format defines.
-///
-/// # Errors
-/// The format is another, or the picture is empty or shorter than its buffer.
-pub fn encode_linear(picture: &Rgba32FImage, format: Format) -> Result<Vec<u8>> {
-    check_length(picture.dimensions(), picture.len())?;
-    let (size, values) = (picture.dimensions(), Values::F32(picture));
-    Plane { output: OutputKind::Color, size, values }.to_bytes(format)
-}
-
-/// `image` lets a buffer be longer than its picture, and its encoders then panic.
-fn check_length((width, height): (u32, u32), values: usize) -> Result<()> {
-    if values == 0
-        || values as u64 / 4 != u64::from(width) * u64::from(height)
-        || !values.is_multiple_of(4)
-    {
-        return Err(Error::misuse(format!("{values} values are no picture of {width}×{height}")));
-    }
-    Ok(())
 }
 
 fn write_png(picture: &Picture, out: impl Write) -> Result<()> {
@@ -97,46 +58,12 @@ impl GenericImageView for OverWhite<'_> {
     }
 }
 
-/// A PNG's header, and the choice of speed over size that every PNG here shares.
-pub(super) struct Png {
-    pub info: png::Info<'static>,
-}
-
-impl Png {
-    pub fn new((width, height): (u32, u32), colour: ColorType, depth: BitDepth) -> Self {
-        let mut info = png::Info::with_size(width, height);
-        (info.color_type, info.bit_depth) = (colour, depth);
-        Self { info }
-    }
-
-    pub fn encoder<W: Write>(self, out: W) -> Result<png::Encoder<'static, W>> {
-        let mut encoder = png::Encoder::with_info(out, self.info).map_err(encoder_error)?;
-        encoder.set_compression(png::Compression::Fast);
-        encoder.set_filter(png::Filter::Paeth);
-        Ok(encoder)
-    }
-
-    /// Turns `pixels` into their `bytes` a row at a time.
-    pub fn write<T, const N: usize>(
-        self,
-        pixels: &[T],
-        bytes: impl Fn(&T) -> [u8; N],
-        out: impl Write,
-    ) -> Result<()> {
-        let width = self.info.width as usize;
-        let mut writer = self.encoder(out)?.write_header().map_err(encoder_error)?;
-        let mut stream = writer.stream_writer_with_size(1 << 16).map_err(encoder_error)?;
-        for row in pixels.chunks(width) {
-            stream.write_all(Vec::from_iter(row.iter().map(&bytes)).as_flattened())?;
-        }
-        stream.finish().map_err(encoder_error)?;
-        writer.finish().map_err(encoder_error)
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use image::{Rgba, Rgba32FImage, RgbaImage};
+
     use super::*;
+    use crate::export::{encode, encode_linear};
 
     fn decoded(picture: &RgbaImage, format: Format) -> RgbaImage {
         image::load_from_memory(&encode(picture, format, 95).unwrap()).unwrap().into_rgba8()

@@ -6,8 +6,9 @@ use image::ImageBuffer;
 use png::text_metadata::TEXtChunk;
 use png::{BitDepth, ColorType};
 
-use super::picture::{self, Png};
-use super::{DEFAULT_QUALITY, Format, encoder_error, npy};
+use super::encoding::{Encoding, encoder_error};
+use super::png_writer::Png;
+use super::{Format, npy, picture};
 use crate::color::nearest_srgb8;
 use crate::renderer::{Element, OutputKind};
 use crate::target::checked_area;
@@ -38,22 +39,6 @@ impl<'a> Values<'a> {
             Element::U32 => Self::U32(words),
             Element::I32 => Self::I32(bytemuck::cast_slice(words)),
         }
-    }
-}
-
-/// A format, with the choices that some formats have.
-#[derive(Clone, Copy)]
-pub(crate) struct Encoding {
-    pub format: Format,
-    /// Of JPEG.
-    pub quality: u8,
-    /// What a length of 1 becomes in a 16-bit PNG.
-    pub depth_scale: f64,
-}
-
-impl From<Format> for Encoding {
-    fn from(format: Format) -> Self {
-        Self { format, quality: DEFAULT_QUALITY, depth_scale: 1000.0 }
     }
 }
 

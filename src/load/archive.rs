@@ -8,7 +8,6 @@ use percent_encoding::percent_decode_str;
 use zip::ZipArchive;
 
 use super::context::{Context, contain};
-use super::images::ImageSource;
 use crate::{Error, ErrorKind, Result};
 
 pub(super) const SIGNATURE: &[u8] = b"PK\x03\x04";
@@ -78,17 +77,6 @@ impl<B: AsRef<[u8]> + Clone> Archive<B> {
             Ok(bytes)
         };
         contain("zip", unpack).map_err(|error| error.at(self.name(entry)))
-    }
-
-    /// Unpacks a texture. Only a limit or cancellation is an error.
-    pub fn image(&self, entry: usize, context: &Context) -> Result<ImageSource<'static>> {
-        match self.read(entry, context) {
-            Ok(bytes) => {
-                Ok(ImageSource::Embedded { name: self.name(entry).to_owned(), bytes: bytes.into() })
-            }
-            Err(e) if e.is_fatal() => Err(e),
-            Err(error) => Ok(ImageSource::Missing(error)),
-        }
     }
 }
 

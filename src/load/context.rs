@@ -1,7 +1,6 @@
 //! What every format's reader shares: side files, warnings, limits and progress.
 
 mod picture;
-mod survey;
 mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,7 +13,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use watch::Watch;
 pub(crate) use watch::timed_out;
 
-use super::detect::Format;
 use super::limits::check_limit;
 use super::{Limits, Loader, files};
 use crate::error::by_name_or_index;
@@ -30,8 +28,6 @@ pub(super) struct Context<'a> {
     folder: Option<PathBuf>,
     confine: bool,
     scene: Option<&'a str>,
-    /// The main file, if it is on disk.
-    model: Option<PathBuf>,
     /// In a survey, which reads no images, every side file that was found.
     found: Option<&'a Mutex<Vec<PathBuf>>>,
     unpacked: AtomicU64,
@@ -54,13 +50,17 @@ impl<'a> Context<'a> {
             ),
             confine: loader.confine,
             scene: loader.scene.as_deref(),
-            model: path.map(Into::into),
             found: None,
             unpacked: AtomicU64::new(0),
             memory: AtomicU64::new(0),
             warnings: Mutex::default(),
             files: Mutex::default(),
         }
+    }
+
+    /// Makes it a survey, which reads no images and adds each side file that it finds to `found`.
+    pub fn surveying(self, found: &'a Mutex<Vec<PathBuf>>) -> Self {
+        Self { found: Some(found), ..self }
     }
 
     /// Records a warning. The same text counts once.
@@ -84,6 +84,16 @@ impl<'a> Context<'a> {
         check_limit(before.saturating_add(bytes), limit, "unpacked bytes")?;
         // What is unpacked gets normals and tangents, or mipmaps.
         self.expect_memory(bytes.saturating_mul(2))
+    }
+
+    /// Checks an image's size against the limits, before it is decoded.
+    pub fn admit_image(&self, (width, height): (u32, u32), bytes_per_pixel: u8) -> Result<()> {
+        let pixels = u64::from(width) * u64::from(height);
+        if pixels == 0 {
+            return Err(Error::malformed("the image has no pixels"));
+        }
+        check_limit(pixels, self.limits.texture_pixels, "pixels in one image")?;
+        self.reserve(pixels.saturating_mul(bytes_per_pixel.into()))
     }
 
     /// Counts bytes of memory about to be allocated, and fails past the limit.
@@ -147,11 +157,7 @@ impl<'a> Context<'a> {
             let length = path.metadata()?.len();
             check_limit(length, self.limits.file_bytes, "bytes in one file")?;
             self.expect_memory(length)?;
-            let bytes = files::read_regular(path, self.limits.file_bytes)?;
-            if self.model.as_deref() == Some(path) && self.found.is_none() {
-                self.expect_memory(parsing_memory(&bytes, path))?;
-            }
-            Ok(bytes)
+            files::read_regular(path, self.limits.file_bytes)
         };
         let bytes = read().map_err(|error| error.in_file(path))?;
         unpoisoned(self.files.lock()).insert(path.to_owned());
@@ -164,30 +170,6 @@ impl<'a> Context<'a> {
         let files = unpoisoned(self.files.into_inner());
         (warnings.into_iter().collect(), files.into_iter().collect())
     }
-}
-
-/// What a model takes to parse, besides its file and what its reader [reserves](Context::reserve).
-/// The factors are a little above the peaks measured on plain meshes and clouds.
-fn parsing_memory(bytes: &[u8], path: &Path) -> u64 {
-    let is_binary = bytes[bytes.len() / 2..].iter().take(1024).any(|&byte| byte == 0);
-    let factor = match Format::detect(bytes, path) {
-        Ok(Format::Gltf | Format::ThreeMf) | Err(_) => 0,
-        Ok(Format::Stl) => {
-            if is_binary {
-                2
-            } else {
-                1
-            }
-        }
-        Ok(_) => {
-            if is_binary {
-                6
-            } else {
-                4
-            }
-        }
-    };
-    factor * bytes.len() as u64
 }
 
 /// Runs a third-party decoder, and turns its panic into an error.

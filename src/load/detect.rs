@@ -172,3 +172,17 @@ pub(super) fn head(bytes: &[u8]) -> String {
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(HEAD_BYTES)]);
     text.trim_start().to_ascii_lowercase()
 }
+
+/// What a model takes to parse, besides its file and what its reader reserves. The factors are a
+/// little above the peaks measured on plain meshes and clouds.
+pub(super) fn parsing_memory(bytes: &[u8], path: &Path) -> u64 {
+    let is_binary = bytes[bytes.len() / 2..].iter().take(1024).any(|&byte| byte == 0);
+    let factor = match (Format::detect(bytes, path), is_binary) {
+        (Ok(Format::Gltf | Format::ThreeMf) | Err(_), _) => 0,
+        (Ok(Format::Stl), false) => 1,
+        (Ok(Format::Stl), true) => 2,
+        (Ok(_), false) => 4,
+        (Ok(_), true) => 6,
+    };
+    factor * bytes.len() as u64
+}

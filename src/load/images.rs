@@ -10,10 +10,10 @@ use image::{
     RgbaImage,
 };
 
+use super::archive::Archive;
 use super::context::{Context, contain};
 use super::detect::wrong_kind;
 use super::ktx2;
-use super::limits::check_limit;
 use crate::color::nearest_srgb8;
 use crate::scene::{Channels, Material, eight_bit};
 use crate::{Error, Result};
@@ -40,6 +40,19 @@ impl ImageSource<'_> {
             Self::File(path) => path.metadata().map_or(0, |metadata| metadata.len()),
             Self::Embedded { bytes, .. } => bytes.len() as u64,
             Self::Missing(_) => 0,
+        }
+    }
+}
+
+impl<B: AsRef<[u8]> + Clone> Archive<B> {
+    /// Unpacks a texture. Only a limit or cancellation is an error.
+    pub fn image(&self, entry: usize, context: &Context) -> Result<ImageSource<'static>> {
+        match self.read(entry, context) {
+            Ok(bytes) => {
+                Ok(ImageSource::Embedded { name: self.name(entry).to_owned(), bytes: bytes.into() })
+            }
+            Err(e) if e.is_fatal() => Err(e),
+            Err(error) => Ok(ImageSource::Missing(error)),
         }
     }
 }
@@ -145,16 +158,6 @@ impl Context<'_> {
             check_backed(decoder.dimensions(), format, bytes.len())?;
             DynamicImage::from_decoder(decoder).map_err(image_error)
         })
-    }
-
-    /// Checks an image's size against the limits, before it is decoded.
-    pub fn admit_image(&self, (width, height): (u32, u32), bytes_per_pixel: u8) -> Result<()> {
-        let pixels = u64::from(width) * u64::from(height);
-        if pixels == 0 {
-            return Err(Error::malformed("the image has no pixels"));
-        }
-        check_limit(pixels, self.limits.texture_pixels, "pixels in one image")?;
-        self.reserve(pixels.saturating_mul(bytes_per_pixel.into()))
     }
 }
 

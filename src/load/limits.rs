@@ -4,8 +4,6 @@ pub(crate) mod memory;
 
 use std::time::Duration;
 
-use super::Loader;
-
 /// Ceilings on what loading may use. Past one, loading fails with
 /// [`ErrorKind::Limit`](crate::ErrorKind::Limit). The defaults are well above real use. For
 /// files from strangers there is [`untrusted`](Self::untrusted).
@@ -33,7 +31,8 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// Limits for a service that takes uploads. [`Loader::untrusted`] confines the model too.
+    /// Limits for a service that takes uploads. [`Loader::untrusted`](super::Loader::untrusted)
+    /// confines the model too.
     ///
     /// | Limit | Value |
     /// |---|---|
@@ -70,19 +69,6 @@ impl Limits {
             return Ok(());
         }
         memory::Shortage::check(estimate, self.memory())
-    }
-}
-
-impl Loader<'_> {
-    /// Sets the [limits for uploads](Limits::untrusted), and [confines](Self::confine) each model
-    /// to its folder.
-    #[must_use]
-    pub fn untrusted(self) -> Self {
-        self.limits(Limits::untrusted()).confine(true)
-    }
-
-    pub(crate) fn current_limits(&self) -> &Limits {
-        &self.limits
     }
 }
 

@@ -31,6 +31,7 @@ mod repair;
 mod sky;
 mod soup;
 mod stl;
+mod survey;
 pub(crate) mod tangents;
 mod threemf;
 #[cfg(feature = "usd")]
@@ -45,7 +46,7 @@ use crate::pool::{Pool, Progress};
 use crate::scene::{Primitive, Scene};
 use context::Context;
 pub(crate) use context::timed_out;
-use detect::Format;
+use detect::{Format, parsing_memory};
 pub use limits::Limits;
 pub(crate) use limits::memory;
 use limits::{check_drawn, check_limit};
@@ -106,6 +107,13 @@ impl<'a> Loader<'a> {
         Self { confine, ..self }
     }
 
+    /// Sets the [limits for uploads](Limits::untrusted), and [confines](Self::confine) each model
+    /// to its folder.
+    #[must_use]
+    pub fn untrusted(self) -> Self {
+        self.limits(Limits::untrusted()).confine(true)
+    }
+
     /// Sets where buffers, materials and textures are looked for. By default that is the model's
     /// folder, and a model read from bytes can open no file.
     #[must_use]
@@ -147,6 +155,7 @@ impl<'a> Loader<'a> {
         let path = path.as_ref();
         let context = Context::new(self, Some(path));
         let bytes = context.read(path)?;
+        context.expect_memory(parsing_memory(&bytes, path)).map_err(|e| e.in_file(path))?;
         let mut scene = self.read_model(&bytes, path, context).map_err(|e| e.in_file(path))?;
         scene.files.sort_by_key(|file| file != path);
         Ok(scene)
@@ -160,6 +169,10 @@ impl<'a> Loader<'a> {
     pub fn model_from_bytes(&self, bytes: &[u8], name: impl AsRef<Path>) -> Result<Scene> {
         let name = name.as_ref();
         self.read_model(bytes, name, Context::new(self, None)).map_err(|e| e.in_file(name))
+    }
+
+    pub(crate) fn current_limits(&self) -> &Limits {
+        &self.limits
     }
 
     fn read_model(&self, bytes: &[u8], name: &Path, context: Context) -> Result<Scene> {

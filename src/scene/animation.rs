@@ -1,10 +1,10 @@
-//! Keyframe animation of nodes and morph weights.
+//! Keyframe animation of nodes, morph weights, materials, lights and cameras.
 
 use std::sync::Arc;
 
-use glam::{DQuat, DVec3};
+use glam::{Affine2, DQuat, DVec3};
 
-use super::{Edit, Transform, unit_quaternion};
+use super::{Light, Map, Material, Transform, Viewpoint, unit_quaternion};
 
 /// One of a scene's animations.
 #[derive(Clone, Debug)]
@@ -103,6 +103,25 @@ impl Channel {
             (_, Transform::Matrix(_)) => {}
         }
     }
+}
+
+/// Writes a curve's value into one property of a `T`.
+pub(crate) type Setter<T> = fn(&mut T, &[f32]);
+
+/// A curve and what it changes. An animation's edits apply in order.
+#[derive(Clone, Debug)]
+pub(crate) struct Edit {
+    pub target: EditTarget,
+    pub curve: Curve,
+}
+
+/// Materials go by their `Material::animated`, and lights and cameras by their node.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum EditTarget {
+    Material(usize, Setter<Material<usize>>),
+    TextureTransform(usize, Map, Setter<Affine2>),
+    Light(usize, Setter<Light>),
+    Camera(usize, Setter<Viewpoint>),
 }
 
 /// Keyframes. There is at least one, and all are finite.

@@ -5,10 +5,12 @@ use glam::{Vec2, Vec3};
 
 use super::Primitive;
 use super::mesh::{MorphTarget, Offsets};
-use super::pose::VERTICES_PER_TASK;
-use super::skin::{Joint, Skinning};
+use super::skin::{Joint, Run, Skinning};
 use crate::pool::Pool;
 use crate::simd::Level;
+
+/// Vertices in one task of a parallel loop.
+pub(super) const VERTICES_PER_TASK: usize = 1 << 14;
 
 /// A primitive's vertices after morphing and skinning. An array that it lacks is empty here too.
 #[derive(Clone, Debug)]
@@ -76,14 +78,6 @@ fn morphed<'a, const N: usize>(
         add_scaled(values.get_or_insert_with(|| rest.to_vec()), 0, offsets(target), weight);
     }
     values
-}
-
-/// Consecutive vertices, deformed in place by one task.
-pub(super) struct Run<'a> {
-    pub first: usize,
-    pub positions: &'a mut [Vec3],
-    pub normals: &'a mut [Vec3],
-    pub tangents: &'a mut [[f32; 4]],
 }
 
 impl Run<'_> {

@@ -1,28 +1,6 @@
-//! Animation of materials, lights and cameras.
+//! The animated properties of materials, lights and cameras at one moment.
 
-use glam::Affine2;
-
-use super::animation::Curve;
-use super::{Light, Map, Material, Moment, Scene, Viewpoint};
-
-/// Writes a curve's value into one property of a `T`.
-pub(crate) type Setter<T> = fn(&mut T, &[f32]);
-
-/// A curve and what it changes. An animation's edits apply in order.
-#[derive(Clone, Debug)]
-pub(crate) struct Edit {
-    pub target: EditTarget,
-    pub curve: Curve,
-}
-
-/// Materials go by their `Material::animated`, and lights and cameras by their node.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum EditTarget {
-    Material(usize, Setter<Material<usize>>),
-    TextureTransform(usize, Map, Setter<Affine2>),
-    Light(usize, Setter<Light>),
-    Camera(usize, Setter<Viewpoint>),
-}
+use super::{Edit, EditTarget, Material, Moment, Scene};
 
 impl Scene {
     /// Each edit of a moment's animation, with its value then.

@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 
 use image::{ColorType, DynamicImage};
 
-use super::Channels;
 use crate::Result;
 use crate::pool::unpoisoned;
 use crate::target::checked_area;
@@ -23,6 +22,29 @@ struct Shared {
     flat_channels: OnceLock<[Option<u8>; 4]>,
     /// The stacks in use whose first part is of this image.
     stacks: Mutex<HashMap<(StackContents, MipRule), Weak<TextureStack>>>,
+}
+
+/// What a map reads of its image. A grey image has the same value in red, green and blue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Channels {
+    /// Red, green and blue, in sRGB.
+    Color,
+    /// Red, green and blue, as they are.
+    Vector,
+    /// The same, less a blue that follows from the others.
+    Pair,
+    /// One of red (0), green, blue and alpha (3), as it is.
+    One(usize),
+}
+
+impl Channels {
+    pub const fn count(self) -> usize {
+        match self {
+            Self::Color | Self::Vector => 3,
+            Self::Pair => 2,
+            Self::One(_) => 1,
+        }
+    }
 }
 
 /// Identifies a stack: for each of its parts, an image's serial number and what is read of it.

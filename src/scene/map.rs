@@ -2,32 +2,9 @@
 
 use glam::Affine2;
 
-use super::Image;
+use super::{Channels, Image};
 use crate::texture::Sampler;
 use crate::{Error, Result};
-
-/// What a map reads of its image. A grey image has the same value in red, green and blue.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Channels {
-    /// Red, green and blue, in sRGB.
-    Color,
-    /// Red, green and blue, as they are.
-    Vector,
-    /// The same, less a blue that follows from the others.
-    Pair,
-    /// One of red (0), green, blue and alpha (3), as it is.
-    One(usize),
-}
-
-impl Channels {
-    pub const fn count(self) -> usize {
-        match self {
-            Self::Color | Self::Vector => 3,
-            Self::Pair => 2,
-            Self::One(_) => 1,
-        }
-    }
-}
 
 macro_rules! maps {
     ($($(#[$doc:meta])* $map:ident $name:literal $channels:expr;)*) => {

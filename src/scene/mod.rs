@@ -23,12 +23,10 @@ use ::image::DynamicImage;
 use glam::DAffine3;
 
 pub use animation::{Animation, Moment};
-pub(crate) use animation::{Channel, Curve, Interpolation, Property};
+pub(crate) use animation::{Channel, Curve, Edit, EditTarget, Interpolation, Property, Setter};
 pub use bounds::Bounds;
-pub(crate) use edit::{Edit, EditTarget, Setter};
 pub use image::Image;
-pub(crate) use image::{MipRule, StackContents, channel_values, eight_bit};
-pub(crate) use map::Channels;
+pub(crate) use image::{Channels, MipRule, StackContents, channel_values, eight_bit};
 pub use map::{Map, TextureRef};
 pub use material::{AlphaMode, Material};
 pub(crate) use material::{finite, positive};

@@ -6,16 +6,13 @@ use std::sync::{Arc, OnceLock};
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 
 use super::animation::NodeState;
-use super::deform::{Deformed, deform};
+use super::deform::{Deformed, VERTICES_PER_TASK, deform};
 use super::skin::Joint;
 use super::{
     Bounds, EditTarget, Light, LightKind, Moment, Node, Scene, Topology, Transform, Viewpoint,
 };
 use crate::pool::Pool;
 use crate::{Error, Result};
-
-/// Vertices in one task of a parallel loop.
-pub(super) const VERTICES_PER_TASK: usize = 1 << 14;
 
 /// A [`Scene`] at one moment, in world coordinates.
 #[derive(Clone, Debug, Default)]

@@ -7,7 +7,6 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use glam::{DAffine3, DMat4, Mat4};
 
 use super::Influences;
-use super::deform::Run;
 use crate::math::{Vec3, Vec4, vec4};
 use crate::shader::Attribute;
 use crate::simd::{F32, I32, Kernel, LANES, Lanes, Simd};
@@ -22,6 +21,14 @@ impl Joint {
         let matrix = DMat4::from(matrix).as_mat4();
         Self(Lanes(if matrix.is_finite() { matrix } else { Mat4::IDENTITY }.to_cols_array()))
     }
+}
+
+/// Consecutive vertices, deformed in place by one task.
+pub(super) struct Run<'a> {
+    pub first: usize,
+    pub positions: &'a mut [glam::Vec3],
+    pub normals: &'a mut [glam::Vec3],
+    pub tangents: &'a mut [[f32; 4]],
 }
 
 pub(super) struct Skinning<'a, 'b> {

@@ -8,9 +8,9 @@ use std::f64::consts::PI;
 use glam::{DVec3, Vec2};
 use image::GenericImageView;
 
-use super::Model;
 use crate::color::linear_from_srgb8;
-use crate::scene::{Light, LightKind, Map, Material};
+use crate::scene::{Light, LightKind, Map, Material, Pose, Scene};
+use crate::shading::PreparedMaterial;
 
 /// About this many triangles are looked at, at the most.
 const TRIANGLES: u64 = 1024;
@@ -22,8 +22,7 @@ const BURNT: (f64, f64) = (0.15, 4.0);
 const WHITE_SHARE: f64 = 0.02;
 
 /// The factor on the lamps: 1 if they do no harm. Shadows are not counted.
-pub(super) fn gain(model: &Model) -> f32 {
-    let (scene, pose) = (model.scene(), model.unmeasured_pose());
+pub(super) fn gain(scene: &Scene, pose: &Pose, materials: &[PreparedMaterial]) -> f32 {
     if pose.lights.is_empty() {
         return 1.0;
     }
@@ -32,7 +31,8 @@ pub(super) fn gain(model: &Model) -> f32 {
     let (mut samples, mut skip) = (Vec::new(), 0);
     for instance in &pose.instances {
         let primitive = &scene.primitives[instance.primitive];
-        let (material, count) = (&model.material(primitive).factors, primitive.triangle_count());
+        let (material, count) =
+            (&materials[primitive.material].factors, primitive.triangle_count());
         for triangle in
             primitive.indices.as_chunks::<3>().0[..count].iter().skip(skip).step_by(step)
         {

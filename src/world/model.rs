@@ -94,7 +94,7 @@ impl Model {
             revision: 0,
         };
         model.recount();
-        model.lamp_gain = lamps::gain(&model);
+        model.lamp_gain = lamps::gain(&model.scene, &model.pose, &model.materials);
         Ok(model)
     }
 

@@ -5,26 +5,18 @@
 
 use std::sync::{Arc, Mutex};
 
-use rastile::glam::{DMat4, DVec3, DVec4, Vec3, Vec4, dvec3};
+use rastile::glam::{DMat4, DVec3, Vec3, dvec3};
 use rastile::pipeline::{
-    Antialiasing, Blend, BlendEquation, BlendFactor, Compare, Cull, Draw, Pass, Pipeline,
-    PolygonMode, Winding,
+    Antialiasing, Blend, BlendEquation, BlendFactor, Cull, Draw, Pass, Pipeline, PolygonMode,
 };
 use rastile::{Format, Result, Target};
 
 use super::job::{Node, Options, Primitive, flags};
 use super::light::{self, Lamp};
-use super::shader::{Lit, Solid};
+use super::shader::Lit;
+use super::solid::{FROM_OPENGL, as_in_opengl, draw_solid};
 use super::{read_back, shadow};
 use crate::threads::{lock, pool};
-
-/// OpenGL's clip space to ours: y is negated, and z goes from `-w..=w` to `w..=0`.
-pub const FROM_OPENGL: DMat4 = DMat4::from_cols(
-    DVec4::X,
-    DVec4::NEG_Y,
-    DVec4::new(0.0, 0.0, -0.5, 0.0),
-    DVec4::new(0.0, 0.0, 0.5, 1.0),
-);
 
 /// Where the first of a pixel's four samples lies from its centre. pyrender's depths are taken there.
 const FIRST_SAMPLE: [f64; 2] = [-0.125, -0.375];
@@ -106,26 +98,6 @@ impl Scratch {
     }
 }
 
-/// Draws the fronts of the nodes in their labels' colours, with one sample a pixel.
-pub fn draw_solid(
-    pipeline: &mut Pipeline,
-    target: &mut Target,
-    nodes: &[Node],
-    to_clip: DMat4,
-    point_size: f32,
-) -> Result<()> {
-    let shaders = Vec::from_iter(nodes.iter().flat_map(|node| {
-        node.instances().map(move |(primitive, pose)| Solid {
-            primitive,
-            to_clip: (to_clip * pose).as_mat4(),
-            color: node.label,
-        })
-    }));
-    let draws = shaders.iter().map(|shader| shader.primitive.draw(shader, point_size));
-    let draws = Vec::from_iter(draws.map(|draw| as_in_opengl(draw).cull(Cull::Back)));
-    pipeline.render(target, &Pass::new().clear_depth(0.0).clear_color(Vec4::W), &draws)
-}
-
 fn draw_lit(
     pipeline: &mut Pipeline,
     target: &mut Target,
@@ -148,10 +120,6 @@ fn draw_lit(
     }));
     let pass = Pass::new().clear_depth(0.0).clear_color(options.background.into());
     pipeline.render(target, &pass.antialiasing(Antialiasing::Msaa4), &draws)
-}
-
-fn as_in_opengl(draw: Draw) -> Draw {
-    draw.front_face(Winding::Clockwise).depth_test(Compare::Greater)
 }
 
 fn with_material<'a>(mut draw: Draw<'a>, primitive: &Primitive, options: &Options) -> Draw<'a> {

@@ -8,7 +8,6 @@ use rastile::glam::{DMat4, Vec2, Vec3, Vec4};
 use rastile::pipeline::{Draw, Topology};
 use rastile::shader::Shader;
 
-use super::light::Light;
 use super::maps::PyrenderMaps;
 use crate::arrays::{Array, Matrix, matrix, rows, rows_of_optional};
 use crate::first_use::from_attributes;
@@ -51,6 +50,20 @@ from_attributes! {
         pub background: [f32; 4],
         pub ambient: [f32; 3],
         pub lights: Vec<Light>,
+    }
+}
+
+from_attributes! {
+    /// A light as Python describes it.
+    pub struct Light {
+        pub pose: Matrix,
+        /// Colour times intensity.
+        pub power: [f32; 3],
+        pub is_directional: bool,
+        /// The cosines of a spot light's inner and outer angles.
+        pub cone: Option<(f32, f32)>,
+        /// If it casts shadows: from the world to OpenGL's clip space of their map.
+        pub shadow_view: Option<Matrix>,
     }
 }
 

@@ -2,30 +2,14 @@
 
 use std::borrow::Cow;
 
-use pyo3::prelude::*;
 use rastile::glam::{self, DVec3};
 use rastile::math::{F32, Simd, Vec3};
 
+use super::job::Light;
 use super::shadow::ShadowMap;
-use crate::arrays::Matrix;
-use crate::first_use::from_attributes;
 
 /// How many lights of one kind, without shadows, pyrender lets shine on a node.
 const MOST_OF_A_KIND: usize = 4;
-
-from_attributes! {
-    /// A light as Python describes it.
-    pub struct Light {
-        pose: Matrix,
-        /// Colour times intensity.
-        power: [f32; 3],
-        is_directional: bool,
-        /// The cosines of a spot light's inner and outer angles.
-        cone: Option<(f32, f32)>,
-        /// If it casts shadows: from the world to OpenGL's clip space of their map.
-        pub shadow_view: Option<Matrix>,
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {

@@ -11,6 +11,7 @@ mod normals;
 mod read_back;
 mod shader;
 mod shadow;
+mod solid;
 
 use numpy::PyArrayDyn;
 use pyo3::prelude::*;

@@ -20,27 +20,6 @@ use super::maps::{BASE_COLOR, EMISSIVE, NORMAL, OCCLUSION, ROUGHNESS_METALLIC, T
 const DIELECTRIC: f32 = 0.04;
 const LEAST_ROUGHNESS: f32 = 0.04;
 
-/// One colour, or only depth.
-pub struct Solid<'a> {
-    pub primitive: &'a Primitive<'a>,
-    pub to_clip: glam::Mat4,
-    pub color: glam::Vec4,
-}
-
-impl Shader for Solid<'_> {
-    type Varyings<S: Simd> = ();
-
-    #[inline(always)]
-    fn vertex<S: Simd>(&self, vertex: Vertex<S>) -> (Vec4<S>, ()) {
-        (self.to_clip.apply(vertex.read(self.primitive.positions)), ())
-    }
-
-    #[inline(always)]
-    fn fragment<S: Simd>(&self, _: &Fragment<S, Self>) -> Vec4<S> {
-        Vec4::splat(self.color)
-    }
-}
-
 rastile::varyings! {
     pub struct Attributes<S> {
         position: Vec3<S>,

@@ -7,8 +7,8 @@ use rastile::math::{F32, Simd, Transform, Vec3, Vec4, vec4};
 use rastile::pipeline::Pipeline;
 use rastile::{Format, Result, Target};
 
-use super::frame::{FROM_OPENGL, draw_solid};
 use super::job::{Node, Options};
+use super::solid::{FROM_OPENGL, draw_solid};
 
 /// The texels on a side of a whole map.
 const SIZE: f64 = 2048.0;

@@ -1,6 +1,6 @@
 //! The part of the JSON document that describes materials and textures.
 
-use super::json::{Link, Whole, objects};
+use super::json_types::{Link, Whole, objects};
 
 type Slot = Option<TextureInfo>;
 type Color = Option<[f32; 3]>;

@@ -6,6 +6,7 @@ mod container;
 mod draco;
 mod hierarchy;
 mod json;
+mod json_types;
 mod material_json;
 mod materials;
 mod meshes;

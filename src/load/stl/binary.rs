@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use super::Facets;
+use super::facets::Facets;
 use crate::load::context::Context;
 use crate::load::soup::{ABSENT, Corner, Soup, check_elements, parse_in_order};
 use crate::{Error, Result};

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Facets;
+use super::facets::Facets;
 use crate::Result;
 use crate::load::context::Context;
 use crate::load::soup::{Corner, Soup, Words, parse_in_order};

@@ -2,8 +2,7 @@
 
 use glam::{DVec3, DVec4};
 
-use super::SettingKind as Kind;
-use super::syntax::Syntax;
+use super::syntax::{SettingKind, Syntax};
 use super::text::{self, Parsed};
 use crate::scene::Bounds;
 
@@ -57,8 +56,8 @@ const AXES: [(&str, DVec3); 6] = [
 pub(super) struct Plane;
 
 impl Syntax<Option<ClipPlane>> for Plane {
-    fn kind(&self) -> Kind {
-        Kind::Plane
+    fn kind(&self) -> SettingKind {
+        SettingKind::Plane
     }
 
     fn placeholder(&self) -> &'static str {

@@ -1,8 +1,8 @@
 //! The exposure as text.
 
-use super::syntax::{ANY, Number, OrAuto, Syntax};
+use super::syntax::{ANY, Number, OrAuto, SettingKind, Syntax};
 use super::text::Parsed;
-use super::{Background, SettingKind as Kind, Settings, Shading, ToneMap};
+use super::{Background, Settings, Shading, ToneMap};
 use crate::world::Totals;
 
 const FACTOR: OrAuto = OrAuto(Number::new("X", 0.0, ANY).usually(0.0625, 16.0).logarithmic());
@@ -11,7 +11,7 @@ const FACTOR: OrAuto = OrAuto(Number::new("X", 0.0, ANY).usually(0.0625, 16.0).l
 pub(super) struct Exposure;
 
 impl Syntax<Settings> for Exposure {
-    fn kind(&self) -> Kind {
+    fn kind(&self) -> SettingKind {
         Syntax::<Option<f32>>::kind(&FACTOR)
     }
 

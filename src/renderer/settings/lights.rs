@@ -2,8 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::SettingKind as Kind;
-use super::syntax::{ANY, Number, Syntax};
+use super::syntax::{ANY, Number, SettingKind, Syntax};
 use super::text::{self, Parsed};
 use crate::color::linear_from_srgb8;
 use crate::renderer::Light;
@@ -15,8 +14,8 @@ const SPOT_CORE: f32 = 0.8;
 pub(super) struct Power;
 
 impl Syntax<Vec3> for Power {
-    fn kind(&self) -> Kind {
-        Kind::Power
+    fn kind(&self) -> SettingKind {
+        SettingKind::Power
     }
 
     fn placeholder(&self) -> &'static str {
@@ -55,8 +54,8 @@ impl Lights {
 }
 
 impl Syntax<Vec<Light>> for Lights {
-    fn kind(&self) -> Kind {
-        Kind::List
+    fn kind(&self) -> SettingKind {
+        SettingKind::List
     }
 
     fn placeholder(&self) -> &'static str {

@@ -1,8 +1,8 @@
 //! Finished looks, each of which is a few other settings.
 
-use super::syntax::{OneOf, Syntax};
+use super::syntax::{OneOf, SettingKind, Syntax};
 use super::text::Parsed;
-use super::{Background, SettingKind as Kind, Settings};
+use super::{Background, Settings};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Preset {
@@ -41,7 +41,7 @@ impl Preset {
 pub(super) struct Presets;
 
 impl Syntax<Settings> for Presets {
-    fn kind(&self) -> Kind {
+    fn kind(&self) -> SettingKind {
         PRESETS.kind()
     }
 

@@ -1,9 +1,9 @@
 //! Settings by name, for command lines, panels and other languages.
 
 use std::fmt;
-use std::ops::RangeInclusive;
 
 use super::Settings;
+pub use super::syntax::SettingKind;
 use super::syntax::{Syntax, truth};
 use super::text::Parsed;
 use crate::{Error, Result};
@@ -69,50 +69,6 @@ pub enum SettingGroup {
     Look,
     /// The parts of the pipeline.
     Pipeline,
-}
-
-/// The texts that a setting takes.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum SettingKind {
-    /// `true` or `false`.
-    Switch,
-    /// A number.
-    #[non_exhaustive]
-    Number {
-        /// The numbers that are allowed.
-        range: RangeInclusive<f64>,
-        /// The part that a slider should cover.
-        usual: RangeInclusive<f64>,
-        /// Whether ratios matter rather than differences.
-        is_logarithmic: bool,
-        /// Whether fractions are refused.
-        is_whole: bool,
-        /// What may stand in place of a number, such as `auto`.
-        words: &'static [&'static str],
-    },
-    /// A number of degrees.
-    Angle,
-    /// One of some words.
-    #[non_exhaustive]
-    Choice {
-        /// The words.
-        words: Vec<&'static str>,
-        /// What a panel calls each.
-        labels: Vec<&'static str>,
-    },
-    /// `#rrggbb`.
-    Color,
-    /// `skybox`, `transparent` or `#rrggbb`.
-    Background,
-    /// An amount of light: a number, a number and `:#rrggbb`, or linear `R,G,B`.
-    Power,
-    /// `none`, or the side that is cut away and where: `x`, `-y` or `X,Y,Z`, and then a distance as
-    /// in `:0.5` or a share as in `:50%`.
-    Plane,
-    /// An item in the form of the [placeholder](Setting::placeholder), such as a light. Setting it
-    /// again adds another.
-    List,
 }
 
 /// One of [`Settings::all`]: a flag of the command line, a control of the viewer, a keyword in

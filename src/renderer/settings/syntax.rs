@@ -4,11 +4,55 @@ use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
 
 use super::text::{self, Parsed};
-use super::{Background, SettingKind as Kind, Settings};
+use super::{Background, Settings};
+
+/// The texts that a setting takes.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum SettingKind {
+    /// `true` or `false`.
+    Switch,
+    /// A number.
+    #[non_exhaustive]
+    Number {
+        /// The numbers that are allowed.
+        range: RangeInclusive<f64>,
+        /// The part that a slider should cover.
+        usual: RangeInclusive<f64>,
+        /// Whether ratios matter rather than differences.
+        is_logarithmic: bool,
+        /// Whether fractions are refused.
+        is_whole: bool,
+        /// What may stand in place of a number, such as `auto`.
+        words: &'static [&'static str],
+    },
+    /// A number of degrees.
+    Angle,
+    /// One of some words.
+    #[non_exhaustive]
+    Choice {
+        /// The words.
+        words: Vec<&'static str>,
+        /// What a panel calls each.
+        labels: Vec<&'static str>,
+    },
+    /// `#rrggbb`.
+    Color,
+    /// `skybox`, `transparent` or `#rrggbb`.
+    Background,
+    /// An amount of light: a number, a number and `:#rrggbb`, or linear `R,G,B`.
+    Power,
+    /// `none`, or the side that is cut away and where: `x`, `-y` or `X,Y,Z`, and then a distance as
+    /// in `:0.5` or a share as in `:50%`.
+    Plane,
+    /// An item in the form of the setting's placeholder, such as a light. Setting it
+    /// again adds another.
+    List,
+}
 
 /// The text form of a `T`: one field of [`Settings`], or all of them.
 pub(super) trait Syntax<T>: Sync {
-    fn kind(&self) -> Kind;
+    fn kind(&self) -> SettingKind;
 
     /// What stands for the value in help.
     fn placeholder(&self) -> &'static str;
@@ -34,7 +78,7 @@ pub(super) struct Field<T, S> {
 }
 
 impl<T, S: Syntax<T>> Syntax<Settings> for Field<T, S> {
-    fn kind(&self) -> Kind {
+    fn kind(&self) -> SettingKind {
         self.syntax.kind()
     }
 
@@ -63,8 +107,8 @@ pub(super) fn truth(text: &str) -> Parsed<bool> {
 }
 
 impl Syntax<bool> for Switch {
-    fn kind(&self) -> Kind {
-        Kind::Switch
+    fn kind(&self) -> SettingKind {
+        SettingKind::Switch
     }
 
     fn placeholder(&self) -> &'static str {
@@ -84,9 +128,9 @@ impl Syntax<bool> for Switch {
 pub(super) struct OneOf<T: 'static>(pub &'static [(&'static str, &'static str, T)]);
 
 impl<T: Copy + PartialEq + Sync> Syntax<T> for OneOf<T> {
-    fn kind(&self) -> Kind {
+    fn kind(&self) -> SettingKind {
         let (words, labels) = self.0.iter().map(|&(word, label, _)| (word, label)).unzip();
-        Kind::Choice { words, labels }
+        SettingKind::Choice { words, labels }
     }
 
     fn placeholder(&self) -> &'static str {
@@ -132,9 +176,9 @@ impl Number {
         Self { is_logarithmic: true, ..self }
     }
 
-    fn kind_with(&self, is_whole: bool, words: &'static [&'static str]) -> Kind {
+    fn kind_with(&self, is_whole: bool, words: &'static [&'static str]) -> SettingKind {
         let (range, usual) = (self.range.clone(), self.usual.clone());
-        Kind::Number { range, usual, is_logarithmic: self.is_logarithmic, is_whole, words }
+        SettingKind::Number { range, usual, is_logarithmic: self.is_logarithmic, is_whole, words }
     }
 
     fn admit(&self, number: f64) -> Parsed<f64> {
@@ -175,7 +219,7 @@ impl Scalar for u8 {
 }
 
 impl<T: Scalar> Syntax<T> for Number {
-    fn kind(&self) -> Kind {
+    fn kind(&self) -> SettingKind {
         self.kind_with(T::IS_WHOLE, &[])
     }
 
@@ -208,7 +252,7 @@ impl<T: Scalar> Syntax<T> for Number {
 pub(super) struct OrAuto(pub Number);
 
 impl<T: Scalar> Syntax<Option<T>> for OrAuto {
-    fn kind(&self) -> Kind {
+    fn kind(&self) -> SettingKind {
         self.0.kind_with(T::IS_WHOLE, &["auto"])
     }
 
@@ -234,8 +278,8 @@ impl<T: Scalar> Syntax<Option<T>> for OrAuto {
 pub(super) struct Angle;
 
 impl Syntax<f32> for Angle {
-    fn kind(&self) -> Kind {
-        Kind::Angle
+    fn kind(&self) -> SettingKind {
+        SettingKind::Angle
     }
 
     fn placeholder(&self) -> &'static str {
@@ -259,8 +303,8 @@ impl Syntax<f32> for Angle {
 pub(super) struct Color;
 
 impl Syntax<[u8; 3]> for Color {
-    fn kind(&self) -> Kind {
-        Kind::Color
+    fn kind(&self) -> SettingKind {
+        SettingKind::Color
     }
 
     fn placeholder(&self) -> &'static str {
@@ -280,8 +324,8 @@ impl Syntax<[u8; 3]> for Color {
 pub(super) struct Backdrop;
 
 impl Syntax<Background> for Backdrop {
-    fn kind(&self) -> Kind {
-        Kind::Background
+    fn kind(&self) -> SettingKind {
+        SettingKind::Background
     }
 
     fn placeholder(&self) -> &'static str {

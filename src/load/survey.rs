@@ -8,11 +8,11 @@ use std::sync::Mutex;
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
-use super::{Context, parsing_memory};
+use super::context::Context;
+use super::detect::{Format, parsing_memory};
+use super::memory::Shortage;
+use super::{Loader, archive};
 use crate::Result;
-use crate::load::detect::Format;
-use crate::load::memory::Shortage;
-use crate::load::{Loader, archive};
 use crate::pool::unpoisoned;
 
 /// Enough to tell a format, and to hold the header of a PLY file.
@@ -36,8 +36,7 @@ impl Loader<'_> {
 
     fn side_files_of(&self, path: &Path) -> (Vec<PathBuf>, Result<()>) {
         let found = Mutex::default();
-        let end =
-            self.survey(path, Context { found: Some(&found), ..Context::new(self, Some(path)) });
+        let end = self.survey(path, Context::new(self, Some(path)).surveying(&found));
         (unpoisoned(found.into_inner()), end)
     }
 
