@@ -39,7 +39,7 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     path: Option<PathBuf>,
-    /// From the inside out.
+    /// Where in the file it happened, the innermost place first.
     places: Vec<String>,
     cause: Cause,
 }

@@ -100,7 +100,7 @@ pub struct Target {
     height: u32,
     format: Format,
     pub(crate) color: Buffer,
-    /// Empty unless depths are kept.
+    /// A float for each pixel, or empty unless depths are kept.
     pub(crate) depth: Buffer,
     /// A word for each pixel, or empty.
     pub(crate) stencil: Buffer,

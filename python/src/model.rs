@@ -108,7 +108,7 @@ impl Model {
         self.edited(py, 1, |model, _| model.set_variant(variant))
     }
 
-    /// At a number of seconds into the animation of a number.
+    /// `moment` is an animation's index and the seconds into it.
     fn with_moment(&self, py: Python<'_>, moment: Option<(usize, f64)>) -> PyResult<Self> {
         let moment = moment.map(|(animation, seconds)| Moment::new(animation, seconds));
         self.edited(py, 1, |model, pool| model.set_time(moment, pool))

@@ -33,7 +33,7 @@ pub(super) struct Share {
     pub overlaps: bool,
     /// The estimate for all that does not depend on the model.
     pub pictures: u64,
-    /// Of the largest colour picture, as it is drawn.
+    /// The pixels of the largest colour picture, with any supersampling.
     samples: u64,
 }
 

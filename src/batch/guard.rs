@@ -17,7 +17,7 @@ use crate::scene::Scene;
 #[derive(Debug)]
 pub(super) struct Guard<'a> {
     batch: &'a Batch,
-    /// Those of other shards too.
+    /// All the models of the batch, those of other shards too.
     sources: &'a [Source],
     /// The caller's own files, with their roles.
     other_inputs: Vec<(PathBuf, &'a str)>,
@@ -44,7 +44,7 @@ impl<'a> Guard<'a> {
         self.inputs.take();
     }
 
-    /// `writers` name the files of this shard.
+    /// Checks the whole run. `writers` are the models that this shard writes files for.
     pub fn check_run<'s>(
         &self,
         writers: impl Iterator<Item = &'s Source>,
@@ -60,7 +60,7 @@ impl<'a> Guard<'a> {
         }
         let may_replace = !replaced.is_empty() || (views.is_none() && !self.batch.skip_existing);
         // A lone job loads all that is read before it writes, and is checked then.
-        let mut needs_survey = may_replace && self.batch.naming(self.sources).len() > 1;
+        let mut needs_survey = may_replace && self.batch.named_after(self.sources).len() > 1;
         for (path, role) in &self.other_outputs {
             if real.of(path).is_file() {
                 needs_survey |= !report::is_report(&real.of(path));

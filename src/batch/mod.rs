@@ -121,7 +121,7 @@ impl Batch {
     /// cannot hold its content, a size is over the limit, or the views contradict each other.
     pub fn plan<'a>(&'a self, sources: &'a [Source]) -> Result<Plan<'a>> {
         self.views.check()?;
-        self.outputs.check(self.naming(sources).len(), self.views.count())?;
+        self.outputs.check(self.named_after(sources).len(), self.views.count())?;
         if !(1..=16).contains(&self.supersample) {
             return Err(Error::misuse("supersampling must be from 1 to 16"));
         }
@@ -134,7 +134,7 @@ impl Batch {
     }
 
     /// The models that files are named after.
-    fn naming<'a>(&self, sources: &'a [Source]) -> &'a [Source] {
+    fn named_after<'a>(&self, sources: &'a [Source]) -> &'a [Source] {
         if self.together { &sources[..sources.len().min(1)] } else { sources }
     }
 }

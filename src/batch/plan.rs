@@ -39,7 +39,7 @@ struct Entry<'a> {
 
 impl<'a> Plan<'a> {
     pub(super) fn new(batch: &'a Batch, sources: &'a [Source]) -> Result<Self> {
-        let named = batch.naming(sources);
+        let named = batch.named_after(sources);
         let by_view = named.len() == 1 && batch.outputs.are_separate_files();
         let (models, frames) =
             if by_view { (Shard::ALL, batch.shard) } else { (batch.shard, Shard::ALL) };
@@ -110,29 +110,29 @@ impl<'a> Plan<'a> {
         let run =
             Run { batch, pool, loader, frames, guard, observe: &observe, sky: OnceLock::new() };
         let memory = budget::for_models(batch, loader);
-        let share = |lanes: usize| Share::new(batch, memory / lanes as u64, pool.threads());
+        let share = |slots: usize| Share::new(batch, memory / slots as u64, pool.threads());
         let most = batch.models_at_once.min(pool.threads()).min(self.entries.len());
-        let leaves_room = |&lanes: &usize| share(lanes).pictures <= share(lanes).bytes / 2;
-        let lanes = (2..=most).rev().find(leaves_room).unwrap_or(1);
-        let large = self.run_in_lanes(&run, Vec::from_iter(&self.entries), lanes, share(lanes));
+        let leaves_room = |&slots: &usize| share(slots).pictures <= share(slots).bytes / 2;
+        let slots = (2..=most).rev().find(leaves_room).unwrap_or(1);
+        let large = self.run_in_slots(&run, Vec::from_iter(&self.entries), slots, share(slots));
         if !large.is_empty() {
-            self.run_in_lanes(&run, large, 1, share(1));
+            self.run_in_slots(&run, large, 1, share(1));
         }
         run.sky.into_inner().transpose().map(drop)
     }
 
-    /// Returns the entries that are too large for one of several lanes.
-    fn run_in_lanes<'e>(
+    /// Works on `slots` models at once. Returns those that are too large for a share of the memory.
+    fn run_in_slots<'e>(
         &self,
         run: &Run,
         entries: Vec<&'e Entry<'a>>,
-        lanes: usize,
+        slots: usize,
         share: Share,
     ) -> Vec<&'e Entry<'a>> {
         let (next, large) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
         // The first item prepares the sky while the others load their first models.
-        run.pool.for_each(1 + lanes, |lane| {
-            if lane == 0 {
+        run.pool.for_each(1 + slots, |slot| {
+            if slot == 0 {
                 // A failure is kept, and returned by `run`.
                 return drop(run.sky());
             }
@@ -141,7 +141,7 @@ impl<'a> Plan<'a> {
                 let report = self.process(entry, run, share, &mut renderer);
                 match &report.outcome {
                     _ if run.sky().is_err() => return,
-                    Outcome::Failed(error) if lanes > 1 && Shortage::is_cause_of(error) => {
+                    Outcome::Failed(error) if slots > 1 && Shortage::is_cause_of(error) => {
                         unpoisoned(large.lock()).push(entry);
                     }
                     _ => (run.observe)(Event::Finished(&report)),

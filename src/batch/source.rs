@@ -124,7 +124,7 @@ impl Shard {
 
     /// Whether the two are different shares of one batch.
     #[cfg(feature = "cli")]
-    pub(crate) fn is_fellow_of(self, other: Self) -> bool {
+    pub(crate) fn is_sibling_of(self, other: Self) -> bool {
         self.count == other.count && self.index != other.index
     }
 

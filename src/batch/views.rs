@@ -335,7 +335,7 @@ impl Views {
     }
 }
 
-/// Of the first model that has it.
+/// The camera that `selector` names, in the first model that has one of that name or index.
 fn own_camera(selector: &Selector, posed: &[(&Scene, Pose)]) -> Result<Camera> {
     let found = posed.iter().map(|(scene, _)| selector.among("camera", scene.camera_names()));
     let mut found = Selector::in_any(found)?.into_iter().zip(posed);

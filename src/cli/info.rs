@@ -98,7 +98,7 @@ fn named(name: &str) -> String {
     if name.is_empty() { "(unnamed)" } else { name }.into()
 }
 
-/// With the indices that flags take.
+/// Puts before each item the index by which a flag can pick it.
 fn numbered(items: impl Iterator<Item = String>) -> Vec<String> {
     items.enumerate().map(|(index, item)| format!("{index}: {item}")).collect()
 }

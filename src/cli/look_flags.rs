@@ -25,7 +25,7 @@ pub(super) struct LookFlags {
     #[arg(long, value_name = "NAME|INDEX", help_heading = heading(SettingGroup::Look))]
     variant: Option<String>,
     /// The colour of a model that has no material, such as an STL
-    #[arg(long, value_name = "#rrggbb", value_parser = parse::colour)]
+    #[arg(long, value_name = "#rrggbb", value_parser = parse::color)]
     #[arg(help_heading = heading(SettingGroup::Look))]
     color: Option<[u8; 3]>,
     /// How much of a metal such a model is, from 0 to 1

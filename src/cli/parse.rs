@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::MAX_SIZE;
 use crate::pool::Pool;
-pub(super) use crate::renderer::text::{Parsed, colour, number, point, within};
+pub(super) use crate::renderer::text::{Parsed, color, number, point, within};
 
 /// One of a table's names, which help and completions then list.
 pub(super) fn one_of<T: Clone + Send + Sync + 'static>(
@@ -83,14 +83,14 @@ mod tests {
         assert_eq!(["4096", "4k", "1.5 GiB"].map(bytes), [Ok(4096), Ok(4096), Ok(3 << 29)]);
         assert_eq!(size("256"), Ok((256, 256)));
         assert_eq!(point("-1, 2.5,1e3"), Ok(DVec3::new(-1.0, 2.5, 1000.0)));
-        assert_eq!(colour("#Ff8001"), Ok([255, 128, 1]));
-        assert_eq!(colour("f80"), Ok([255, 136, 0]));
+        assert_eq!(color("#Ff8001"), Ok([255, 128, 1]));
+        assert_eq!(color("f80"), Ok([255, 136, 0]));
     }
 
     #[test]
     fn nonsense_is_refused() {
         assert!(["0x1", "16385x1", "1x", "1x2x3", "-4x4"].iter().all(|text| size(text).is_err()));
         assert!(["1,2", "1,2,3,4", "1,nan,3", "inf,0,0"].iter().all(|text| point(text).is_err()));
-        assert!(["#12345", "red", "#ééé", ""].iter().all(|text| colour(text).is_err()));
+        assert!(["#12345", "red", "#ééé", ""].iter().all(|text| color(text).is_err()));
     }
 }

@@ -1,7 +1,7 @@
 //! Opens a report that other processes may be writing too.
 //!
 //! Every process appends whole lines, and holds a shared lock while it runs. Old lines are removed
-//! only by a process that finds itself alone, and never those of its fellow shards.
+//! only by a process that finds itself alone, and never those of the other shards of its batch.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
@@ -37,13 +37,14 @@ pub(super) fn open(path: &Path, shard: Shard) -> io::Result<Box<dyn Write + Send
 fn start_anew(file: &mut File, path: &Path, shard: Shard) -> io::Result<()> {
     let mut before = Vec::new();
     file.read_to_end(&mut before)?;
-    let is_fellows = |line: &&[u8]| {
+    let is_from_sibling = |line: &&[u8]| {
         let record: Value = serde_json::from_slice(line).unwrap_or_default();
         let writer = record["shard"].as_str().and_then(|text| text.parse().ok());
-        line.ends_with(b"\n") && writer.is_some_and(|writer| shard.is_fellow_of(writer))
+        line.ends_with(b"\n") && writer.is_some_and(|writer| shard.is_sibling_of(writer))
     };
     let kept =
-        Vec::from_iter(before.split_inclusive(|&byte| byte == b'\n').filter(is_fellows)).concat();
+        Vec::from_iter(before.split_inclusive(|&byte| byte == b'\n').filter(is_from_sibling))
+            .concat();
     // Through a second handle, since Windows cannot shorten a file that is open for appending.
     if kept.len() < before.len() {
         File::options().write(true).open(path)?.set_len(0)?;

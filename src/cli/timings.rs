@@ -11,7 +11,7 @@ const STAGES: [&str; 5] = ["geometry", "visibility", "shading", "background", "o
 /// The frames that were timed at one thread count. All but `frames` are sums over them.
 #[derive(Default)]
 pub(super) struct Timings {
-    /// In milliseconds, ascending.
+    /// The time of each frame in milliseconds, shortest first.
     frames: Vec<f64>,
     threads: Vec<ThreadStats>,
     total: ThreadStats,

@@ -38,7 +38,7 @@ pub struct Environment {
     key: KeyLight,
     /// Made when the sky first casts shadows.
     patches: OnceLock<SkyPatches>,
-    /// Its clones have the same, and no other has.
+    /// Tells skies apart in caches. Only clones share one.
     pub(crate) serial: u64,
 }
 

@@ -50,7 +50,7 @@ impl SkyPatches {
         Self::of_cells(dispatch!(level, |simd| sum_cells(simd, sky)))
     }
 
-    /// Those of a sky with no light.
+    /// The patches of a sky with no light.
     pub fn dark() -> &'static Self {
         static DARK: LazyLock<SkyPatches> = LazyLock::new(|| {
             const GOLDEN_ANGLE: f32 = 2.399_963;

@@ -23,7 +23,7 @@ const NARROW_SAMPLES: usize = 32;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct KeyLight {
     pub toward: glam::Vec3,
-    /// On a surface that faces it.
+    /// The light that it gives a surface which faces it.
     pub irradiance: glam::Vec3,
 }
 

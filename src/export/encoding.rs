@@ -15,7 +15,7 @@ pub(crate) type Picture<'a> = ImageBuffer<Rgba<u8>, &'a [u8]>;
 #[derive(Clone, Copy)]
 pub(crate) struct Encoding {
     pub format: Format,
-    /// Of JPEG.
+    /// JPEG's quality, from 1 to 100.
     pub quality: u8,
     /// What a length of 1 becomes in a 16-bit PNG.
     pub depth_scale: f64,

@@ -34,7 +34,7 @@ pub(super) fn write(picture: &Picture, encoding: Encoding, out: impl Write) -> R
 }
 
 fn write_png(picture: &Picture, out: impl Write) -> Result<()> {
-    let png = |colour| Png::new(picture.dimensions(), colour, BitDepth::Eight);
+    let png = |color| Png::new(picture.dimensions(), color, BitDepth::Eight);
     let (pixels, _) = picture.as_chunks::<4>();
     if pixels.iter().fold(u8::MAX, |all, pixel| all & pixel[3]) < u8::MAX {
         return png(ColorType::Rgba).write(pixels, |&pixel| pixel, out);

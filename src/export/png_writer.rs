@@ -13,9 +13,9 @@ pub(super) struct Png {
 }
 
 impl Png {
-    pub fn new((width, height): (u32, u32), colour: ColorType, depth: BitDepth) -> Self {
+    pub fn new((width, height): (u32, u32), color: ColorType, depth: BitDepth) -> Self {
         let mut info = png::Info::with_size(width, height);
-        (info.color_type, info.bit_depth) = (colour, depth);
+        (info.color_type, info.bit_depth) = (color, depth);
         Self { info }
     }
 

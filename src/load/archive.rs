@@ -26,7 +26,7 @@ impl<B: AsRef<[u8]> + Clone> Archive<B> {
         let zip = contain("zip", || ZipArchive::new(Cursor::new(bytes)).map_err(damaged))?;
         let mut archive = Self { zip, by_path: HashMap::new(), by_file_name: HashMap::new() };
         for entry in archive.entries() {
-            let path = fold(archive.name(entry));
+            let path = normalized(archive.name(entry));
             archive.by_file_name.entry(file_name(&path).to_owned()).or_insert(entry);
             archive.by_path.entry(path).or_insert(entry);
         }
@@ -44,7 +44,7 @@ impl<B: AsRef<[u8]> + Clone> Archive<B> {
     /// The first entry with one of these extensions, other than the shadows that macOS adds.
     pub fn first_of(&self, extensions: &[&str]) -> Option<usize> {
         self.entries().find(|&entry| {
-            let path = fold(self.name(entry));
+            let path = normalized(self.name(entry));
             let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
             extensions.contains(&extension) && !file_name(&path).starts_with("._")
         })
@@ -54,7 +54,7 @@ impl<B: AsRef<[u8]> + Clone> Archive<B> {
     pub fn find(&self, referrer: Option<usize>, name: &str) -> Result<usize> {
         let referrer = referrer.map_or("", |entry| self.name(entry));
         let search = |name: &str| {
-            let (beside, path) = (fold(&format!("{referrer}/../{name}")), fold(name));
+            let (beside, path) = (normalized(&format!("{referrer}/../{name}")), normalized(name));
             let exact = self.by_path.get(&beside).or_else(|| self.by_path.get(&path));
             exact.or_else(|| self.by_file_name.get(file_name(&path))).copied()
         };
@@ -81,7 +81,7 @@ impl<B: AsRef<[u8]> + Clone> Archive<B> {
 }
 
 /// The one spelling of a path: in lower case, with forward slashes and no `.` or `..`.
-fn fold(path: &str) -> String {
+fn normalized(path: &str) -> String {
     let mut parts = Vec::new();
     for part in path.trim().split(['/', '\\']) {
         match part {

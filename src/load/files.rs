@@ -96,7 +96,7 @@ impl Search {
             let exact = path.join(component);
             path = match component {
                 Component::Normal(name) if !exact.exists() => {
-                    let wanted = fold(name);
+                    let wanted = normalized(name);
                     let listing = self.0.entry(path.clone()).or_insert_with(|| list(&path));
                     let same = listing.iter().find(|(folded, _)| *folded == wanted);
                     path.join(&same.or_else(|| only_lookalike(&wanted, listing))?.1)
@@ -121,12 +121,12 @@ fn only_lookalike<'a>(
 
 fn list(folder: &Path) -> Vec<(String, OsString)> {
     let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-    let mut listing: Vec<_> = names.map(|name| (fold(&name), name)).collect();
+    let mut listing: Vec<_> = names.map(|name| (normalized(&name), name)).collect();
     listing.sort();
     listing
 }
 
 /// macOS stores an accented letter as two characters, other systems as one.
-fn fold(name: &OsStr) -> String {
+fn normalized(name: &OsStr) -> String {
     name.to_string_lossy().to_lowercase().nfc().collect()
 }

@@ -32,9 +32,10 @@ impl Reading {
 pub(super) struct Images<'a> {
     context: &'a Context<'a>,
     images: Vec<Option<DynamicImage>>,
-    /// By the source and the bits of a remapping. Without one, they are normals from heights.
+    /// Images made from others, by their source and the bits of the remapping. With no remapping, it
+    /// is a normal map made from heights.
     made: HashMap<(usize, Option<[u32; 8]>), usize>,
-    /// By image and channel.
+    /// What each image and channel that has been looked at asks for as alpha.
     alpha_modes: HashMap<(usize, usize), AlphaMode>,
 }
 

@@ -29,7 +29,7 @@ pub struct MainQueue<S>(Arc<Shared<S>>);
 pub struct Poster<S>(Weak<Shared<S>>);
 
 struct Shared<S> {
-    /// In order of posting.
+    /// What has yet to run, in the order of posting.
     pending: Mutex<Vec<Post<S>>>,
     posted: Condvar,
 }

@@ -68,7 +68,7 @@ impl OpenLoop {
 
 pub(super) struct Queue {
     threads: usize,
-    /// By priority.
+    /// One queue for each priority.
     tasks: [VecDeque<Task>; 2],
     loops: Vec<OpenLoop>,
 }

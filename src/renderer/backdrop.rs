@@ -85,7 +85,7 @@ impl<'a> Backdrop<'a> {
 
 struct ImageShader<'a> {
     pixels: &'a Target,
-    /// Its pixels for each of the pass's.
+    /// How many of the image's pixels one pixel of the pass spans.
     step: glam::Vec2,
     gain: f32,
 }

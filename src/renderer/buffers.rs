@@ -19,7 +19,7 @@ pub(super) const MAX_OUTPUTS: usize = OutputKind::ALL.len();
 #[must_use]
 pub struct Buffers<'a> {
     pub(super) size: UVec2,
-    /// In the order of [`OutputKind::ALL`].
+    /// The outputs that were asked for, in the order of [`OutputKind::ALL`].
     pub(super) planes: ArrayVec<Plane<'a>, MAX_OUTPUTS>,
     /// The depth buffer of a [`Target`] that keeps it, or else empty.
     pub(super) target_depths: &'a mut [u32],

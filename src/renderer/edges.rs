@@ -159,7 +159,7 @@ pub(super) struct Ink<'a> {
     coverage: &'a [f32],
     width: i32,
     color: glam::Vec4,
-    /// Of the near plane.
+    /// The depth of the near plane, where the ink is drawn.
     depth: f32,
 }
 

@@ -25,10 +25,10 @@ const SMALL_PIXELS: usize = 512 * 256;
 
 /// Draws worlds and models. It keeps its working memory and its shadow maps from frame to frame.
 pub struct Renderer {
-    /// Uses the whole pool.
+    /// Draws one picture at a time with the whole pool.
     main: CameraRenderer,
-    /// One for each of the pool's threads, which uses no other.
-    lanes: Vec<CameraRenderer>,
+    /// Single-threaded renderers, one for each of the pool's threads, for small pictures.
+    per_thread: Vec<CameraRenderer>,
     summary: Summary,
     light_cache: LightCache,
     image: FittedImage,
@@ -59,16 +59,16 @@ impl std::fmt::Debug for Renderer {
 impl Renderer {
     /// A renderer that uses every thread of `pool`, and the best SIMD level.
     pub fn new(pool: Arc<Pool>) -> Self {
-        let (lanes, summary, light_cache, image, lone, section, meter) = Default::default();
+        let (per_thread, summary, light_cache, image, lone, section, meter) = Default::default();
         let main = CameraRenderer::new(Pipeline::new(pool));
-        Self { main, lanes, summary, light_cache, image, lone, section, meter }
+        Self { main, per_thread, summary, light_cache, image, lone, section, meter }
     }
 
     /// Uses another SIMD level. The pixels stay the same.
     #[must_use]
     pub fn with_simd(mut self, level: Level) -> Self {
         self.main.list.pipeline = self.main.list.pipeline.with_simd(level);
-        self.lanes.clear();
+        self.per_thread.clear();
         self
     }
 
@@ -119,7 +119,7 @@ impl Renderer {
         }
         let is_metered = request.settings.auto_exposure && buffers.has(OutputKind::Color);
         let reading = if is_metered { self.meter(request)? } else { Reading::NONE };
-        let Self { main, lanes, summary, light_cache, image, section, .. } = self;
+        let Self { main, per_thread, summary, light_cache, image, section, .. } = self;
         let request = &section.of(request, main.list.pipeline.pool())?;
         begin(request, &mut main.list.pipeline, summary);
         let mut lighting = None;
@@ -132,7 +132,7 @@ impl Renderer {
         let pairs = cameras.iter().zip(request.previous_cameras.unwrap_or(cameras));
         let pictures = pairs.map(|(now, before)| ([now, before], buffers.take_picture()));
         let is_small = pixels <= SMALL_PIXELS * main.list.pipeline.pool().threads();
-        spread((main, lanes), is_small, pictures, |renderer, (cameras, mut buffers)| {
+        spread((main, per_thread), is_small, pictures, |renderer, (cameras, mut buffers)| {
             renderer.render(&shared, cameras, &mut buffers)
         })
     }
@@ -149,7 +149,7 @@ impl Renderer {
         (width, height): (u32, u32),
     ) -> Result<Vec<ObjectMasks>> {
         request.settings.check()?;
-        let Self { main, lanes, summary, image, section, .. } = self;
+        let Self { main, per_thread, summary, image, section, .. } = self;
         let request = &section.of(request, main.list.pipeline.pool())?;
         begin(request, &mut main.list.pipeline, summary);
         let shared = Shared { request, summary, lighting: None, image, reading: Reading::NONE };
@@ -158,7 +158,7 @@ impl Renderer {
         let objects = Vec::from_iter(request.world.placed(0, usize::MAX).filter(|o| o.shown));
         let mut all = vec![None; objects.len()];
         spread(
-            (main, lanes),
+            (main, per_thread),
             true,
             objects.into_iter().zip(&mut all),
             |renderer, (object, masks)| {
@@ -251,7 +251,7 @@ fn begin(request: &Request, pipeline: &mut Pipeline, summary: &mut Summary) {
 /// Does each job with the whole pool. Or, if they are small and there are enough to go round, gives
 /// each to one thread.
 fn spread<J: Send>(
-    (main, lanes): (&mut CameraRenderer, &mut Vec<CameraRenderer>),
+    (main, per_thread): (&mut CameraRenderer, &mut Vec<CameraRenderer>),
     are_small: bool,
     mut jobs: impl ExactSizeIterator<Item = J> + Send,
     work: impl Fn(&mut CameraRenderer, J) -> Result<()> + Sync,
@@ -261,17 +261,17 @@ fn spread<J: Send>(
     if !are_small || pool.threads() == 1 || count < pool.threads() {
         return jobs.try_for_each(|job| work(main, job));
     }
-    while lanes.len() < pool.threads() {
+    while per_thread.len() < pool.threads() {
         let alone = Pipeline::new(Pool::new(1)?.into()).with_simd(pipeline.simd());
-        lanes.push(CameraRenderer::new(alone));
+        per_thread.push(CameraRenderer::new(alone));
     }
-    lanes.iter_mut().for_each(|lane| lane.list.pipeline.watch(pipeline.watched()));
+    per_thread.iter_mut().for_each(|renderer| renderer.list.pipeline.watch(pipeline.watched()));
     // The first error takes the place of the jobs that are left.
     let queue = Mutex::new(Ok(jobs));
     let lock = || unpoisoned(queue.lock());
-    pool.for_each_with(lanes, count, |lane, _| {
+    pool.for_each_with(per_thread, count, |renderer, _| {
         let job = lock().as_mut().ok().and_then(Iterator::next);
-        if let Some(Err(error)) = job.map(|job| work(lane, job)) {
+        if let Some(Err(error)) = job.map(|job| work(renderer, job)) {
             *lock() = Err(error);
         }
     });

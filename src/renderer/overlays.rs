@@ -11,7 +11,7 @@ use super::{Request, Shading};
 use crate::scene::{AlphaMode, Material, Primitive, Topology};
 use crate::shading::{Look, PreparedMaterial};
 
-/// In pixels.
+/// The radius of the dot at a light, in pixels.
 const MARKER_RADIUS: f64 = 6.0;
 const MARKER_CORNERS: u32 = 16;
 
@@ -19,7 +19,7 @@ pub(super) struct Overlay {
     pub primitive: Primitive,
     pub material: PreparedMaterial,
     pub to_world: DAffine3,
-    /// Unless it is the pass's.
+    /// How it is shaded. `None` takes the look of the pass.
     pub look: Option<Look>,
     shown: bool,
 }

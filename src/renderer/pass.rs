@@ -17,9 +17,9 @@ use crate::shading::{
 };
 use crate::world::{Placed, World};
 
-/// In pixels.
+/// The width of the axes' lines, in pixels.
 const AXIS_WIDTH: f32 = 2.0;
-/// In pixels, unless the settings give a size.
+/// The largest side of a point in pixels, unless the settings give a size.
 pub(super) const MAX_POINT_SIZE: f64 = 6.0;
 /// Where nothing is blended, a see-through surface counts wherever it shows at all.
 const VISIBLE_ALPHA: f32 = 0.02;
@@ -53,7 +53,7 @@ pub(super) enum Queue {
     /// The backs of one-sided surfaces, which a cut lays open. Any front in their plane hides them.
     Inside,
     Opaque,
-    /// After what is opaque, which spares it most alpha tests.
+    /// Alpha-tested surfaces. They follow the opaque ones, which spares them most of their tests.
     CutOut,
     Overlay,
     Blended,
@@ -64,7 +64,7 @@ pub(super) enum Queue {
 pub(super) struct Item<'a> {
     shader: MaterialShader<'a>,
     polygon_mode: PolygonMode,
-    /// Of its lines or points, in pixels.
+    /// The width of its lines or points, in pixels.
     width: f32,
     proxy: Option<&'a Proxy>,
     /// Half the size of its box in stage space.
@@ -98,7 +98,7 @@ pub(super) struct WorldPass<'a> {
     pub previous: Option<(&'a World, &'a View)>,
     /// Where the view lies in the target, if not over all of it.
     pub viewport: Option<Rect>,
-    /// As for [`Draw::depth_bias`].
+    /// The slope factor of [`Draw::depth_bias`].
     pub slope_bias: f32,
 }
 

@@ -24,7 +24,7 @@ use crate::shading::{Channel, Look, Uniforms};
 pub(super) struct Shared<'a> {
     pub request: &'a Request<'a>,
     pub summary: &'a Summary,
-    /// Only if colour is wanted.
+    /// The lights and their maps, if colour is wanted.
     pub lighting: Option<Lighting<'a>>,
     pub image: &'a FittedImage,
     pub reading: Reading,

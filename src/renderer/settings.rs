@@ -1,4 +1,4 @@
-//! Everything about a picture other than its model, sky, camera and size.
+//! Everything about a picture other than its objects, sky, camera and size.
 
 mod clip;
 mod exposure;

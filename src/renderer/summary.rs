@@ -12,7 +12,7 @@ const BLOCK: usize = 512;
 
 #[derive(Default)]
 pub(super) struct Summary {
-    /// Of the world that was summed up.
+    /// The revision of the world that was summed up.
     pub revision: u64,
     pub sums: Sums,
     blocks: Vec<Block>,
@@ -23,9 +23,9 @@ pub(super) struct Sums {
     /// Nodes are counted in hidden objects too, so that hiding one renumbers no other.
     pub totals: Totals,
     pub instances: usize,
-    /// Around the objects as they are posed, though not always tightly.
+    /// A box around the objects as they are posed, though not always a tight one.
     pub bounds: Bounds,
-    /// Around them with their models at rest, which an animation does not change.
+    /// A box around them with their models at rest, which an animation does not change.
     pub rest_bounds: Bounds,
 }
 
@@ -34,7 +34,7 @@ struct Block {
     sums: Sums,
     /// The sums of all the blocks before.
     before: Sums,
-    /// Those of the models, in the world's coordinates, each with the factor that dims it.
+    /// The models' own lights, in the world's coordinates, each with the factor that dims it.
     lights: Vec<(Light, f32)>,
 }
 

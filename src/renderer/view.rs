@@ -42,7 +42,7 @@ impl Stage {
         (world - self.centre) / self.radius
     }
 
-    /// A transform into the world as one into stage space.
+    /// Turns a transform into the world into one that goes on into stage space.
     pub fn hold(&self, to_world: &DAffine3) -> DAffine3 {
         DAffine3 {
             matrix3: to_world.matrix3 / self.radius,
@@ -74,7 +74,7 @@ pub(super) struct View {
     pub eye_in_world: DVec3,
     pub size: UVec2,
     pub reverse_z: bool,
-    /// To the right, up, and toward the eye.
+    /// The camera's axes: to the right, up, and toward the eye.
     pub axes: DMat3,
     /// Whether the projection shows a mirror image, in which faces wind the other way.
     pub mirrored: bool,

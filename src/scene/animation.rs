@@ -11,7 +11,7 @@ use super::{Light, Map, Material, Transform, Viewpoint, unit_quaternion};
 pub struct Animation {
     pub(crate) name: String,
     pub(crate) channels: Vec<Channel>,
-    pub(crate) edits: Vec<Edit>,
+    pub(crate) pointers: Vec<PointerChannel>,
 }
 
 impl Animation {
@@ -22,8 +22,8 @@ impl Animation {
 
     /// The time of the last keyframe, in seconds.
     pub fn duration(&self) -> f64 {
-        let edits = self.edits.iter().map(|edit| &edit.curve);
-        let curves = self.channels.iter().map(|channel| &channel.curve).chain(edits);
+        let pointers = self.pointers.iter().map(|pointer| &pointer.curve);
+        let curves = self.channels.iter().map(|channel| &channel.curve).chain(pointers);
         let ends = curves.filter_map(|curve| curve.times.last());
         ends.fold(0.0, |longest, &end| longest.max(f64::from(end)))
     }
@@ -108,16 +108,17 @@ impl Channel {
 /// Writes a curve's value into one property of a `T`.
 pub(crate) type Setter<T> = fn(&mut T, &[f32]);
 
-/// A curve and what it changes. An animation's edits apply in order.
+/// A channel that moves a property of a material, a light or a camera, as those of glTF's
+/// `KHR_animation_pointer` do. An animation applies them in order.
 #[derive(Clone, Debug)]
-pub(crate) struct Edit {
-    pub target: EditTarget,
+pub(crate) struct PointerChannel {
+    pub target: PointerTarget,
     pub curve: Curve,
 }
 
 /// Materials go by their `Material::animated`, and lights and cameras by their node.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum EditTarget {
+pub(crate) enum PointerTarget {
     Material(usize, Setter<Material<usize>>),
     TextureTransform(usize, Map, Setter<Affine2>),
     Light(usize, Setter<Light>),

@@ -17,7 +17,7 @@ pub struct Image(Arc<Shared>);
 
 struct Shared {
     pixels: DynamicImage,
-    /// Never used twice, unlike an address.
+    /// Identifies the pixels in caches. Unlike an address, it is never used twice.
     serial: u64,
     flat_channels: OnceLock<[Option<u8>; 4]>,
     /// The stacks in use whose first part is of this image.
@@ -31,7 +31,7 @@ pub(crate) enum Channels {
     Color,
     /// Red, green and blue, as they are.
     Vector,
-    /// The same, less a blue that follows from the others.
+    /// Red and green of a unit vector, whose blue follows from them.
     Pair,
     /// One of red (0), green, blue and alpha (3), as it is.
     One(usize),

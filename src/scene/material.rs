@@ -196,7 +196,7 @@ impl<I> Material<I> {
     }
 }
 
-/// Like the next two, it takes NaN for zero.
+/// Clamps to `0..=1`. Like `positive` and `finite`, it takes NaN for zero.
 fn fraction(value: f32) -> f32 {
     positive(value).min(1.0)
 }

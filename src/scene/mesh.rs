@@ -56,7 +56,7 @@ pub struct Primitive {
     /// up from `first_face`.
     pub(crate) faces: Vec<u32>,
     pub(crate) first_face: u32,
-    /// Around `positions`. The loader fills it in.
+    /// The box around `positions`. The loader fills it in.
     pub(crate) bounds: Bounds,
     /// Always a valid index into `Scene::materials`.
     pub(crate) material: usize,

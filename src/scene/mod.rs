@@ -6,13 +6,13 @@
 mod animation;
 mod bounds;
 mod deform;
-mod edit;
 mod image;
 mod map;
 mod material;
 mod mesh;
 mod node;
 mod pose;
+mod properties;
 pub(crate) mod section;
 mod skin;
 
@@ -23,7 +23,9 @@ use ::image::DynamicImage;
 use glam::DAffine3;
 
 pub use animation::{Animation, Moment};
-pub(crate) use animation::{Channel, Curve, Edit, EditTarget, Interpolation, Property, Setter};
+pub(crate) use animation::{
+    Channel, Curve, Interpolation, PointerChannel, PointerTarget, Property, Setter,
+};
 pub use bounds::Bounds;
 pub use image::Image;
 pub(crate) use image::{Channels, MipRule, StackContents, channel_values, eight_bit};
@@ -47,7 +49,7 @@ pub struct Scene {
     pub(crate) images: Vec<Image>,
     /// Parents come before their children.
     pub(crate) nodes: Vec<Node>,
-    /// Above every node: it turns the file's up axis into +Y.
+    /// The transform above every node. It turns the file's up axis into +Y, and scales its unit.
     pub(crate) root: DAffine3,
     pub(crate) skins: Vec<Skin>,
     pub(crate) animations: Vec<Animation>,
@@ -57,7 +59,7 @@ pub struct Scene {
     pub(crate) warnings: Vec<String>,
     pub(crate) files: Vec<PathBuf>,
     pub(crate) format: &'static str,
-    /// Of the rest pose.
+    /// The box around the model at rest.
     pub(crate) bounds: Bounds,
     pub(crate) texture_sizes: Vec<(u32, u32)>,
 }

@@ -98,9 +98,9 @@ pub(crate) enum LightKind {
 pub struct Viewpoint {
     pub(crate) name: String,
     pub(crate) eye: DVec3,
-    /// Of unit length.
+    /// The way that it looks, of unit length.
     pub(crate) forward: DVec3,
-    /// Of unit length, and at right angles to `forward`.
+    /// The top of its picture: of unit length, and at right angles to `forward`.
     pub(crate) up: DVec3,
     pub(crate) lens: Lens,
     /// The distances to the near and far planes, if the file gives them. The far may be infinite.

@@ -9,7 +9,7 @@ use super::animation::NodeState;
 use super::deform::{Deformed, VERTICES_PER_TASK, deform};
 use super::skin::Joint;
 use super::{
-    Bounds, EditTarget, Light, LightKind, Moment, Node, Scene, Topology, Transform, Viewpoint,
+    Bounds, Light, LightKind, Moment, Node, PointerTarget, Scene, Topology, Transform, Viewpoint,
 };
 use crate::pool::Pool;
 use crate::{Error, Result};
@@ -23,9 +23,9 @@ pub struct Pose {
     pub(crate) cameras: Vec<Viewpoint>,
     /// From each node's coordinates to the world's.
     nodes: Vec<DAffine3>,
-    /// Around the boxes of the instances, which takes no look at their vertices.
+    /// A box around those of the instances, which takes no look at their vertices.
     pub(crate) loose_bounds: Bounds,
-    /// Filled in before a pose leaves the crate.
+    /// The smallest box around the vertices. It is found before a pose leaves the crate.
     bounds: OnceLock<Bounds>,
 }
 
@@ -51,7 +51,7 @@ pub struct Instance {
     pub(crate) object: usize,
     /// Replaces the primitive's own vertices, before `transform`.
     pub(crate) deformed: Option<Arc<Deformed>>,
-    /// Around its positions, before `transform`. Empty if it is hidden or has no finite place.
+    /// The box around its positions, before `transform`. Empty if it is hidden or has no finite place.
     pub(crate) bounds: Bounds,
 }
 
@@ -257,7 +257,7 @@ impl Scene {
         })
     }
 
-    /// As they are at a moment, by their nodes and in those nodes' coordinates.
+    /// The lights and the cameras at a moment, by their nodes and in those nodes' coordinates.
     fn lights_and_cameras(
         &self,
         moment: Option<Moment>,
@@ -266,13 +266,15 @@ impl Scene {
         let mut lights = BTreeMap::from_iter(nodes().filter_map(|(at, it)| Some((at, it.light?))));
         let mut cameras =
             BTreeMap::from_iter(nodes().filter_map(|(at, it)| Some((at, it.camera.clone()?))));
-        for (target, value) in self.edits(moment) {
+        for (target, value) in self.pointers(moment) {
             match target {
-                EditTarget::Light(node, set) => _ = lights.get_mut(&node).map(|it| set(it, &value)),
-                EditTarget::Camera(node, set) => {
+                PointerTarget::Light(node, set) => {
+                    _ = lights.get_mut(&node).map(|it| set(it, &value))
+                }
+                PointerTarget::Camera(node, set) => {
                     _ = cameras.get_mut(&node).map(|it| set(it, &value));
                 }
-                EditTarget::Material(..) | EditTarget::TextureTransform(..) => {}
+                PointerTarget::Material(..) | PointerTarget::TextureTransform(..) => {}
             }
         }
         for light in lights.values_mut() {

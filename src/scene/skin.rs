@@ -34,7 +34,7 @@ pub(super) struct Run<'a> {
 pub(super) struct Skinning<'a, 'b> {
     pub run: &'a mut Run<'b>,
     pub influences: &'a [Influences],
-    /// Not empty.
+    /// There is at least one joint.
     pub joints: &'a [Joint],
 }
 

@@ -16,7 +16,7 @@ use super::render::{Frame, Order, Posing, RenderService, Report, Request, Same};
 use super::subject::{Posed, Subject};
 use super::tree::Tree;
 use super::watch::Alarm;
-use super::{Viewer, catalogue, library};
+use super::{Viewer, catalogue, loading};
 use crate::batch::{Sky, Views};
 use crate::camera::{Direction, Framing, Orbit};
 use crate::environment::Environment;
@@ -97,7 +97,7 @@ impl App {
             (options.views, options.variant) = (Views::default(), None);
         }
         let paths = self.models.entries()[index].source.clone();
-        self.models.start(index, library::load_models(paths, &options, self.size, &self.pool));
+        self.models.start(index, loading::load_models(paths, &options, self.size, &self.pool));
     }
 
     /// Shows models together, and keeps them in the picker.
@@ -130,11 +130,11 @@ impl App {
 
     /// Puts a picture behind the models, once it has been read.
     pub fn open_background(&mut self, path: PathBuf) {
-        self.background = Some(library::load_background(path, &self.options, &self.pool));
+        self.background = Some(loading::load_background(path, &self.options, &self.pool));
     }
 
     pub fn load_sky(&mut self, index: usize) {
-        let job = library::load_sky(&self.skies.entries()[index], &self.options, &self.pool);
+        let job = loading::load_sky(&self.skies.entries()[index], &self.options, &self.pool);
         self.skies.start(index, job);
     }
 

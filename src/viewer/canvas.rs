@@ -47,7 +47,7 @@ impl Canvas {
         self.pictures_received
     }
 
-    /// Oldest first.
+    /// The times of the last frames, oldest first.
     pub fn times(&self) -> &VecDeque<Duration> {
         &self.times
     }

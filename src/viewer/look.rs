@@ -14,7 +14,7 @@ use crate::scene::Bounds;
 /// A light's colour and strength, which the panel changes separately.
 #[derive(Clone, Copy)]
 pub(super) struct Glow {
-    /// Linear.
+    /// In linear light, with 1 in its brightest channel.
     pub color: [f32; 3],
     /// 1 lights a white surface fully.
     pub strength: f32,
@@ -39,7 +39,7 @@ pub(super) struct Lamp {
 }
 
 pub(super) struct Look {
-    /// Without the lamp.
+    /// The renderer's settings, without the lamp.
     pub settings: Settings,
     pub lamp: Lamp,
     /// For models that have none. It is ahead of what is shown while a slider is being dragged.

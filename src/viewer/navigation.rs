@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// Just short of the pole, where an eye and a target no longer say which way is up.
 const STEEPEST: f64 = FRAC_PI_2 - 0.002;
-/// In degrees.
+/// The fields of view that the user can choose, in degrees.
 pub(super) const FIELDS_OF_VIEW: RangeInclusive<f64> = 5.0..=120.0;
 
 /// The keys 1 to 6 go through these.

@@ -22,7 +22,7 @@ use crate::{ErrorKind, MAX_SIZE, Result, Target, export};
 /// How many times as wide and high a refined picture is drawn.
 const SUPERSAMPLE: u32 = 2;
 
-/// Equal only to its own clones.
+/// An `Arc` that is compared by its address, and so equals only its own clones.
 pub(super) struct Same<T>(pub Arc<T>);
 
 impl<T> Clone for Same<T> {
@@ -134,7 +134,7 @@ pub(super) struct Frame {
     pub camera: Camera,
     pub posed: Arc<Posed>,
     pub surfaces: Option<Same<Surfaces>>,
-    /// Of posing and of the colour, before any refinement.
+    /// How long it took to pose the models and draw the colour, before any refinement.
     pub time: Duration,
     pub stats: Stats,
 }

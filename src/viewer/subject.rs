@@ -36,17 +36,17 @@ impl Subject {
         self.opening.models.iter().map(Model::scene)
     }
 
-    /// At rest, with nothing hidden.
+    /// The box around the models at rest, with nothing hidden.
     pub fn bounds(&self) -> Bounds {
         self.scenes().map(Scene::bounds).fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// Of the model that has most.
+    /// The animations of the model that has most.
     pub fn animations(&self) -> &[Animation] {
         self.scenes().map(Scene::animations).max_by_key(|list| list.len()).unwrap_or_default()
     }
 
-    /// Of the model that has most.
+    /// The variants of the model that has most.
     pub fn variants(&self) -> &[String] {
         self.scenes().map(Scene::variants).max_by_key(|list| list.len()).unwrap_or_default()
     }
@@ -78,7 +78,7 @@ pub(super) struct Posed {
 /// What a branch of the tree draws.
 #[derive(Default)]
 pub(super) struct Contents {
-    /// Of what is not hidden.
+    /// The box around what is not hidden.
     pub bounds: Bounds,
     pub triangles: u64,
     /// Indices into its scene's.
@@ -107,12 +107,12 @@ impl Posed {
         self.models.iter().find_map(|model| model.unmeasured_pose().cameras().get(index))
     }
 
-    /// Around what is shown, though not always tightly.
+    /// A box around what is shown, though not always a tight one.
     pub fn bounds(&self) -> Bounds {
         self.models.iter().map(Model::loose_bounds).fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// Those of a branch that are not hidden.
+    /// The vertices of a branch of the tree that are not hidden.
     pub fn vertices(&self, tree: &Tree, row: usize) -> impl Iterator<Item = DVec3> + Clone {
         let scene = self.models[tree.rows[row].model].scene();
         self.instances(tree, row).filter(|one| !one.bounds.is_empty()).flat_map(move |instance| {

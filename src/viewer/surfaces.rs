@@ -15,7 +15,7 @@ pub(super) struct Surfaces {
 
 pub(super) struct Hit {
     pub point: DVec3,
-    /// As in [`OutputKind::NodeIds`].
+    /// The node's id, as in [`OutputKind::NodeIds`].
     pub id: u32,
 }
 

@@ -22,7 +22,7 @@ pub(super) struct Window {
     keyboard: Keyboard,
     /// Where the picture is made opaque, if the window takes the top byte of a pixel for alpha.
     opaque: Option<Vec<u32>>,
-    /// Not yet given to egui. Places are in pixels.
+    /// Events that egui has yet to get. Their places are in pixels.
     events: VecDeque<Event>,
     has_focus: bool,
     opened: Instant,

@@ -46,7 +46,7 @@ impl Platform {
         self.has_alpha
     }
 
-    /// As the desktop has set it.
+    /// Pixels for each point, as the desktop has set it.
     pub fn density(&self) -> f32 {
         self.density
     }

@@ -71,7 +71,7 @@ fn spread_over_triangle(number: usize) -> Vec2 {
     if in_square.element_sum() > 1.0 { 1.0 - in_square } else { in_square }
 }
 
-/// In its brightest channel.
+/// The brightest channel of the base colour at `uv`.
 fn albedo(material: &Material, uv: Vec2) -> f32 {
     let texel = material.texture(Map::BaseColor).map_or(glam::Vec3::ONE, |texture| {
         let size = glam::UVec2::from(texture.image.size());
@@ -83,7 +83,7 @@ fn albedo(material: &Material, uv: Vec2) -> f32 {
     if material.unlit { 0.0 } else { (texel * material.base_color.truncate()).max_element() }
 }
 
-/// On whichever side of a surface faces the light.
+/// The illuminance at a place, on whichever side of the surface faces the light.
 fn lux(light: &Light, place: DVec3, normal: DVec3) -> f64 {
     let (power, ray) = (f64::from(light.intensity.max_element()), place - light.position);
     let (distance, along) = (ray.length(), ray.normalize());

@@ -1,10 +1,10 @@
-//! Lights that a caller adds to a scene.
+//! Lights that a caller adds to a world or to the settings.
 
 use glam::{DAffine3, DVec3, Vec3};
 
 use crate::scene::{self, LightKind};
 
-/// A punctual light in the model's world, in the units of glTF: lux for a directional light and
+/// A punctual light in the world's coordinates, in glTF's units: lux for a directional light and
 /// candela for the others. A white surface that faces π lux gives off a light of 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light(pub(crate) scene::Light);

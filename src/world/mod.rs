@@ -65,7 +65,7 @@ struct Object {
     children: Vec<ObjectHandle>,
     pose: DAffine3,
     visible: bool,
-    /// The last two, combined with those of its ancestors.
+    /// `pose` and `visible`, combined with those of its ancestors.
     world_pose: DAffine3,
     shown: bool,
 }
@@ -74,7 +74,7 @@ struct Object {
 #[derive(Clone, Copy)]
 pub(crate) struct Placed<'a> {
     pub handle: ObjectHandle,
-    /// Unlike its id, this is no other object's.
+    /// Its slot in the world's list. Unlike its id, no other object has the same.
     pub place: u32,
     pub model: &'a Model,
     pub to_world: &'a DAffine3,
@@ -250,7 +250,7 @@ impl World {
         self.revision
     }
 
-    /// Around the visible objects with their models at rest, though not always tightly.
+    /// A box around the visible objects with their models at rest, though not always a tight one.
     pub(crate) fn rest_bounds(&self) -> Bounds {
         let objects = self.placed(0, usize::MAX).filter(|object| object.shown);
         let boxes =

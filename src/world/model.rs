@@ -28,7 +28,7 @@ pub struct Model {
     variant: Option<usize>,
     /// Replaces all of `materials`.
     material_override: Option<Arc<PreparedMaterial>>,
-    /// Of the faces that close a [cut](Self::cut). Its number comes after all of `materials`.
+    /// The material of the faces that close a [cut](Self::cut). Its number follows all `materials`.
     cap_material: Option<Arc<PreparedMaterial>>,
     /// The factor that keeps its lights from burning it white, as it was loaded.
     lamp_gain: f32,
@@ -282,13 +282,13 @@ impl Model {
 
     fn recount(&mut self) {
         let materials = || self.scene.primitives.iter().map(|p| &self.material(p).factors);
-        let is_coloured = self.scene.primitives.iter().any(|p| !p.colors.is_empty())
+        let is_colored = self.scene.primitives.iter().any(|p| !p.colors.is_empty())
             || materials().any(|it| it.unlit || it.emissive != Vec3::ZERO || it.transmission > 0.0)
             || materials().any(|it| it.texture(Map::BaseColor).is_some());
         let colors = || materials().map(|material| material.base_color.truncate());
         self.totals = Totals {
-            shows_on_white: is_coloured || colors().any(|color| color.min_element() < 0.7),
-            shows_on_black: is_coloured || colors().any(|color| color.max_element() > 0.05),
+            shows_on_white: is_colored || colors().any(|color| color.min_element() < 0.7),
+            shows_on_black: is_colored || colors().any(|color| color.max_element() > 0.05),
             triangles: self.scene.triangle_count(),
             nodes: self.scene.object_names().count() as u32,
             has_glass: materials().any(|material| material.transmission > 0.0),
@@ -328,13 +328,13 @@ impl Model {
         &self.pose
     }
 
-    /// Around the pose, though not always tightly.
+    /// A box around the pose, though not always a tight one.
     pub(crate) fn loose_bounds(&self) -> Bounds {
         let is_at_rest = self.moment.is_none() && self.overrides.is_empty();
         if is_at_rest { self.scene.bounds } else { self.pose.loose_bounds }
     }
 
-    /// Around the model all through the animation that it is in, or empty if it is in none.
+    /// The box around the model all through the animation that it is in. Empty if it is in none.
     pub(crate) fn swept_bounds(&self, pool: &Pool) -> Bounds {
         const STEPS: u32 = 60;
         let Some(Moment { animation, .. }) = self.moment else { return Bounds::EMPTY };

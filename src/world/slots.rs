@@ -6,7 +6,7 @@ use crate::scene::next_serial;
 /// the order of their adding, so that what is drawn does not depend on what was removed before.
 #[derive(Clone)]
 pub(super) struct Slots<T> {
-    /// Rising, and in step with `items`.
+    /// The key of each of `items`, in rising order.
     keys: Vec<u64>,
     /// A removed item leaves a gap, until half are gaps.
     items: Vec<Option<T>>,

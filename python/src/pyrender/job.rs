@@ -43,7 +43,7 @@ from_attributes! {
         pub flags: u32,
         pub point_size: f32,
         pub camera_pose: Matrix,
-        /// To OpenGL's clip space.
+        /// From the camera's space to OpenGL's clip space.
         pub projection: Matrix,
         pub znear: f64,
         pub zfar: Option<f64>,

@@ -80,7 +80,7 @@ impl<'a, K: Eq + Hash> Assembly<'a, K> {
         Ok(self.images.len() - 1)
     }
 
-    /// Returns the number for a soup's styles.
+    /// Returns its number, by which the styles of a `Soup` name it.
     pub fn add_surface(&mut self, surface: Surface) -> usize {
         self.surfaces.push(surface);
         self.surfaces.len() - 1

@@ -32,7 +32,7 @@ impl Texture {
 
 #[derive(Clone)]
 pub(crate) struct Surface {
-    /// With no textures yet.
+    /// The factors. The textures join them once their images are decoded.
     pub material: Material<usize>,
     /// Whether the file itself says that the vertex colours multiply this material's.
     pub reads_vertex_colors: bool,

@@ -56,7 +56,7 @@ pub(crate) struct Track {
     pub property: Property,
     pub interpolation: Interpolation,
     pub times: Vec<f64>,
-    /// The same number for each time.
+    /// The keys' values in a row, with as many numbers for each.
     pub values: Vec<f32>,
 }
 
@@ -127,6 +127,6 @@ impl Tracks {
             let curve = Curve { interpolation, times, values: values.into() };
             channels.push(Channel { node, property, curve });
         }
-        scene.animations.push(Animation { name: name.to_owned(), channels, edits: Vec::new() });
+        scene.animations.push(Animation { name: name.to_owned(), channels, pointers: Vec::new() });
     }
 }

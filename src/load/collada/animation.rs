@@ -18,7 +18,7 @@ struct Curve<'a> {
     times: Vec<f64>,
     values: Source,
     interpolations: Vec<&'a str>,
-    /// In and out.
+    /// The in-tangents and the out-tangents of a Bézier curve.
     tangents: Option<[Source; 2]>,
     first: usize,
 }

@@ -19,7 +19,7 @@ const MOST_ATTRIBUTES: u64 = 256;
 
 pub(super) struct Document<'a> {
     text: &'a str,
-    /// In the order in which they open.
+    /// The elements, in the order in which they open.
     entries: Vec<Entry<'a>>,
     /// By name and id. Exporters repeat ids, above all between kinds of element.
     by_id: HashMap<(String, String), Vec<usize>>,

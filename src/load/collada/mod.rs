@@ -29,7 +29,7 @@ type Packed<'a> = Option<(&'a Archive<&'a [u8]>, usize)>;
 /// A geometry or controller, and the material that each of its symbols is bound to.
 type DrawableKey<'a> = (usize, Vec<(&'a str, Option<&'a str>)>);
 
-/// Its tables go by the index of an element, unless they say otherwise.
+/// Reads one document. Its tables are keyed by `Element::index`, unless they say otherwise.
 struct Reader<'a> {
     context: &'a Context<'a>,
     archive: Packed<'a>,

@@ -20,13 +20,13 @@ use super::soup::quoted;
 use crate::scene::{Lens, Light, LightKind, Node, Scene, Transform, Viewpoint, unit_quaternion};
 use crate::{Error, Result};
 
-/// Its tables go by ufbx's element ids.
+/// Reads one file. Its tables are keyed by ufbx's element ids.
 struct Reader<'a> {
     context: &'a Context<'a>,
     file: &'a ufbx::Scene,
     assembly: Assembly<'a, &'a [u8]>,
     materials: HashMap<u32, usize>,
-    /// By the geometry, and the materials that a node gives it.
+    /// The meshes read so far, by their geometry and the materials that a node gives it.
     parts: HashMap<(u32, Vec<usize>), Part>,
     /// The nodes that have blend shapes.
     morphed: Vec<(usize, &'a ufbx::Mesh)>,

@@ -49,7 +49,7 @@ impl Component {
 #[derive(Clone, Copy)]
 pub enum Rows<'a> {
     First(usize),
-    /// In increasing order.
+    /// Only these, which are in increasing order.
     Listed(&'a [u32]),
 }
 
@@ -148,7 +148,7 @@ pub struct Accessor<'a> {
     /// Set if integers stand for fractions.
     full_scale: Option<f32>,
     component: Component,
-    /// All zero if `None`.
+    /// The elements before any sparse replacement. `None` means that all are zero.
     dense: Option<Elements<'a>>,
     /// The rows to replace, and their values.
     sparse: Option<(Vec<u32>, Elements<'a>)>,

@@ -9,7 +9,7 @@ use crate::load::limits::check_limit;
 use crate::{Error, Result};
 
 pub struct Hierarchy {
-    /// In the order of `Scene::nodes`.
+    /// The nodes, in the order of `Scene::nodes`.
     pub entries: Vec<Entry>,
     /// For each of the file's nodes, its place in `entries`.
     places: Vec<usize>,

@@ -10,7 +10,9 @@ use super::accessor::{Rows, zero_non_finite};
 use super::hierarchy::Hierarchy;
 use super::json::{self, Link};
 use super::pointer::{self, Holders, Pointee};
-use crate::scene::{Animation, Channel, Curve, Edit, Interpolation, Node, Property, Skin};
+use crate::scene::{
+    Animation, Channel, Curve, Interpolation, Node, PointerChannel, Property, Skin,
+};
 use crate::{Error, Result};
 
 pub fn read_skin(json: &json::Skin, hierarchy: &Hierarchy, file: &File) -> Result<Skin> {
@@ -82,7 +84,7 @@ impl<'a> Animations<'a> {
             nodes[channel.node].transform.decompose();
         }
         let name = json.name.clone().unwrap_or_default();
-        Ok(Animation { name, channels, edits: self.edits(pointed)? })
+        Ok(Animation { name, channels, pointers: self.pointers(pointed)? })
     }
 
     fn resolve(&self, pointer: &str) -> Option<Pointee> {
@@ -90,14 +92,17 @@ impl<'a> Animations<'a> {
     }
 
     /// Completes each product of two factors, and puts the one that multiplies after the other.
-    fn edits(&self, pointed: Vec<(&str, Pointee, Curve)>) -> Result<Vec<Edit>> {
+    fn pointers(&self, pointed: Vec<(&str, Pointee, Curve)>) -> Result<Vec<PointerChannel>> {
         let animated: HashSet<_> = pointed.iter().map(|&(pointer, ..)| pointer).collect();
         let (mut stages, mut seen) = ([Vec::new(), Vec::new()], HashSet::new());
         let mut add = |pointee: &Pointee, curve: &Curve| {
             let multiplies = pointee.partner.as_ref().is_some_and(|partner| partner.is_first);
-            let edits = pointee.targets.iter().map(|&target| Edit { target, curve: curve.clone() });
-            stages[usize::from(multiplies)].extend(edits);
-            self.file.context.reserve((pointee.targets.len() * size_of::<Edit>()) as u64)
+            let pointers = pointee
+                .targets
+                .iter()
+                .map(|&target| PointerChannel { target, curve: curve.clone() });
+            stages[usize::from(multiplies)].extend(pointers);
+            self.file.context.reserve((pointee.targets.len() * size_of::<PointerChannel>()) as u64)
         };
         for (_, pointee, curve) in pointed.iter().filter(|(pointer, ..)| seen.insert(*pointer)) {
             add(pointee, curve)?;

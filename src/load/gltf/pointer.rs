@@ -12,7 +12,7 @@ use glam::{Affine2, Mat2, Vec2, Vec3, Vec4};
 use super::json::Document;
 use super::materials::maps;
 use crate::scene::{
-    AlphaMode, EditTarget, Lens, Light, LightKind, Material, Setter, Viewpoint, finite, positive,
+    AlphaMode, Lens, Light, LightKind, Material, PointerTarget, Setter, Viewpoint, finite, positive,
 };
 
 /// One property of the file.
@@ -20,7 +20,7 @@ pub struct Pointee {
     /// The numbers in one value.
     pub width: usize,
     /// A light or camera may be on several nodes, and a texture may serve several maps.
-    pub targets: Vec<EditTarget>,
+    pub targets: Vec<PointerTarget>,
     /// If it is one factor of a product, the other.
     pub partner: Option<Partner>,
 }
@@ -57,13 +57,13 @@ pub fn resolve(pointer: &str, document: &Document, holders: &Holders) -> Option<
     if let Some((index, path)) = split(pointer, "/cameras/") {
         let set = camera_setter(path)?;
         let nodes = holders.cameras.get(index)?.iter();
-        let targets = nodes.map(|&node| EditTarget::Camera(node, set)).collect();
+        let targets = nodes.map(|&node| PointerTarget::Camera(node, set)).collect();
         return Some(Pointee { width: 1, targets, partner: None });
     }
     if let Some((index, path)) = split(pointer, "/extensions/KHR_lights_punctual/lights/") {
         let (json, (width, set)) =
             (document.extensions.lights.lights.get(index)?, light_setter(path)?);
-        let targets = holders.lights[index].iter().map(|&node| EditTarget::Light(node, set));
+        let targets = holders.lights[index].iter().map(|&node| PointerTarget::Light(node, set));
         let partner = partner("color", "intensity", &[json.intensity.unwrap_or(1.0)], false)
             .or_else(|| partner("intensity", "color", &json.color.unwrap_or([1.0; 3]), true));
         return Some(Pointee { width, targets: targets.collect(), partner });
@@ -76,7 +76,8 @@ pub fn resolve(pointer: &str, document: &Document, holders: &Holders) -> Option<
         let mut maps = maps(json);
         maps.retain(|&(_, own, _)| own == name);
         let rest = &maps.first()?.2.as_ref()?.extensions.transform;
-        let targets = maps.iter().map(|&(map, ..)| EditTarget::TextureTransform(index, map, set));
+        let targets =
+            maps.iter().map(|&(map, ..)| PointerTarget::TextureTransform(index, map, set));
         let partner = partner("rotation", "scale", &rest.scale.unwrap_or([1.0; 2]), false)
             .or_else(|| partner("scale", "rotation", &[rest.rotation], true));
         return Some(Pointee { width, targets: targets.collect(), partner });
@@ -85,10 +86,10 @@ pub fn resolve(pointer: &str, document: &Document, holders: &Holders) -> Option<
     let strength = json.extensions.emission.emissive_strength.unwrap_or(1.0);
     let partner = partner("emissiveFactor", STRENGTH, &[strength], false)
         .or_else(|| partner(STRENGTH, "emissiveFactor", &json.emissive_factor, true));
-    Some(Pointee { width, targets: vec![EditTarget::Material(index, set)], partner })
+    Some(Pointee { width, targets: vec![PointerTarget::Material(index, set)], partner })
 }
 
-/// A material is brought back into range after its edits, so these need not.
+/// A material is brought back into range after it is animated, so these need not do it.
 fn material_setter(path: &str) -> Option<(usize, Setter<Material<usize>>)> {
     macro_rules! set {
         (color $field:ident) => { (3, |material, v| material.$field = Vec3::from_slice(v)) };

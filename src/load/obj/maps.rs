@@ -25,7 +25,7 @@ pub(super) struct Texture {
 
 pub(super) struct Images<'a> {
     pixels: pixels::Images<'a>,
-    /// By the library that names a file, and the name it uses.
+    /// The number of each image, by the MTL file that names it and the name that it uses.
     named: HashMap<(&'a Path, String), usize>,
 }
 

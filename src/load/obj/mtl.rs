@@ -86,7 +86,7 @@ impl<T> Maps<T> {
 #[derive(Clone)]
 pub(super) struct Map {
     pub file: String,
-    /// For coordinates from the top left.
+    /// Its scale and offset, restated for texture coordinates that start at the top left.
     pub transform: Affine2,
     pub clamp: bool,
     pub bump_scale: f32,

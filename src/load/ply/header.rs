@@ -53,7 +53,7 @@ impl Type {
 }
 
 pub(super) struct Property {
-    /// In lower case.
+    /// The name, in lower case.
     pub name: String,
     pub kind: Type,
     /// The type of the length that comes first, if this is a list.
@@ -62,7 +62,7 @@ pub(super) struct Property {
 
 /// A run of records of one kind.
 pub(super) struct Element {
-    /// In lower case.
+    /// The name, in lower case.
     pub name: String,
     pub count: usize,
     pub properties: Vec<Property>,

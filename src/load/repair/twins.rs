@@ -154,7 +154,7 @@ fn placements(scene: &Scene) -> Vec<u64> {
 fn sample_has_twin(sampled: &[&Surface], all: &[Surface], context: &Context) -> bool {
     let total: usize = sampled.iter().map(|surface| surface.triangles().len()).sum();
     let step = (total / SAMPLES) | 1;
-    let mut corners = Filter::new(3 * (total / step + 2 * sampled.len()));
+    let mut corners = BloomFilter::new(3 * (total / step + 2 * sampled.len()));
     let mut keys = Vec::new();
     for surface in sampled {
         let count = surface.triangles().len();
@@ -192,13 +192,13 @@ fn sample_has_twin(sampled: &[&Surface], all: &[Surface], context: &Context) -> 
     found.contains(&true)
 }
 
-/// A set of positions that errs toward yes: a Bloom filter with one hash.
-struct Filter {
+/// A set of positions that may wrongly say yes, but never no. It uses one hash.
+struct BloomFilter {
     flags: Vec<bool>,
     shift: u32,
 }
 
-impl Filter {
+impl BloomFilter {
     fn new(count: usize) -> Self {
         let size = (16 * count).clamp(64, 1 << 24).next_power_of_two();
         Self { flags: vec![false; size], shift: 32 - size.ilog2() }

@@ -281,7 +281,7 @@ impl Soup {
             && self.triangles.positions.as_chunks().0.iter().all(is_line)
     }
 
-    /// Around the finite positions that are used.
+    /// The box around the finite positions that are used.
     fn bounds(&self) -> Bounds {
         let mut used = vec![false; self.positions.len()];
         for corners in self.elements() {

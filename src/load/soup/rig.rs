@@ -11,7 +11,7 @@ use crate::scene::{Influences, MorphTarget, Primitive};
 /// A vertex follows this many joints at most, the strongest.
 const MOST_JOINTS: usize = 8;
 
-/// Its arrays and its morph targets go by the soup's positions.
+/// A soup's skin weights and morph targets. Both are indexed by the soup's positions.
 #[derive(Default)]
 pub(crate) struct Rig {
     influences: Vec<Influences>,

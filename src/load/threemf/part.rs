@@ -42,7 +42,7 @@ pub(super) struct Object {
     /// Puts the primitives in the object's coordinates.
     pub origin: DAffine3,
     pub filament: Filament,
-    /// Of the type `other`, which is never built.
+    /// Whether it is of the type `other`, which is never built.
     pub is_other: bool,
     pub components: Vec<Placement>,
 }

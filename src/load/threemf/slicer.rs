@@ -32,7 +32,7 @@ pub(super) struct Volume {
 pub(super) struct Settings {
     pub filament: Filament,
     components: Vec<Volume>,
-    /// By their first triangle.
+    /// The volumes, in the order of their first triangles.
     runs: Vec<Volume>,
 }
 
@@ -50,10 +50,10 @@ impl Settings {
     }
 }
 
-/// Empty for a file that no slicer wrote.
+/// What a slicer has stored beside the model. It is empty for a file that no slicer wrote.
 #[derive(Default)]
 pub(super) struct Project {
-    /// Of each filament, in linear light.
+    /// The colour of each filament, in linear light.
     pub colors: Vec<Option<Vec3>>,
     pub objects: HashMap<u32, Settings>,
 }

@@ -81,7 +81,7 @@ impl<'a> Cutter<'a> {
     }
 }
 
-/// From 0 to 255.
+/// A linear colour in sRGB, from 0 to 255.
 fn srgb([red, green, blue, _]: [f32; 4]) -> Vec3 {
     [red, green, blue].map(|light| f32::from(nearest_srgb8(light))).into()
 }
@@ -89,9 +89,9 @@ fn srgb([red, green, blue, _]: [f32; 4]) -> Vec3 {
 /// 3MF interpolates colours in sRGB, and the renderer in linear light. This halves each edge on
 /// which that shows. Since only the edge decides, its two triangles agree and leave no crack.
 pub(super) fn follow_gradients(primitive: Primitive, context: &Context) -> Result<Primitive> {
-    /// In levels of sRGB, at the middle of an edge.
+    /// How far the colour at the middle of an edge may be off, in levels of sRGB.
     const TOLERANCE: f32 = 3.0;
-    /// As a share of the primitive's size: a few pixels in a picture of it.
+    /// No shorter edge is cut. It is a share of the primitive's size: a few pixels in a picture.
     const SHORTEST_EDGE: f32 = 1.0 / 200.0;
     const MOST_HALVINGS: u32 = 5;
     if primitive.colors.is_empty() || primitive.triangle_count() == 0 {

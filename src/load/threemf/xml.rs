@@ -16,7 +16,7 @@ const MOST_ATTRIBUTES: u64 = 256;
 
 pub(super) enum Step<'a> {
     Open(&'a Tag<'a>),
-    /// With the tag's name.
+    /// The tag of this name closes.
     Close(&'a str),
 }
 

@@ -121,14 +121,14 @@ fn direction(along: DVec3) -> Parsed<DVec3> {
 }
 
 fn power(text: &str) -> Parsed<Vec3> {
-    let (strength, colour) = text.split_once(':').unwrap_or((text, "#fff"));
+    let (strength, color) = text.split_once(':').unwrap_or((text, "#fff"));
     let strengths = strength.split(',').map(text::within(0.0..=1e30));
     let strength = match strengths.collect::<Parsed<Vec<_>>>()?[..] {
         [all] => Vec3::splat(all),
         [red, green, blue] => Vec3::new(red, green, blue),
         _ => return Err("a power is one number or three".into()),
     };
-    Ok(strength * linear_from_srgb8(text::colour(colour)?))
+    Ok(strength * linear_from_srgb8(text::color(color)?))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Settings;
 pub use super::syntax::SettingKind;
-use super::syntax::{Syntax, truth};
+use super::syntax::{Syntax, boolean};
 use super::text::Parsed;
 use crate::{Error, Result};
 
@@ -173,7 +173,7 @@ impl Settings {
             let applied = if setting.flag == flag {
                 setting.apply(text, self)
             } else if setting.opposite().is_some_and(|opposite| opposite == flag) {
-                truth(text).and_then(|is_given| setting.apply(&(!is_given).to_string(), self))
+                boolean(text).and_then(|is_given| setting.apply(&(!is_given).to_string(), self))
             } else {
                 continue;
             };

@@ -102,7 +102,7 @@ impl<T, S: Syntax<T>> Syntax<Settings> for Field<T, S> {
 /// A flag with no value, which sets its field to this.
 pub(super) struct Switch(pub bool);
 
-pub(super) fn truth(text: &str) -> Parsed<bool> {
+pub(super) fn boolean(text: &str) -> Parsed<bool> {
     text.to_ascii_lowercase().parse().map_err(|_| "it must be true or false".into())
 }
 
@@ -116,7 +116,7 @@ impl Syntax<bool> for Switch {
     }
 
     fn read(&self, text: &str, value: &mut bool) -> Parsed<()> {
-        truth(text).map(|is_given| *value = is_given == self.0)
+        boolean(text).map(|is_given| *value = is_given == self.0)
     }
 
     fn write(&self, value: &bool) -> Vec<String> {
@@ -312,7 +312,7 @@ impl Syntax<[u8; 3]> for Color {
     }
 
     fn read(&self, text: &str, color: &mut [u8; 3]) -> Parsed<()> {
-        text::colour(text).map(|read| *color = read)
+        text::color(text).map(|read| *color = read)
     }
 
     fn write(&self, color: &[u8; 3]) -> Vec<String> {

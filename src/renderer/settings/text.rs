@@ -25,7 +25,7 @@ pub(crate) fn point(text: &str) -> Parsed<DVec3> {
 }
 
 /// `#rrggbb` or `#rgb`. The `#`, which starts a comment in a shell, may be left out.
-pub(crate) fn colour(text: &str) -> Parsed<[u8; 3]> {
+pub(crate) fn color(text: &str) -> Parsed<[u8; 3]> {
     let digits =
         text.strip_prefix('#').unwrap_or(text).chars().map(|c| Some(c.to_digit(16)? as u8));
     match digits.collect::<Option<Vec<_>>>().as_deref() {
@@ -43,7 +43,7 @@ pub(crate) fn degrees(radians: f64) -> String {
     rounded(radians.to_degrees(), 4)
 }
 
-/// With no trailing zeros.
+/// A number with at most so many decimals, and no trailing zeros.
 pub(crate) fn rounded(number: f64, decimals: usize) -> String {
     let text = format!("{number:.decimals$}");
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').into() }

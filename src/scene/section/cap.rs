@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use glam::{DVec2, DVec4, Vec3};
 
 use super::solids::Solids;
-use super::{height, share};
+use super::{share, signed_distance};
 use crate::scene::{Instance, Primitive, Scene, Topology};
 
 /// The sweep stops no more than this often between two corners, to let segments cross.
@@ -73,8 +73,9 @@ pub(super) fn of(scene: &Scene, mesh: &[Instance], plane: DVec4) -> Option<Primi
 /// Where a triangle's rim leaves the side that is kept, and where it comes back.
 fn crossings(&[a, b, c]: &[Vec3; 3], plane: DVec4) -> Option<[Vec3; 2]> {
     let crossing = |sides: [[Vec3; 2]; 3]| {
-        let leaves =
-            |[from, to]: &[Vec3; 2]| height(plane, *from) < 0.0 && height(plane, *to) >= 0.0;
+        let leaves = |[from, to]: &[Vec3; 2]| {
+            signed_distance(plane, *from) < 0.0 && signed_distance(plane, *to) >= 0.0
+        };
         sides.into_iter().find(leaves).map(|ends| ends[0].lerp(ends[1], share(plane, ends)))
     };
     Some([crossing([[a, b], [b, c], [c, a]])?, crossing([[b, a], [c, b], [a, c]])?])

@@ -12,7 +12,7 @@ use crate::pool::Pool;
 
 /// A place on the way from one vertex to another.
 #[derive(Clone, Copy)]
-struct Between {
+struct Crossing {
     ends: [u32; 2],
     share: f32,
 }
@@ -98,25 +98,27 @@ enum Fate {
     Cut(Vec<Primitive>, Option<Primitive>),
 }
 
-fn height(plane: DVec4, position: Vec3) -> f64 {
+/// The plane's equation at a point: negative on the side that is kept.
+fn signed_distance(plane: DVec4, position: Vec3) -> f64 {
     plane.dot(position.as_dvec3().extend(1.0))
 }
 
 /// How far from a kept point toward a removed one the plane lies.
 fn share(plane: DVec4, [kept, removed]: [Vec3; 2]) -> f32 {
-    let below = height(plane, kept);
-    (below / (below - height(plane, removed))) as f32
+    let below = signed_distance(plane, kept);
+    (below / (below - signed_distance(plane, removed))) as f32
 }
 
 /// The old vertices keep their numbers, and those on the plane come after them.
 fn cut_instance(scene: &Scene, instance: &Instance, plane: DVec4) -> Primitive {
     let (whole, positions) = (&scene.primitives[instance.primitive], instance.positions(scene));
-    let is_kept = Vec::from_iter(positions.iter().map(|&position| height(plane, position) < 0.0));
+    let is_kept =
+        Vec::from_iter(positions.iter().map(|&position| signed_distance(plane, position) < 0.0));
     let (mut crossings, mut known) = (Vec::new(), HashMap::new());
     let mut crossing = |ends: [u32; 2]| {
         *known.entry(ends).or_insert_with(|| {
             let share = share(plane, ends.map(|end| positions[end as usize]));
-            crossings.push(Between { ends, share });
+            crossings.push(Crossing { ends, share });
             (positions.len() + crossings.len() - 1) as u32
         })
     };
@@ -163,8 +165,8 @@ fn cut_instance(scene: &Scene, instance: &Instance, plane: DVec4) -> Primitive {
 }
 
 /// An attribute, and after it its values at the crossings.
-fn extended<T: Copy>(values: &[T], crossings: &[Between], mix: impl Fn(T, T, f32) -> T) -> Vec<T> {
-    let at = |&Between { ends: [a, b], share }: &Between| {
+fn extended<T: Copy>(values: &[T], crossings: &[Crossing], mix: impl Fn(T, T, f32) -> T) -> Vec<T> {
+    let at = |&Crossing { ends: [a, b], share }: &Crossing| {
         Some(mix(*values.get(a as usize)?, values[b as usize], share))
     };
     values.iter().copied().chain(crossings.iter().filter_map(at)).collect()

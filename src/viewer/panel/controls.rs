@@ -189,7 +189,7 @@ fn choice(ui: &mut Ui, value: &str, options: &[(&str, &str)]) -> Option<String> 
 }
 
 fn color(ui: &mut Ui, value: &str) -> Option<String> {
-    let mut color = text::colour(value).unwrap_or_default();
+    let mut color = text::color(value).unwrap_or_default();
     ui.color_edit_button_srgb(&mut color).changed().then(|| text::hex(color))
 }
 

@@ -6,7 +6,7 @@ use super::theme;
 use crate::viewer::app::App;
 use crate::viewer::navigation::SIDES;
 
-/// In points, like the next.
+/// The length of an axis and the radius of its end, in points.
 const ARM: f32 = 30.0;
 const KNOB: f32 = 9.0;
 /// The side of its square.

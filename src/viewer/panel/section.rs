@@ -9,7 +9,7 @@ use crate::renderer::ClipPlane;
 use crate::viewer::app::App;
 use crate::viewer::render::Frame;
 
-/// Its radius in points.
+/// The radius of the plane's handle, in points.
 const KNOB: f32 = 8.0;
 /// Half the frame's side, in sides of the models' box.
 const REACH: f64 = 0.55;

@@ -12,14 +12,14 @@ pub(super) const DIM: Color32 = Color32::from_rgb(152, 159, 175);
 pub(super) const ACCENT: Color32 = Color32::from_rgb(96, 165, 250);
 pub(super) const SELECTED: Color32 = Color32::from_rgb(44, 100, 184);
 pub(super) const WARNING: Color32 = Color32::from_rgb(245, 190, 90);
-/// For what is drawn over the models.
+/// The colour of what is drawn over the models.
 pub(super) const MARK: Color32 = Color32::from_rgb(255, 160, 40);
 pub(super) const ERROR: Color32 = Color32::from_rgb(255, 128, 118);
 
 pub(super) const ROW_HEIGHT: f32 = 22.0;
 pub(super) const RADIUS: u8 = 5;
 
-/// For what floats over the picture.
+/// The frame of what floats over the picture.
 pub(super) fn card() -> Frame {
     let frame = Frame::new().fill(PANEL).stroke(Stroke::new(1.0, CONTROL));
     frame.corner_radius(2 * RADIUS).inner_margin(Margin::symmetric(14, 10))

@@ -86,7 +86,7 @@ impl Viewport {
         app.steer(|orbit| navigation::set_orthographic(orbit, is_wanted, self.angle));
     }
 
-    /// In degrees.
+    /// The vertical field of view, in degrees.
     pub fn field_of_view(&self, app: &App) -> f64 {
         match app.orbit().map(|orbit| orbit.lens) {
             Some(Lens::Perspective { vertical_angle }) => vertical_angle.to_degrees(),
@@ -220,7 +220,7 @@ pub(super) fn is_orthographic(app: &App) -> bool {
     app.orbit().is_some_and(|orbit| matches!(orbit.lens, Lens::Orthographic { .. }))
 }
 
-/// From 0 to 1 across and down.
+/// A place in the picture, from 0 to 1 across and down.
 fn within(rect: Rect, place: Pos2) -> DVec2 {
     let share = (place - rect.min) / rect.size();
     dvec2(share.x.into(), share.y.into())

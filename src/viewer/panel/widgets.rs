@@ -182,7 +182,7 @@ pub(super) fn after<T: Copy + PartialEq>(options: &[T], current: T) -> T {
     options[place.map_or(0, |place| (place + 1) % options.len())]
 }
 
-/// With four digits in the longest.
+/// Lengths as text, with four significant digits in the longest.
 pub(super) fn lengths(lengths: &[f64]) -> String {
     let longest = lengths.iter().copied().fold(0.0, f64::max);
     let decimals = (3.0 - longest.log10().floor()).clamp(0.0, 9.0) as usize;
@@ -193,7 +193,7 @@ pub(super) fn milliseconds(time: Duration) -> String {
     format!("{:.1} ms", time.as_secs_f64() * 1e3)
 }
 
-/// With commas between the thousands.
+/// A number with commas between the thousands.
 pub(super) fn count(number: u64) -> String {
     match number / 1000 {
         0 => number.to_string(),
