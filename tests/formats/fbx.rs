@@ -70,3 +70,26 @@ fn damage_is_refused() {
     assert_refused("m.fbx", &RICH[..RICH.len() / 2], "FBX data");
     assert_refused("m.fbx", b"Kaydara FBX Binary  \0\x1A\0\xE8\x1C\0\0\x09", "FBX data");
 }
+
+#[test]
+fn parsing_keeps_to_the_limit_on_memory() {
+    // ufbx keeps each of these properties, though none reaches the scene.
+    let unused = (0..20_000).map(|at| format!("P: \"unused{at}\", \"int\", \"\", \"\",1\n"));
+    let padded = triangle(&unused.collect::<String>());
+    let load_within = |text: &str, bytes| {
+        let mut limits = Limits::default();
+        limits.memory_bytes = Some(bytes);
+        Loader::new(&POOL).limits(limits).model_from_bytes(text.as_bytes(), "m.fbx")
+    };
+    assert_eq!(load_within(&padded, 1 << 30).unwrap().triangle_count(), 1);
+    // A comment of the same length needs no memory, so the file's size is not what is refused.
+    assert_eq!(
+        load_within(&padded.replace("P: \"unused", ";: \"unused"), 4 << 20)
+            .unwrap()
+            .triangle_count(),
+        1
+    );
+    let error = load_within(&padded, 4 << 20).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Limit);
+    assert!(error.to_string().ends_with("4 MiB may be used"), "{error}");
+}

@@ -1,8 +1,12 @@
 //! FBX, COLLADA, USD and OFF, through the public loader.
 
 mod collada;
+#[cfg(feature = "usd")]
+mod composition;
 #[cfg(feature = "fbx")]
 mod fbx;
+#[path = "../meshes/loading.rs"]
+mod loading;
 mod mutation;
 mod off;
 #[path = "../meshes/samples.rs"]
@@ -13,25 +17,15 @@ mod usd;
 mod writers;
 
 use std::io::Cursor;
-use std::sync::LazyLock;
 
+use rastile::ErrorKind;
 use rastile::glam::{DVec3, Vec2, Vec4};
 use rastile::image::{ImageFormat, RgbaImage};
 use rastile::load::{Limits, Loader, Up};
 use rastile::pool::{Pool, Progress};
-use rastile::scene::{Material, Moment, Scene, Topology};
-use rastile::{ErrorKind, Result};
+use rastile::scene::{Material, Scene, Topology};
 
-static POOL: LazyLock<Pool> = LazyLock::new(|| Pool::new(2).unwrap());
-
-fn try_load(name: &str, bytes: impl AsRef<[u8]>) -> Result<Scene> {
-    Loader::new(&POOL).model_from_bytes(bytes.as_ref(), name)
-}
-
-#[track_caller]
-fn load(name: &str, bytes: impl AsRef<[u8]>) -> Scene {
-    try_load(name, bytes).unwrap()
-}
+use loading::{POOL, assert_refused, corners_of, load, per_corner, triangles};
 
 /// Loads a model that has these files beside it.
 #[track_caller]
@@ -42,26 +36,8 @@ fn load_with(name: &str, bytes: impl AsRef<[u8]>, files: &[(&str, &[u8])]) -> Sc
 }
 
 #[track_caller]
-fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, message: &str) {
-    let error = try_load(name, bytes).expect_err(message).to_string();
-    assert!(error.starts_with(name) && error.contains(message), "{error}");
-}
-
-#[track_caller]
 fn assert_warns(scene: &Scene, message: &str) {
     assert!(matches!(scene.warnings(), [one] if one.contains(message)), "{:?}", scene.warnings());
-}
-
-/// The corners of everything of one topology, in the world, at a time or at rest.
-fn corners_of(scene: &Scene, topology: Topology, seconds: Option<f64>) -> Vec<DVec3> {
-    let mut corners = Vec::new();
-    for instance in scene.pose(seconds.map(|at| Moment::new(0, at)), &POOL).unwrap().instances() {
-        let primitive = &scene.primitives()[instance.primitive()];
-        let position = |&index: &u32| instance.positions(scene)[index as usize].as_dvec3();
-        let indices = primitive.indices().iter().filter(|_| primitive.topology() == topology);
-        corners.extend(indices.map(|i| instance.transform().transform_point3(position(i))));
-    }
-    corners
 }
 
 fn corners(scene: &Scene) -> Vec<DVec3> {
@@ -77,13 +53,12 @@ fn assert_corners(scene: &Scene, seconds: Option<f64>, expected: &[[f64; 3]]) {
 
 /// The sum of the triangles' areas, each along its normal.
 fn area(scene: &Scene) -> DVec3 {
-    corners(scene).as_chunks().0.iter().map(|&[a, b, c]| (b - a).cross(c - a) / 2.0).sum()
+    triangles(scene).iter().map(|&[a, b, c]| (b - a).cross(c - a) / 2.0).sum()
 }
 
 /// The vertex colour at each corner of the first primitive.
 fn colors(scene: &Scene) -> Vec<Vec4> {
-    let primitive = &scene.primitives()[0];
-    primitive.indices().iter().map(|&index| primitive.colors()[index as usize].into()).collect()
+    per_corner(scene, scene.primitives()[0].colors()).into_iter().map(Vec4::from).collect()
 }
 
 #[track_caller]

@@ -1,6 +1,7 @@
 //! Damaged files end in a sound scene or in an error that names them, and never in a panic.
 
 use super::*;
+use crate::loading::assert_sound;
 
 const ROUNDS: usize = 1200;
 const WORDS: [&str; 9] = ["0", "-1", "7", "4294967295", "1e308", "1e-320", "nan", " ", "\n"];
@@ -35,19 +36,6 @@ fn survives(name: &str, original: &[u8]) {
             Ok(scene) => assert_sound(&scene),
             Err(error) => assert!(error.to_string().starts_with(name), "{error}"),
         }
-    }
-}
-
-fn assert_sound(scene: &Scene) {
-    for primitive in scene.primitives() {
-        let count = primitive.positions().len();
-        assert!(primitive.indices().iter().all(|&index| (index as usize) < count));
-        assert!(primitive.positions().iter().all(|position| position.is_finite()));
-        let lengths = [primitive.normals().len(), primitive.uvs(0).len(), primitive.colors().len()];
-        assert!(lengths.iter().all(|&length| length == 0 || length == count));
-    }
-    for animation in 0..scene.animations().len() {
-        scene.pose(Some(Moment::new(animation, 0.5)), &POOL).unwrap();
     }
 }
 

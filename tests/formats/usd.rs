@@ -1,6 +1,6 @@
 use std::f64::consts::PI;
 
-use rastile::scene::Map;
+use rastile::scene::{Map, Moment};
 
 use super::*;
 use crate::samples::zipped;
@@ -14,7 +14,7 @@ const SQUARE: &str = "point3f[] points = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1
     int[] faceVertexIndices = [0, 1, 2, 0, 2, 3]\n";
 
 /// In `body`, single quotes stand for double ones.
-fn layer(body: &str) -> String {
+pub fn layer(body: &str) -> String {
     format!("#usda 1.0\n{}\n", body.replace('\'', "\""))
 }
 
@@ -255,8 +255,8 @@ fn nesting_cannot_overflow_the_stack() {
     assert_eq!(load("m.usda", nested(120)).triangle_count(), 12);
     assert_refused("m.usda", nested(100_000), "levels of brackets");
     let chain: String =
-        (0..30).map(|at| format!("def 'p{at}' (references = </p{}/c>) {{}}\n", at + 1)).collect();
-    _ = try_load("m.usda", layer(&chain)).map(|scene| assert_eq!(scene.triangle_count(), 0));
+        (0..300).map(|at| format!("def 'p{at}' (references = </p{}/c>) {{}}\n", at + 1)).collect();
+    assert_refused("m.usda", layer(&chain), "levels of references");
 }
 
 #[test]

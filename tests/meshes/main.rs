@@ -1,5 +1,6 @@
 //! OBJ, STL, PLY and 3MF, through the public loader.
 
+mod loading;
 mod mutation;
 mod obj;
 mod ply;
@@ -8,50 +9,16 @@ mod stl;
 mod surfaces;
 mod threemf;
 
-use std::sync::LazyLock;
-
+use rastile::ErrorKind;
 use rastile::glam::DVec3;
 use rastile::load::{Limits, Loader};
 use rastile::pool::{Pool, Progress};
 use rastile::scene::{Scene, Topology};
-use rastile::{ErrorKind, Result};
 
-static POOL: LazyLock<Pool> = LazyLock::new(|| Pool::new(2).unwrap());
+use loading::{POOL, assert_refused, corners_of, load, per_corner, triangles, try_load};
 
-fn try_load(name: &str, bytes: impl AsRef<[u8]>) -> Result<Scene> {
-    Loader::new(&POOL).model_from_bytes(bytes.as_ref(), name)
-}
-
-#[track_caller]
-fn load(name: &str, bytes: impl AsRef<[u8]>) -> Scene {
-    try_load(name, bytes).unwrap()
-}
-
-#[track_caller]
-fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, message: &str) {
-    let error = try_load(name, bytes).expect_err(message).to_string();
-    assert!(error.starts_with(name) && error.contains(message), "{error}");
-}
-
-/// The corners of everything of one topology, in the world.
 fn corners(scene: &Scene, topology: Topology) -> Vec<DVec3> {
-    let mut corners = Vec::new();
-    for instance in scene.pose(None, &POOL).unwrap().instances() {
-        let primitive = &scene.primitives()[instance.primitive()];
-        let position = |&index: &u32| primitive.positions()[index as usize].as_dvec3();
-        let indices = primitive.indices().iter().filter(|_| primitive.topology() == topology);
-        corners.extend(indices.map(|i| instance.transform().transform_point3(position(i))));
-    }
-    corners
-}
-
-fn triangles(scene: &Scene) -> Vec<[DVec3; 3]> {
-    corners(scene, Topology::Triangles).as_chunks().0.to_vec()
-}
-
-/// An attribute of the first primitive, for each corner.
-fn per_corner<T: Copy>(scene: &Scene, values: &[T]) -> Vec<T> {
-    scene.primitives()[0].indices().iter().map(|&index| values[index as usize]).collect()
+    corners_of(scene, topology, None)
 }
 
 #[test]

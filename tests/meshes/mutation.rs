@@ -8,7 +8,7 @@ use rastile::image::{DynamicImage, ImageFormat};
 use rastile::load::{Limits, Loader};
 use rastile::scene::Scene;
 
-use crate::POOL;
+use crate::loading::{POOL, assert_sound};
 use crate::samples::{in_every_format, terrain, zipped};
 
 const ROUNDS: usize = 1500;
@@ -80,19 +80,10 @@ fn loader() -> Loader<'static> {
 }
 
 #[track_caller]
-fn assert_sound(result: Result<Scene>, name: &str) {
-    let scene = match result {
-        Ok(scene) => scene,
-        Err(error) => return assert!(error.to_string().starts_with(name), "{error}"),
-    };
-    for primitive in scene.primitives() {
-        let count = primitive.positions().len();
-        assert!(primitive.indices().iter().all(|&index| (index as usize) < count));
-        assert!(primitive.positions().iter().all(|position| position.is_finite()));
-        assert!(primitive.normals().iter().all(|normal| (normal.length() - 1.0).abs() < 0.01));
-        assert!(primitive.colors().as_flattened().iter().all(|c| (0.0..=1.0).contains(c)));
-        let lengths = [primitive.normals().len(), primitive.uvs(0).len(), primitive.colors().len()];
-        assert!(lengths.iter().all(|&length| length == 0 || length == count));
+fn assert_survives(result: Result<Scene>, name: &str) {
+    match result {
+        Ok(scene) => assert_sound(&scene),
+        Err(error) => assert!(error.to_string().starts_with(name), "{error}"),
     }
 }
 
@@ -103,7 +94,7 @@ fn damaged_models() {
     for (name, original) in in_every_format(&terrain(2)).into_iter().chain(rich) {
         assert!(loader().model_from_bytes(&original, name).unwrap().triangle_count() > 0);
         mutants(&original)
-            .for_each(|bytes| assert_sound(loader().model_from_bytes(&bytes, name), name));
+            .for_each(|bytes| assert_survives(loader().model_from_bytes(&bytes, name), name));
     }
 }
 
@@ -114,7 +105,7 @@ fn damaged_xml_in_a_sound_archive() {
     let original = include_bytes!("seeds/rich.model");
     // Two of its six triangles have gradients, and are cut into pieces.
     assert!(load(original).unwrap().triangle_count() > 6);
-    mutants(original).for_each(|xml| assert_sound(load(&xml), "m.3mf"));
+    mutants(original).for_each(|xml| assert_survives(load(&xml), "m.3mf"));
 }
 
 #[test]

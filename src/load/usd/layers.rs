@@ -21,7 +21,7 @@ use crate::load::limits::check_limit;
 use crate::{Error, ErrorKind, Result};
 
 /// openusd recurses once for each layer that brings in another.
-const MOST_LEVELS: u64 = 64;
+pub(super) const MOST_LEVELS: u64 = 64;
 const PREFIX: &str = "/layer/";
 
 /// What openusd knows the asset of this number by. The extension makes it go by the content.
@@ -29,7 +29,7 @@ pub(super) fn identifier(asset: usize) -> String {
     format!("{PREFIX}{asset}.usd")
 }
 
-fn number(identifier: &str) -> Option<usize> {
+pub(super) fn number(identifier: &str) -> Option<usize> {
     identifier.strip_prefix(PREFIX)?.strip_suffix(".usd")?.parse().ok()
 }
 
@@ -54,15 +54,17 @@ pub(super) struct Assets<'a> {
     places: Vec<(Place, u64)>,
     numbers: HashMap<Place, usize>,
     packages: HashMap<usize, Archive<Arc<[u8]>>>,
+    /// Layers that have been read, and that openusd has not yet asked for.
+    previewed: HashMap<usize, Vec<u8>>,
     /// A limit or cancellation, or what is wrong with the model itself.
     pub failure: Option<Error>,
 }
 
 impl<'a> Assets<'a> {
     pub fn new(root: &'a [u8], root_name: &'a Path, context: &'a Context<'a>) -> Self {
-        let (numbers, packages) = Default::default();
+        let (numbers, packages, previewed) = Default::default();
         let places = vec![(Place::Root, 0)];
-        Self { context, root, root_name, places, numbers, packages, failure: None }
+        Self { context, root, root_name, places, numbers, packages, previewed, failure: None }
     }
 
     /// The image that openusd `resolved` a `name` to, if it did.
@@ -168,8 +170,17 @@ impl<'a> Assets<'a> {
         Ok(bytes)
     }
 
+    /// Like [`layer`](Self::layer), which then does not read or count the file again.
+    pub fn preview(&mut self, asset: usize) -> Result<&[u8]> {
+        let bytes = self.layer(asset)?;
+        Ok(self.previewed.entry(asset).or_insert(bytes))
+    }
+
     /// A layer that is safe to parse. A package stands for its first layer.
     pub fn layer(&mut self, asset: usize) -> Result<Vec<u8>> {
+        if let Some(bytes) = self.previewed.remove(&asset) {
+            return Ok(bytes);
+        }
         if !self.packages.contains_key(&asset) {
             let bytes = self.read(asset)?;
             if !bytes.starts_with(archive::SIGNATURE) {

@@ -1,6 +1,7 @@
 //! Reads USD, as text, binary or a package. openusd composes the layers into one stage, and the
 //! schemas on that are read here.
 
+mod arcs;
 mod instances;
 mod layers;
 mod material;
@@ -56,6 +57,7 @@ pub(super) fn read(bytes: &[u8], name: &std::path::Path, context: &Context) -> R
     let assets = Mutex::new(Assets::new(bytes, name, context));
     let scene = Resolver::with(&assets, |resolver| {
         contain("USD", || {
+            arcs::check(&mut lock(&assets), context)?;
             let opened =
                 openusd::usd::Stage::builder().resolver(resolver).open(&layers::identifier(0));
             let composed =

@@ -55,17 +55,6 @@ pub(super) fn check_path(path: &Path) -> Result<()> {
 }
 
 fn check_text(mut text: &str) -> Result<()> {
-    const QUOTES: [(&str, &str); 9] = [
-        ("#", "\n"),
-        ("/*", "*/"),
-        ("<", ">"),
-        ("\"\"\"", "\"\"\""),
-        ("'''", "'''"),
-        ("@@@", "@@@"),
-        ("\"", "\""),
-        ("'", "'"),
-        ("@", "@"),
-    ];
     let mut depth = 0_u64;
     while let Some(at) = text.bytes().position(|byte| {
         matches!(
@@ -78,11 +67,9 @@ fn check_text(mut text: &str) -> Result<()> {
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {
-                if let Some((open, close)) = QUOTES.iter().find(|(open, _)| text.starts_with(open))
-                {
-                    let (inside, rest) = split_quoted(&text[open.len()..], close);
+                if let Some((inside, rest)) = split_quoted(text) {
                     check_expression(inside)?;
-                    if *open == "<" && inside.starts_with('/') {
+                    if text.starts_with('<') && inside.starts_with('/') {
                         check_limit(inside.len() as u64, LONGEST_PATH, "bytes in a path")?;
                         Path::new(inside).iter().try_for_each(check_path)?;
                     }
@@ -97,21 +84,34 @@ fn check_text(mut text: &str) -> Result<()> {
     Ok(())
 }
 
-/// What comes before and after the `close` that ends a quotation or comment.
-fn split_quoted<'a>(text: &'a str, close: &str) -> (&'a str, &'a str) {
+/// What is inside the string, path or comment that `text` starts with, and what comes after it.
+pub(super) fn split_quoted(text: &str) -> Option<(&str, &str)> {
+    const QUOTES: [(&str, &str); 9] = [
+        ("#", "\n"),
+        ("/*", "*/"),
+        ("<", ">"),
+        ("\"\"\"", "\"\"\""),
+        ("'''", "'''"),
+        ("@@@", "@@@"),
+        ("\"", "\""),
+        ("'", "'"),
+        ("@", "@"),
+    ];
+    let (text, close) =
+        QUOTES.into_iter().find_map(|(open, close)| Some((text.strip_prefix(open)?, close)))?;
     let (bytes, mut at) = (text.as_bytes(), 0);
     while at < bytes.len() {
         if bytes[at..].starts_with(close.as_bytes()) || close == "\n" && bytes[at] == b'\r' {
-            return (&text[..at], &text[at + close.len()..]);
+            return Some((&text[..at], &text[at + close.len()..]));
         }
         at += if bytes[at] == b'\\' && matches!(close, "\"" | "'") { 2 } else { 1 };
     }
-    (text, "")
+    Some((text, ""))
 }
 
 /// Text between backticks is an expression, which has a parser of its own.
 fn check_expression(text: &str) -> Result<()> {
-    let brackets = || text.bytes().filter(|byte| matches!(byte, b'(' | b'[')).count() as u64;
+    let brackets = || text.bytes().filter(|byte| matches!(byte, b'(' | b'[' | b'{')).count() as u64;
     let is_expression = text.starts_with('`') && text.ends_with('`');
     check_limit(
         if is_expression { brackets() } else { 0 },
