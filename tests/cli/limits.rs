@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::fixtures::{BOX, Folder};
+use crate::fixtures::Folder;
 
 /// Writes a changed copy of `slide.gltf`.
 fn write_slide(folder: &Folder, name: &str, change: impl FnOnce(&mut Value)) {
@@ -140,7 +140,7 @@ fn uploads_just_past_each_limit_are_refused_in_little_time_and_memory() {
         let message = refusal_under_a_cap(&folder, &format!("{model} --untrusted -o a.png"));
         assert!(message.contains(cause), "{model}: {message}");
     }
-    folder.write("upload.obj", BOX);
+    folder.write("upload.obj", crate::fixtures::BOX);
     assert!(folder.draw("upload.obj --untrusted") == folder.draw("upload.obj"));
     folder.draw("deep.gltf --max-node-depth 257 --untrusted");
 }

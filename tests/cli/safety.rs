@@ -1,5 +1,6 @@
 //! No output replaces an input, and no line of a report is lost.
 
+#[cfg(unix)]
 use std::fs;
 
 use rastile::export::{self, Format};
