@@ -4,7 +4,7 @@ use super::{Batch, Sky};
 use crate::export::{Format, Spool};
 use crate::load::Loader;
 use crate::renderer::{OutputKind, edge_bytes};
-use crate::scene::Scene;
+use crate::scene::{Scene, image_size};
 
 /// The program, an embedded sky, and the renderer's tiles.
 const PROGRAM_BYTES: u64 = 24 << 20;
@@ -18,7 +18,7 @@ pub(super) fn for_models(batch: &Batch, loader: &Loader) -> u64 {
     /// A pixel of a sky as it was decoded, and as it is sampled.
     const SKY_BYTES: u64 = 16;
     let files = if let Sky::Path(path) = &batch.sky { Loader::sky_files(path) } else { Vec::new() };
-    let sizes = files.iter().filter(|file| file.is_file()).flat_map(image::image_dimensions);
+    let sizes = files.iter().filter(|file| file.is_file()).flat_map(|file| image_size(file));
     let sky = sizes.map(|size| area(size).saturating_mul(SKY_BYTES)).fold(0, u64::saturating_add);
     loader.current_limits().memory().saturating_sub(sky.saturating_add(PROGRAM_BYTES))
 }

@@ -48,7 +48,7 @@ impl Entry<'_> {
         let name = self.get("file_path").or(self.get("image"))?.as_str()?.replace('\\', "/");
         let paths =
             ["", ".png", ".jpg", ".jpeg", ".exr"].map(|end| folder.join(name.clone() + end));
-        image::image_dimensions(paths.iter().find(|path| path.is_file())?).ok()
+        crate::scene::image_size(paths.iter().find(|path| path.is_file())?)
     }
 
     pub fn is_distorted(&self) -> bool {

@@ -40,7 +40,21 @@ impl<'a> Values<'a> {
             Element::I32 => Self::I32(bytemuck::cast_slice(words)),
         }
     }
+
+    fn float(self, index: usize) -> f32 {
+        match self {
+            Self::U8(values) => values[index].into(),
+            Self::F32(values) => values[index],
+            Self::U32(values) => values[index] as f32,
+            Self::I32(values) => values[index] as f32,
+        }
+    }
 }
+
+/// Where a file goes. As a trait object, it lets the encoders be compiled once.
+pub(crate) trait WriteSeek: Write + Seek {}
+
+impl<T: Write + Seek> WriteSeek for T {}
 
 impl Format {
     /// The formats that can hold an output, by their extensions.
@@ -90,7 +104,7 @@ impl<'a> Plane<'a> {
     }
 
     /// Converts a row or a tile at a time, so that there is no second copy of the picture.
-    pub fn encode(self, encoding: Encoding, out: &mut (impl Write + Seek)) -> Result<()> {
+    pub fn encode(self, encoding: Encoding, out: &mut dyn WriteSeek) -> Result<()> {
         let (format, channels) = (encoding.format, self.output.channels());
         format.check_holds(self.output)?;
         match (self.values, format) {
@@ -102,7 +116,7 @@ impl<'a> Plane<'a> {
             (Values::F32(values), Format::Npy) => npy::write(self.size, channels, values, out),
             (Values::U32(values), Format::Npy) => npy::write(self.size, channels, values, out),
             (Values::I32(values), Format::Npy) => npy::write(self.size, channels, values, out),
-            (Values::F32(values), Format::Exr) => self.exr(|index| values[index], out),
+            (Values::F32(_), Format::Exr) => self.exr(out),
             (Values::F32(depths), _) if channels == 1 => self.depth_png(depths, encoding, out),
             (Values::F32(vectors), _) if channels == 3 => self.vector_png(vectors, out),
             (Values::F32(_), _) => Err(format.cannot_hold("linear light", "EXR or NPY")),
@@ -113,10 +127,11 @@ impl<'a> Plane<'a> {
     }
 
     /// One channel goes into R, G and B alike. Of two, B is 0.
-    fn exr(self, value: impl Fn(usize) -> f32 + Sync, out: impl Write + Seek) -> Result<()> {
+    fn exr(self, out: impl Write + Seek) -> Result<()> {
         use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
         let (size, channels) =
             ((self.size.0 as usize, self.size.1 as usize), self.output.channels());
+        let value = |index| self.values.float(index);
         let start = |Vec2(x, y): Vec2<usize>| (y * size.0 + x) * channels;
         if channels == 4 {
             // The format defines its colours as multiplied by alpha.
@@ -180,9 +195,7 @@ impl<'a> Plane<'a> {
     ) -> Result<()> {
         let largest = values.iter().copied().max().map_or(0, Into::into);
         match format {
-            Format::Exr if largest <= 1 << f32::MANTISSA_DIGITS => {
-                self.exr(|index| values[index].into() as f32, out)
-            }
+            Format::Exr if largest <= 1 << f32::MANTISSA_DIGITS => self.exr(out),
             Format::Png if largest <= most_in_png.into() => {
                 let png = Png::new(self.size, ColorType::Grayscale, BitDepth::Sixteen);
                 png.write(values, |&value| (value.into() as u16).to_be_bytes(), out)

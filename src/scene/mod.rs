@@ -7,6 +7,7 @@ mod animation;
 mod bounds;
 mod deform;
 mod image;
+mod image_file;
 mod map;
 mod material;
 mod mesh;
@@ -29,6 +30,7 @@ pub(crate) use animation::{
 pub use bounds::Bounds;
 pub use image::Image;
 pub(crate) use image::{Channels, MipRule, StackContents, channel_values, eight_bit};
+pub(crate) use image_file::image_size;
 pub use map::{Map, TextureRef};
 pub use material::{AlphaMode, Material};
 pub(crate) use material::{finite, positive};

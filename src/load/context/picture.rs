@@ -20,7 +20,7 @@ impl Loader<'_> {
         let (path, context) = (path.as_ref(), Context::new(self, None));
         let bytes = context.read(path)?;
         let orientation = || {
-            let reader = ImageReader::new(Cursor::new(&bytes)).with_guessed_format().ok()?;
+            let reader = ImageReader::new(Cursor::new(&bytes[..])).with_guessed_format().ok()?;
             reader.into_decoder().ok()?.orientation().ok()
         };
         let upright = context.decode_image(&bytes).and_then(|mut pixels| {

@@ -58,7 +58,12 @@ pub fn parse<'a>(bytes: &'a [u8], context: &Context) -> Result<(Document, Option
 fn parse_json(text: &str) -> serde_json::Result<Document> {
     match serde_json::from_str(text) {
         Err(error) if error.to_string().starts_with("duplicate field") => {
-            serde_json::from_value(serde_json::from_str(text)?)
+            // Through text again, since `from_value` would compile the whole schema a second time.
+            let rewritten = serde_json::from_str::<serde_json::Value>(text)?.to_string();
+            serde_json::from_str(&rewritten).map_err(|error| {
+                let place = format!(" at line {} column {}", error.line(), error.column());
+                serde::de::Error::custom(error.to_string().trim_end_matches(&place))
+            })
         }
         parsed => parsed,
     }
