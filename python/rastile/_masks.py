@@ -6,13 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._object import Object
+from ._pickling import PickledAttributes
 
 
-class Mask:
+class Mask(PickledAttributes):
     """Some pixels of a picture. It takes memory only for the box around them."""
 
-    def __init__(self, size: tuple[int, int], left: int, top: int, patch: NDArray[np.bool_]) -> None:
-        self._size, self._left, self._top, self._patch = size, left, top, patch
+    _size: tuple[int, int]
+    _left: int
+    _top: int
+    _patch: NDArray[np.bool_]
+
+    def __init__(self) -> None:
+        raise TypeError("a Mask comes from Renderer.masks")
 
     @property
     def box(self) -> tuple[int, int, int, int] | None:
@@ -34,9 +40,15 @@ class Mask:
     def __repr__(self) -> str:
         return f"<rastile.Mask of {self.count:,} pixels in {self.box}>"
 
+    @classmethod
+    def _make(cls, size: tuple[int, int], left: int, top: int, patch: NDArray[np.bool_]) -> "Mask":
+        mask = cls.__new__(cls)
+        mask._size, mask._left, mask._top, mask._patch = size, left, top, patch
+        return mask
 
-@dataclass(frozen=True)
-class ObjectMasks:
+
+@dataclass(frozen=True, kw_only=True)
+class ObjectMasks(PickledAttributes):
     """Where one object is `visible`, and where it would be if nothing hid it: its `amodal` mask."""
 
     object: Object

@@ -3,32 +3,35 @@
 import operator
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from . import _arrays, _core, _options
 from ._arrays import Doubles
 from ._files import Contents, Files, laid_out
-from ._pickling import Immutable
+from ._pickling import Immutable, PickledAttributes
 from ._threads import thread_count
 from ._warnings import warn
 
 
-class Animation(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Animation(PickledAttributes):
     """One of a model's animations. Its duration is in seconds."""
 
     name: str
     duration: float
 
 
-class Node(NamedTuple):
-    """One of a model's nodes. `parent` is a place in `Model.nodes`, and `pose` leads there, at rest."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Node(PickledAttributes):
+    """One of a model's nodes. `parent` is an index into `Model.nodes`, and `pose` is 4×4, to that parent, at rest."""
 
     name: str
     parent: int | None
     pose: Doubles
-    morph_targets: int
+    morph_target_count: int
 
 
 class Model(Immutable):
@@ -55,7 +58,10 @@ class Model(Immutable):
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
         """Its nodes. Parents come before their children."""
-        return tuple(Node(*node) for node in self._model.nodes())
+        return tuple(
+            Node(name=name, parent=parent, pose=pose, morph_target_count=count)
+            for name, parent, pose, count in self._model.nodes()
+        )
 
     @cached_property
     def parts(self) -> tuple[str, ...]:
@@ -65,7 +71,7 @@ class Model(Immutable):
     @cached_property
     def animations(self) -> tuple[Animation, ...]:
         """Its animations."""
-        return tuple(Animation(*animation) for animation in self._model.animations())
+        return tuple(Animation(name=name, duration=duration) for name, duration in self._model.animations())
 
     @cached_property
     def variants(self) -> tuple[str, ...]:
@@ -139,8 +145,8 @@ def load(
     return model
 
 
-def place_of(thing: str, key: str | int, names: Sequence[str]) -> int:
-    """Return the place of something that is given by its name or by its place."""
+def index_of(thing: str, key: str | int, names: Sequence[str]) -> int:
+    """Return the index of something that is given by its name or by its index."""
     if isinstance(key, str) and key in names:
         return names.index(key)
     if not isinstance(key, str) and 0 <= operator.index(key) < len(names):

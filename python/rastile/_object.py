@@ -14,7 +14,7 @@ from ._camera import Camera
 from ._light import Light
 from ._material import Material, prepared
 from ._mesh import Mesh
-from ._model import Model, place_of
+from ._model import Model, index_of
 from ._pickling import Pickled
 
 if TYPE_CHECKING:
@@ -144,23 +144,23 @@ class Object(Pickled):
 
     @property
     def variant(self) -> int | None:
-        """The place of one of the model's `variants`. It may be set by name too."""
+        """The index of one of the model's `variants`. It may be set by name too."""
         return self._record.variant
 
     @variant.setter
     def variant(self, value: str | int | None) -> None:
-        place = None if value is None else place_of("variant", value, self._file.variants)
-        self._change(self._model.with_variant(place), variant=place)
+        index = None if value is None else index_of("variant", value, self._file.variants)
+        self._change(self._model.with_variant(index), variant=index)
 
     @property
     def animation(self) -> int | None:
-        """The place of one of the model's `animations`, or None at rest. It may be set by name too."""
+        """The index of one of the model's `animations`, or None at rest. It may be set by name too."""
         return self._record.animation
 
     @animation.setter
     def animation(self, value: str | int | None) -> None:
-        place = None if value is None else place_of("animation", value, [it.name for it in self._file.animations])
-        self._change(self._model.with_moment(None if place is None else (place, self.time)), animation=place)
+        index = None if value is None else index_of("animation", value, [it.name for it in self._file.animations])
+        self._change(self._model.with_moment(None if index is None else (index, self.time)), animation=index)
 
     @property
     def time(self) -> float:
@@ -169,11 +169,11 @@ class Object(Pickled):
 
     @time.setter
     def time(self, value: float) -> None:
-        place, seconds = self.animation or 0, float(value)
-        self._change(self._model.with_moment((place, seconds)), animation=place, time=seconds)
+        index, seconds = self.animation or 0, float(value)
+        self._change(self._model.with_moment((index, seconds)), animation=index, time=seconds)
 
     def set_node_poses(self, poses: Mapping[str, ArrayLike | None] | Mapping[int, ArrayLike | None]) -> None:
-        """Give the model's nodes, by name or place, 4×4 transforms to their parents. None gives a node back.
+        """Give the model's nodes, by name or index, 4×4 transforms to their parents. None gives a node back.
 
         They win over its animation. Each call poses the model once, so give it all the joints that have moved.
         """
@@ -183,17 +183,17 @@ class Object(Pickled):
 
     def set_morph_weights(self, node: str | int, weights: ArrayLike | None) -> None:
         """Give a node one weight for each of its morph targets. They win over the animation, until None."""
-        place, new = self._node(node), None if weights is None else finite("weights", weights, -1).tolist()
-        kept = {node: it for node, it in {**self._record.morph_weights, place: new}.items() if it is not None}
-        self._change(self._model.with_morph_weights(place, new), morph_weights=kept)
+        index, new = self._node(node), None if weights is None else finite("weights", weights, -1).tolist()
+        kept = {node: it for node, it in {**self._record.morph_weights, index: new}.items() if it is not None}
+        self._change(self._model.with_morph_weights(index, new), morph_weights=kept)
 
     def node_world_pose(self, node: str | int) -> Doubles:
         """Return the 4×4 transform from a node of the model, as it is posed now, to the world."""
         return np.asarray(self.world_pose @ self._model.node_transform(self._node(node)))
 
-    def camera(self, size: Size, which: str | int = 0) -> Camera:
+    def camera(self, size: Size, name_or_index: str | int = 0) -> Camera:
         """Return one of the model's own `cameras`, where it is now."""
-        own = self._model.camera(place_of("camera", which, self._file.cameras))
+        own = self._model.camera(index_of("camera", name_or_index, self._file.cameras))
         return Camera._make(self.world_pose @ own.pose(), own.lens(), size, *own.clip() or ())
 
     def __eq__(self, other: object) -> bool:
@@ -223,7 +223,7 @@ class Object(Pickled):
         return self.source
 
     def _node(self, key: str | int) -> int:
-        return place_of("node", key, self._file._node_names)
+        return index_of("node", key, self._file._node_names)
 
     def _change(self, model: _core.Model, **edits: Any) -> None:
         self._scene._world.set_model(self._handle, model)

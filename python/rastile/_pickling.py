@@ -20,10 +20,7 @@ class Pickled:
 
     def __setstate__(self, stored: tuple[int, dict[str, Any]]) -> None:
         version, state = stored
-        if version > VERSION:
-            raise pickle.UnpicklingError(
-                f"this {type(self).__name__} was pickled in format {version}, and this rastile reads up to {VERSION}"
-            )
+        _check_version(self, version)
         self._restore(**state)
 
 
@@ -35,3 +32,21 @@ class Immutable(Pickled):
 
     def __deepcopy__(self, _: object) -> Any:
         return self
+
+
+class PickledAttributes:
+    """A class that is pickled as its attributes. The state stays a dict, as the subclasses of others expect."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_version": VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _check_version(self, state.get("_version", VERSION))
+        vars(self).update(item for item in state.items() if item[0] != "_version")
+
+
+def _check_version(thing: object, version: int) -> None:
+    if version > VERSION:
+        raise pickle.UnpicklingError(
+            f"this {type(thing).__name__} was pickled in format {version}, and this rastile reads up to {VERSION}"
+        )

@@ -127,7 +127,10 @@ class Renderer(Pickled):
         """Return the boxes and masks of each visible mesh and model, in the scene's order."""
         size = _expect(Camera, camera).size
         found = self._renderer.masks(self._job(scene, settings, False), camera._camera, size)
-        return [ObjectMasks(scene._object(it), Mask(size, *seen), Mask(size, *whole)) for it, seen, whole in found]
+        return [
+            ObjectMasks(object=scene._object(it), visible=Mask._make(size, *seen), amodal=Mask._make(size, *whole))
+            for it, seen, whole in found
+        ]
 
     def __repr__(self) -> str:
         arguments = self._arguments | {"threads": self.threads}

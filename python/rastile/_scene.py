@@ -83,7 +83,7 @@ class Scene(Pickled):
         self._added += 1
         return added
 
-    def remove(self, thing: Object) -> None:
+    def remove(self, thing: Object, /) -> None:
         """Remove an object, and all that hangs from it."""
         top = self._handle_of(thing)
         self._world.remove(top)

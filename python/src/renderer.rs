@@ -60,10 +60,10 @@ from_attributes! {
 from_attributes! {
     /// A `rastile.Light`.
     struct Lamp {
-        position: Option<[f64; 3]>,
-        direction: Option<[f64; 3]>,
-        cone: Option<[f32; 2]>,
-        power: [f32; 3],
+        position as "_position": Option<[f64; 3]>,
+        direction as "_direction": Option<[f64; 3]>,
+        cone as "_cone": Option<[f32; 2]>,
+        power as "_power": [f32; 3],
     }
 }
 

@@ -1,7 +1,7 @@
 """The compatibility promise, as tests/api keeps it for Rust.
 
-`data/api.txt` has a line for each public name, with the parameters of each function. A change that needs more than an
-addition to it breaks users. `python test_api.py` prints the present lines.
+`data/api.txt` has a line for each public name of `rastile` and `rastile.pyrender`, with the parameters of each
+function. A change that needs more than an addition to it breaks users. `python test_api.py` prints the present lines.
 """
 
 import dataclasses
@@ -9,44 +9,53 @@ import inspect
 from pathlib import Path
 
 import numpy as np
+import pytest
 from shapes import draw, scene_of, square
 
 import rastile
 import rastile.pyrender
 
 PINNED = Path(__file__).with_name("data") / "api.txt"
-PROTOCOLS = ("__init__", "__len__", "__iter__", "__getitem__", "__contains__")
+PROTOCOLS = ("__len__", "__iter__", "__getitem__", "__contains__")
+# Only the package makes these, so their constructors are no promise.
+RESULTS = ("Animation", "Node", "ObjectMasks")
 
 
 def parameters(function):
     """Yield each parameter with its default, and with its place unless it is only a keyword."""
     for place, it in enumerate(it for it in inspect.signature(function).parameters.values() if it.name != "self"):
         stars = {it.VAR_POSITIONAL: "*", it.VAR_KEYWORD: "**", it.KEYWORD_ONLY: ""}.get(it.kind, f"{place}:")
-        yield stars + it.name + ("" if it.default is it.empty else f"={it.default!r}".replace(" ", ""))
+        name = "" if it.kind is it.POSITIONAL_ONLY else it.name
+        yield stars + name + ("" if it.default is it.empty else f"={it.default!r}".replace(" ", ""))
 
 
-def names():
-    """Yield each public name with what it offers."""
-    yield "pyrender.install", parameters(rastile.pyrender.install)
-    yield "pyrender.OffscreenRenderer", parameters(rastile.pyrender.OffscreenRenderer)
-    for name in rastile.__all__:
-        thing = getattr(rastile, name)
-        yield name, parameters(thing) if inspect.isfunction(thing) else ()
-        if dataclasses.is_dataclass(thing):
-            yield from ((f"{name}.{it.name}", ()) for it in dataclasses.fields(thing) if it.name[0] != "_")
-        for key, member in vars(thing).items() if inspect.isclass(thing) else ():
-            if key in PROTOCOLS and name in ("Mask", "ObjectMasks", "Light"):
+def members(name, kind):
+    """Yield each public member of a class, its own or inherited, with what it offers."""
+    if dataclasses.is_dataclass(kind):
+        yield from ((it.name, ()) for it in dataclasses.fields(kind) if it.name[0] != "_")
+    for owner in reversed(kind.__mro__):
+        for key, member in vars(owner).items() if owner.__module__.startswith("rastile") else ():
+            if key in PROTOCOLS:
+                yield key, ()
+            elif key[0] == "_" and (key != "__init__" or name in RESULTS):
                 continue
-            if key[0] != "_" or key in PROTOCOLS:
-                if isinstance(member, property):
-                    yield f"{name}.{key}", ["settable"] if member.fset else ()
-                else:
-                    is_function = inspect.isroutine(member) and callable(getattr(thing, key))
-                    yield f"{name}.{key}", parameters(getattr(thing, key)) if is_function else ()
+            elif isinstance(member, property):
+                yield key, ["settable"] if member.fset else ()
+            elif isinstance(member, int) and not dataclasses.is_dataclass(kind):
+                yield key, [str(member)]
+            else:
+                yield key, parameters(getattr(kind, key)) if inspect.isroutine(getattr(kind, key)) else ()
 
 
 def present():
-    return {name: list(words) for name, words in names()}
+    found = {}
+    for prefix, module in ("", rastile), ("pyrender.", rastile.pyrender):
+        for name in module.__all__:
+            thing, name = getattr(module, name), prefix + name
+            found[name] = list(parameters(thing)) if inspect.isfunction(thing) else []
+            if inspect.isclass(thing):
+                found |= {f"{name}.{key}": list(words) for key, words in members(name, thing)}
+    return found
 
 
 def test_the_names_are_those_that_are_pinned():
@@ -70,6 +79,12 @@ def test_the_outputs_keep_their_types():
     }
     frame = draw(scene_of(square()), kinds)
     assert {name: (array.dtype, *array.shape[2:]) for name, array in frame.arrays.items()} == kinds
+
+
+@pytest.mark.parametrize("name", ["Camera", "Light", "Mask", "Model", "Object"])
+def test_a_class_with_no_constructor_says_where_it_comes_from(name):
+    with pytest.raises(TypeError, match="comes from"):
+        getattr(rastile, name)()
 
 
 def test_everything_public_has_a_docstring():

@@ -1,6 +1,6 @@
 """Pickles hold all that they need, and old ones keep opening.
 
-`data/scene-1.pickle` is of format 1, and must never be made anew. `python test_pickles.py` writes the present format.
+The `data/*-1.pickle` are of format 1, and must never be made anew. `python test_pickles.py` writes the present format.
 """
 
 import pickle
@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from shapes import FLAT, PLAN, SQUARE_FILE, assert_same, at, draw, middle, scene_of, square
+from shapes import CORNERS, FACES, FLAT, PLAN, SQUARE_FILE, assert_same, at, draw, middle, scene_of, square
 
 import rastile
+import rastile.pyrender as pr
 from rastile import _pickling
 
 DATA = Path(__file__).with_name("data")
@@ -35,6 +36,27 @@ def sample():
     return scene, model, PLAN, rastile.Renderer(1, **FLAT), rastile.Frame({"depth": np.ones((1, 2), "f4")})
 
 
+def results():
+    """Return one of each thing that only the package makes."""
+    model = rastile.load(SQUARE_FILE)
+    return model.nodes[0], model.animations[0], rastile.Renderer(1).masks(scene_of(square()), PLAN)[0]
+
+
+def pyrender_scene():
+    """Return a scene that has been drawn, with a blue square in its left half, and its renderer."""
+    material = pr.MetallicRoughnessMaterial(baseColorTexture=np.full((2, 2, 3), (0, 0, 255), np.uint8))
+    primitive = pr.Primitive(CORNERS, texcoord_0=np.zeros((4, 2)), indices=FACES, material=material)
+    scene, renderer = pr.Scene(bg_color=(0.0, 0.0, 0.0)), pr.OffscreenRenderer(8, 8, threads=1)
+    scene.add_node(pr.Node("left", mesh=pr.Mesh([primitive]), translation=(-1, 0, 0)))
+    scene.add(pr.OrthographicCamera(2, 2), pose=at(0, 0, 5))
+    scene.add(pr.SpotLight(), pose=at(0, 0, 3))
+    renderer.render(scene)
+    return scene, renderer
+
+
+SAMPLES = {"scene": sample, "results": results, "pyrender": pyrender_scene}
+
+
 def test_a_pickle_draws_the_same_bits():
     scene, _, camera, _, _ = sample()
     twin, model, twin_camera, _, _ = pickle.loads(pickle.dumps(sample()))
@@ -53,17 +75,36 @@ def test_stored_pickles_open(path):
     np.testing.assert_allclose(model.camera(8).pose, at(0, -2, 6))
 
 
-def test_the_present_format_has_a_sample_and_names_nothing_private():
-    assert (DATA / f"scene-{_pickling.VERSION}.pickle").exists()
-    assert b"rastile._" not in pickle.dumps(sample())
+@pytest.mark.parametrize("path", sorted(DATA.glob("results-*.pickle")))
+def test_stored_results_open(path):
+    node, animation, masks = pickle.loads(path.read_bytes())
+    assert (node.name, node.parent, node.morph_target_count) == ("square", None, 0)
+    assert (animation.name, animation.duration) == ("slide", 2)
+    assert (masks.object.id, masks.visible.box, masks.visible_share) == (1, (15, 15, 10, 10), 1)
+    assert masks.amodal.to_array().shape == (40, 40)
 
 
-def test_a_newer_format_is_refused(monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(_pickling, "VERSION", 99)
-        stored = pickle.dumps(square())
-    with pytest.raises(pickle.UnpicklingError, match="format 99"):
-        pickle.loads(stored)
+@pytest.mark.parametrize("path", sorted(DATA.glob("pyrender-*.pickle")))
+def test_stored_scenes_of_pyrender_open(path):
+    scene, renderer = pickle.loads(path.read_bytes())
+    color, depth = renderer.render(scene, pr.RenderFlags.FLAT)
+    assert color[4, [2, 6]].tolist() == [[0, 0, 255], [0, 0, 0]] and depth[4, 2] == pytest.approx(5, 1e-4)
+    assert [node.name for node in scene.mesh_nodes] == ["left"] and len(scene.spot_lights) == 1
+
+
+def test_the_present_format_has_samples_and_names_nothing_private():
+    assert all((DATA / f"{name}-{_pickling.VERSION}.pickle").exists() for name in SAMPLES)
+    assert b"rastile._" not in pickle.dumps([make() for make in SAMPLES.values()])
+
+
+@pytest.mark.parametrize("make", SAMPLES.values())
+def test_a_newer_format_is_refused(monkeypatch, make):
+    for thing in make():
+        with monkeypatch.context() as patch:
+            patch.setattr(_pickling, "VERSION", 99)
+            stored = pickle.dumps(thing)
+        with pytest.raises(pickle.UnpicklingError, match="format 99"):
+            pickle.loads(stored)
 
 
 @pytest.mark.parametrize("sky", ["all/sky", "all/sky/ny.png"])
@@ -90,5 +131,6 @@ def test_a_pickle_outlives_its_files(tmp_path, sky):
 
 
 if __name__ == "__main__":
-    with (DATA / f"scene-{_pickling.VERSION}.pickle").open("xb") as file:
-        pickle.dump(sample(), file, protocol=4)
+    for name, make in SAMPLES.items():
+        if not (stored := DATA / f"{name}-{_pickling.VERSION}.pickle").exists():
+            stored.write_bytes(pickle.dumps(make(), protocol=4))

@@ -65,7 +65,8 @@ def test_copies_are_edited_apart():
 
 def test_each_object_of_a_model_has_its_own_time_variant_and_nodes():
     model = rastile.load(SQUARE_FILE)
-    assert model.animations == (("slide", 2.0),) and model.variants == ("green",) and model.parts == ("square",)
+    assert [(it.name, it.duration) for it in model.animations] == [("slide", 2.0)]
+    assert model.variants == ("green",) and model.parts == ("square",)
     assert [node.name for node in model.nodes] == ["square", ""] and model.triangle_count == 2
     scene, other = scene_of(model), scene_of(model)
     (thing,) = scene

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from .._pickling import PickledAttributes
+
 T = TypeVar("T")
 Floats = NDArray[np.floating[Any]]
 
@@ -75,7 +77,7 @@ def optional(inner: Checked[T], default: Any = None) -> Checked[Any]:
     return attribute
 
 
-class Named:
+class Named(PickledAttributes):
     """Something with an optional name."""
 
     @Checked

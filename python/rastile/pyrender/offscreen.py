@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from .. import _core
+from .._pickling import PickledAttributes
 from .._threads import thread_count
 from ._attributes import Checked, number
 from .constants import RenderFlags
@@ -21,7 +22,7 @@ from .shader_program import refuse_glsl
 _UNLIT = RenderFlags.DEPTH_ONLY | RenderFlags.SEG | RenderFlags.FLAT
 
 
-class OffscreenRenderer:
+class OffscreenRenderer(PickledAttributes):
     """Draws scenes at one size, which may be changed. It holds nothing, so making one costs nothing.
 
     `threads` is not pyrender's. By default it is $RASTILE_THREADS, or else the number of cores.

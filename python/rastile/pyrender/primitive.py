@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._pickling import PickledAttributes
 from ._attributes import Bounded, Checked, Floats, enclose
 from .constants import GLTF, BufFlags
 from .material import Material, MetallicRoughnessMaterial
@@ -31,7 +32,7 @@ def _per_vertex(columns: int, *, or_more: bool = False) -> Checked[NDArray[np.fl
     return attribute
 
 
-class Primitive(Bounded):
+class Primitive(PickledAttributes, Bounded):
     """Points, lines or triangles, as `mode` says. `poses` (N×4×4) draws N copies.
 
     As in pyrender, `tangents`, `texcoord_1`, joints, weights and morph targets are kept but not drawn.
