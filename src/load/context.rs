@@ -1,8 +1,5 @@
 //! What every format's reader shares: side files, warnings, limits and progress.
 
-mod picture;
-mod watch;
-
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,10 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use watch::Watch;
-pub(crate) use watch::timed_out;
-
 use super::limits::check_limit;
+use super::timeout::TimedProgress;
 use super::{Limits, Loader, files};
 use crate::error::by_name_or_index;
 use crate::pool::{Pool, unpoisoned};
@@ -23,7 +18,7 @@ use crate::{Error, ErrorKind, Result};
 pub(super) struct Context<'a> {
     pub pool: &'a Pool,
     pub limits: &'a Limits,
-    pub progress: Watch<'a>,
+    pub progress: TimedProgress<'a>,
     /// Where side files are. A model from bytes may have none.
     folder: Option<PathBuf>,
     confine: bool,
@@ -44,7 +39,7 @@ impl<'a> Context<'a> {
         Self {
             pool: loader.pool,
             limits: &loader.limits,
-            progress: Watch::start(&loader.progress, loader.limits.timeout),
+            progress: TimedProgress::start(&loader.progress, loader.limits.timeout),
             folder: loader.folder.clone().or_else(|| Some(path?.parent()?.to_owned())).map(
                 |folder| if folder.as_os_str().is_empty() { PathBuf::from(".") } else { folder },
             ),

@@ -3,12 +3,10 @@
 use std::path::Path;
 
 use super::archive::{self, Archive};
-use super::soup::Words;
+use super::soup::{HEAD_BYTES, Words, head};
 use super::{Up, off, stl};
 use crate::{Error, Result};
 
-/// How much of a file is looked at.
-const HEAD_BYTES: usize = 4096;
 const KNOWN: &str = "the formats read are glTF, GLB, OBJ, STL, PLY, 3MF, FBX, COLLADA, USD and OFF";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -165,12 +163,6 @@ fn foreign_kind(bytes: &[u8]) -> Option<&'static str> {
         (b"\xFF\xD8\xFF", "a JPEG image"),
     ];
     SIGNATURES.iter().find(|(signature, _)| bytes.starts_with(signature)).map(|&(_, kind)| kind)
-}
-
-/// The start of the file as lower-case text.
-pub(super) fn head(bytes: &[u8]) -> String {
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(HEAD_BYTES)]);
-    text.trim_start().to_ascii_lowercase()
 }
 
 /// What a model takes to parse, besides its file and what its reader reserves. The factors are a

@@ -25,6 +25,7 @@ pub(crate) mod mesh;
 mod obj;
 mod off;
 mod phong;
+mod picture;
 mod pixels;
 mod ply;
 mod repair;
@@ -34,6 +35,7 @@ mod stl;
 mod survey;
 pub(crate) mod tangents;
 mod threemf;
+mod timeout;
 #[cfg(feature = "usd")]
 mod usd;
 
@@ -45,11 +47,11 @@ use crate::Result;
 use crate::pool::{Pool, Progress};
 use crate::scene::{Primitive, Scene};
 use context::Context;
-pub(crate) use context::timed_out;
 use detect::{Format, parsing_memory};
 pub use limits::Limits;
 pub(crate) use limits::memory;
 use limits::{check_drawn, check_limit};
+pub(crate) use timeout::timed_out;
 
 /// The axis that points up in a file. Loading turns it to +Y.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

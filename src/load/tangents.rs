@@ -8,7 +8,6 @@ use std::collections::HashMap;
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
-use super::repair::select_vertices;
 use crate::scene::{Map, Material, Primitive, TextureRef, Topology};
 
 /// Adds tangents unless they are there already, or are of no use.
@@ -54,7 +53,7 @@ fn directed_texture<I>(material: &Material<I>) -> Option<TextureRef<()>> {
 
 fn add_face_normals(primitive: &mut Primitive) {
     let corners = std::mem::take(&mut primitive.indices);
-    select_vertices(primitive, &corners);
+    primitive.select_vertices(&corners);
     primitive.indices = (0..corners.len() as u32).collect();
     let normals = primitive.positions.as_chunks::<3>().0.iter().flat_map(|corners| {
         let [a, b, c] = corners.map(|corner| corner.as_dvec3());
@@ -102,7 +101,7 @@ fn generate(primitive: &mut Primitive, uvs: &[Vec2]) {
     };
     let tangents = sources.iter().zip(sides).map(tangent).collect();
     if sources.len() > uvs.len() {
-        select_vertices(primitive, &sources);
+        primitive.select_vertices(&sources);
     }
     primitive.tangents = tangents;
 }
@@ -211,7 +210,7 @@ mod tests {
         assert!([-1.0, 1.0].iter().all(|&sign| reference.1.iter().any(|t| t[3] == sign)));
 
         let (mut unwelded, mut tiny) = (sheet.clone(), sheet.clone());
-        select_vertices(&mut unwelded, &sheet.indices);
+        unwelded.select_vertices(&sheet.indices);
         unwelded.indices = (0..sheet.indices.len() as u32).collect();
         tiny.positions.iter_mut().for_each(|position| *position *= 1e-25);
         for primitive in [sheet.clone(), unwelded, tiny] {

@@ -115,6 +115,26 @@ impl Primitive {
         if self.topology == Topology::Triangles { self.indices.len() / 3 } else { 0 }
     }
 
+    /// Replaces every attribute by its values at `vertices`. The indices are left as they are.
+    pub(crate) fn select_vertices(&mut self, vertices: &[u32]) {
+        fn select<T: Copy>(values: &mut Vec<T>, vertices: &[u32]) {
+            if !values.is_empty() {
+                *values = vertices.iter().map(|&vertex| values[vertex as usize]).collect();
+            }
+        }
+        select(&mut self.positions, vertices);
+        select(&mut self.normals, vertices);
+        select(&mut self.tangents, vertices);
+        select(&mut self.colors, vertices);
+        select(&mut self.more_uvs, vertices);
+        self.uvs.iter_mut().for_each(|uvs| select(uvs, vertices));
+        for set in &mut self.influences {
+            select(&mut set.joints, vertices);
+            select(&mut set.weights, vertices);
+        }
+        MorphTarget::select_vertices(&mut self.morph_targets, vertices);
+    }
+
     pub(crate) fn material_in(&self, variant: Option<usize>) -> usize {
         let mapping = self.variant_materials.iter().find(|(mapped, _)| Some(*mapped) == variant);
         mapping.map_or(self.material, |&(_, material)| material)

@@ -12,7 +12,8 @@ use super::navigation::Eye;
 use super::parts::Parts;
 use super::picker::{Arrival, Picker};
 use super::playback::Playback;
-use super::render::{Frame, Order, Posing, RenderService, Report, Request, Same};
+use super::render::{Frame, Order, Posing, RenderService, Report, Request};
+use super::same::Same;
 use super::subject::{Posed, Subject};
 use super::tree::Tree;
 use super::watch::Alarm;
@@ -65,7 +66,8 @@ impl App {
         let model_changed = alarm("model", |app: &mut Self| app.load_model(app.models.wanted()));
         let sky_changed = alarm("sky", |app| app.load_sky(app.skies.wanted()));
         let target = Target::new(options.size[0], options.size[1])?;
-        let service = RenderService::new(options.simd, poster, target);
+        let on_screenshot = move |saved| _ = poster.post(|app| app.screenshot_ended(saved));
+        let service = RenderService::new(options.simd, Arc::new(on_screenshot), target);
         Ok(Self {
             models: Picker::new(
                 catalogue::models(&options.models, options.together)?,
@@ -287,7 +289,7 @@ impl App {
         self.order(Order::Screenshot(request, path));
     }
 
-    pub fn screenshot_ended(&mut self, saved: Result<PathBuf>) {
+    fn screenshot_ended(&mut self, saved: Result<PathBuf>) {
         self.tell(saved.map(|path| format!("Saved {}", path.display())));
     }
 

@@ -28,6 +28,7 @@ mod picker;
 mod platform;
 mod playback;
 mod render;
+mod same;
 mod screen;
 mod subject;
 mod surfaces;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::render::Same;
+use super::same::Same;
 use super::tree::Tree;
 
 /// Parts are told by their rows in one tree.

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::app::App;
 use super::catalogue::Entry;
 use super::watch::{Alarm, Watch};
 use crate::pool::Job;
@@ -29,13 +28,13 @@ pub(super) struct Picker<S, T> {
     shown: Option<(usize, Loaded<T>)>,
     job: Option<Job<Loaded<T>>>,
     error: Option<String>,
-    alarm: Alarm<App>,
+    alarm: Alarm,
     watch: Option<Watch>,
 }
 
 impl<S, T> Picker<S, T> {
     /// There must be at least one entry. `alarm` is rung when the wanted one changes on disk.
-    pub fn new(entries: Vec<Entry<S>>, alarm: Alarm<App>) -> Self {
+    pub fn new(entries: Vec<Entry<S>>, alarm: Alarm) -> Self {
         Self { entries, wanted: 0, shown: None, job: None, error: None, alarm, watch: None }
     }
 

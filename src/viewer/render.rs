@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::app::App;
 use super::navigation::Eye;
+use super::same::Same;
 use super::screen::Picture;
 use super::subject::{Posed, Subject};
 use super::surfaces::Surfaces;
@@ -13,7 +13,7 @@ use crate::batch::supersample;
 use crate::camera::{Camera, Framing, Orbit};
 use crate::environment::Environment;
 use crate::pipeline::Stats;
-use crate::pool::{Job, Message, Pool, Port, Poster, Progress, Service};
+use crate::pool::{Job, Message, Pool, Port, Progress, Service};
 use crate::renderer::{self, Antialiasing, Renderer, Settings, Shading};
 use crate::scene::Moment;
 use crate::simd::Level;
@@ -21,21 +21,6 @@ use crate::{ErrorKind, MAX_SIZE, Result, Target, export};
 
 /// How many times as wide and high a refined picture is drawn.
 const SUPERSAMPLE: u32 = 2;
-
-/// An `Arc` that is compared by its address, and so equals only its own clones.
-pub(super) struct Same<T>(pub Arc<T>);
-
-impl<T> Clone for Same<T> {
-    fn clone(&self) -> Self {
-        Self(Arc::clone(&self.0))
-    }
-}
-
-impl<T> PartialEq for Same<T> {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
 
 /// Models in one pose and variant, with some parts hidden.
 #[derive(Clone, PartialEq)]
@@ -147,9 +132,12 @@ impl Message for Report {
     type Reply = ();
 }
 
+/// Is told, on any thread, where a screenshot was written or why it was not.
+pub(super) type OnScreenshot = Arc<dyn Fn(Result<PathBuf>) + Send + Sync>;
+
 pub(super) struct RenderService {
     simd: Level,
-    poster: Poster<App>,
+    on_screenshot: OnScreenshot,
     target: Target,
     renderer: Option<(Same<Pool>, Renderer)>,
     posed: Option<(Posing, Arc<Posed>)>,
@@ -158,9 +146,9 @@ pub(super) struct RenderService {
 }
 
 impl RenderService {
-    pub fn new(simd: Level, poster: Poster<App>, target: Target) -> Self {
+    pub fn new(simd: Level, on_screenshot: OnScreenshot, target: Target) -> Self {
         let screenshots = Vec::new();
-        Self { simd, poster, target, renderer: None, posed: None, newest: None, screenshots }
+        Self { simd, on_screenshot, target, renderer: None, posed: None, newest: None, screenshots }
     }
 
     /// Keeps the last pose, and with it the renderer's shadow maps, unless another is asked for.
@@ -208,7 +196,8 @@ impl RenderService {
 
     /// It is drawn and written by a job, so that frames go on meanwhile.
     fn screenshot(&mut self, request: Request, path: PathBuf) -> Result<()> {
-        let (posed, poster, simd) = (self.pose(&request)?, self.poster.clone(), self.simd);
+        let (posed, on_screenshot, simd) =
+            (self.pose(&request)?, self.on_screenshot.clone(), self.simd);
         self.screenshots.retain(|job| !job.is_done());
         // The request keeps its pool alive, or replacing the pool would wait for the job.
         let pool = Arc::clone(&request.pool.0);
@@ -220,7 +209,7 @@ impl RenderService {
             });
             // The name was free when it was chosen, but the pool may have been paused since.
             let saved = png.and_then(|png| export::write_new(&path, &png));
-            poster.post(move |app| app.screenshot_ended(saved.map(|()| path)));
+            on_screenshot(saved.map(|()| path));
             Ok(())
         }));
         Ok(())

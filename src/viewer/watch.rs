@@ -19,8 +19,8 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    /// Posts `on_change` after each burst of changes to `paths`, which may be files or folders.
-    pub(super) fn new<S: 'static>(paths: &[PathBuf], on_change: Alarm<S>) -> notify::Result<Self> {
+    /// Rings `on_change` after each burst of changes to `paths`, which may be files or folders.
+    pub(super) fn new(paths: &[PathBuf], on_change: Alarm) -> notify::Result<Self> {
         let paths: BTreeSet<PathBuf> = paths.iter().flat_map(|path| spellings(path)).collect();
         // Editors replace files rather than write to them, which only the folder's watch survives.
         let parents = paths.iter().filter_map(|path| path.ancestors().skip(1).find(|a| a.is_dir()));
@@ -59,36 +59,42 @@ fn spellings(path: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Runs an action on the main thread once it has not been rung for a while.
-pub(super) struct Alarm<S>(Arc<Bell<S>>);
+#[derive(Clone)]
+pub(super) struct Alarm(Arc<dyn Fn() + Send + Sync>);
 
-struct Bell<S> {
+impl Alarm {
+    /// Alarms on one queue need different names.
+    pub(super) fn new<S: 'static>(
+        name: &'static str,
+        poster: Poster<S>,
+        action: fn(&mut S),
+    ) -> Self {
+        let debounce = Arc::new(Debounce { name, poster, action, rings: AtomicU64::new(0) });
+        Self(Arc::new(move || debounce.restart()))
+    }
+
+    fn ring(&self) {
+        (self.0)();
+    }
+}
+
+struct Debounce<S> {
     name: &'static str,
     poster: Poster<S>,
     action: fn(&mut S),
     rings: AtomicU64,
 }
 
-impl<S: 'static> Alarm<S> {
-    /// Alarms on one queue need different names.
-    pub(super) fn new(name: &'static str, poster: Poster<S>, action: fn(&mut S)) -> Self {
-        Self(Arc::new(Bell { name, poster, action, rings: AtomicU64::new(0) }))
-    }
-
-    fn ring(&self) {
-        let (alarm, rings) = (self.clone(), self.0.rings.fetch_add(1, Ordering::Relaxed) + 1);
-        self.0.poster.post_named(self.0.name, QUIET, move |state| {
-            if alarm.0.rings.load(Ordering::Relaxed) == rings {
-                (alarm.0.action)(state);
+impl<S: 'static> Debounce<S> {
+    fn restart(self: &Arc<Self>) {
+        let (this, rings) = (Arc::clone(self), self.rings.fetch_add(1, Ordering::Relaxed) + 1);
+        self.poster.post_named(self.name, QUIET, move |state| {
+            if this.rings.load(Ordering::Relaxed) == rings {
+                (this.action)(state);
             } else {
-                alarm.ring();
+                this.restart();
             }
         });
-    }
-}
-
-impl<S> Clone for Alarm<S> {
-    fn clone(&self) -> Self {
-        Self(Arc::clone(&self.0))
     }
 }
 
@@ -99,7 +105,7 @@ mod tests {
     use super::*;
     use crate::pool::MainQueue;
 
-    fn counting_alarm(queue: &MainQueue<u32>) -> Alarm<u32> {
+    fn counting_alarm(queue: &MainQueue<u32>) -> Alarm {
         Alarm::new("count", queue.poster(), |count| *count += 1)
     }
 

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 
 use super::context::Context;
 use super::tangents;
-use crate::scene::{Bounds, Map, Material, MorphTarget, Primitive, Scene, Topology};
+use crate::scene::{Bounds, Map, Material, Primitive, Scene, Topology};
 use crate::{Error, Result};
 
 pub(super) fn prepare(
@@ -96,7 +96,7 @@ fn drop_unused_vertices(primitive: &mut Primitive) {
     let mut new_index = vec![0; used.len()];
     kept.iter().zip(0..).for_each(|(&old, new)| new_index[old as usize] = new);
     primitive.indices.iter_mut().for_each(|index| *index = new_index[*index as usize]);
-    select_vertices(primitive, &kept);
+    primitive.select_vertices(&kept);
 }
 
 /// A copy of `primitive` that has only these triangles, and the vertices that they use. `faces`
@@ -109,26 +109,6 @@ pub(super) fn with_triangles(
     let mut part = Primitive { indices, faces, ..primitive.clone() };
     drop_unused_vertices(&mut part);
     Primitive { bounds: Bounds::of_positions(&part.positions), ..part }
-}
-
-/// Replaces every attribute by its values at `vertices`. The indices are left as they are.
-pub(super) fn select_vertices(primitive: &mut Primitive, vertices: &[u32]) {
-    fn select<T: Copy>(values: &mut Vec<T>, vertices: &[u32]) {
-        if !values.is_empty() {
-            *values = vertices.iter().map(|&vertex| values[vertex as usize]).collect();
-        }
-    }
-    select(&mut primitive.positions, vertices);
-    select(&mut primitive.normals, vertices);
-    select(&mut primitive.tangents, vertices);
-    select(&mut primitive.colors, vertices);
-    select(&mut primitive.more_uvs, vertices);
-    primitive.uvs.iter_mut().for_each(|uvs| select(uvs, vertices));
-    for set in &mut primitive.influences {
-        select(&mut set.joints, vertices);
-        select(&mut set.weights, vertices);
-    }
-    MorphTarget::select_vertices(&mut primitive.morph_targets, vertices);
 }
 
 /// If every normal is useless there are none. If only some are, the faces around them decide.

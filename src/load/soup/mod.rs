@@ -23,7 +23,7 @@ use crate::scene::{Bounds, Primitive, Scene, Topology};
 pub(super) use color::{NO_COLOR, linear, plastic, stand_in};
 pub(super) use corners::{ABSENT, Attribute, Corner, Corners};
 use weld::Welder;
-pub(super) use words::{Words, quoted};
+pub(super) use words::{HEAD_BYTES, Words, head, quoted};
 
 const TOPOLOGIES: [Topology; 3] = [Topology::Triangles, Topology::Lines, Topology::Points];
 

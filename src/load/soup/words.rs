@@ -6,6 +6,14 @@ use crate::{Error, Result};
 
 /// A piece is about this long, whatever the number of threads.
 const PIECE_BYTES: usize = 1 << 18;
+/// How much of a file is looked at to tell its format.
+pub(crate) const HEAD_BYTES: usize = 4096;
+
+/// The start of the file as lower-case text.
+pub(crate) fn head(bytes: &[u8]) -> String {
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(HEAD_BYTES)]);
+    text.trim_start().to_ascii_lowercase()
+}
 
 /// A word from a file, made fit for a message.
 pub(crate) fn quoted(word: &[u8]) -> String {

@@ -5,9 +5,8 @@ mod facets;
 mod text;
 
 use super::context::Context;
-use super::detect::head;
 use super::repair;
-use super::soup::{Mark, Smoothing, Soup, Style, Words};
+use super::soup::{Mark, Smoothing, Soup, Style, Words, head};
 use crate::Result;
 use crate::scene::Scene;
 pub(super) use binary::has_exact_length;

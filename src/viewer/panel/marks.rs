@@ -7,7 +7,8 @@ use glam::DVec3;
 
 use super::{theme, widgets};
 use crate::viewer::app::App;
-use crate::viewer::render::{Frame, Same};
+use crate::viewer::render::Frame;
+use crate::viewer::same::Same;
 use crate::viewer::surfaces::Surfaces;
 
 /// The selected part's outline, which is kept while the picture and the part stay.

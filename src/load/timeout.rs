@@ -8,12 +8,12 @@ use crate::{Error, Result};
 
 /// A [`Progress`] that also says to stop when time is up. Cancelling the real one instead would
 /// stop the loader's later models too.
-pub(in crate::load) struct Watch<'a> {
+pub(super) struct TimedProgress<'a> {
     progress: &'a Progress,
     timeout: Option<(Instant, Duration)>,
 }
 
-impl<'a> Watch<'a> {
+impl<'a> TimedProgress<'a> {
     pub fn start(progress: &'a Progress, timeout: Option<Duration>) -> Self {
         Self { progress, timeout: timeout.map(|timeout| (Instant::now(), timeout)) }
     }
@@ -26,7 +26,7 @@ impl<'a> Watch<'a> {
     }
 }
 
-impl Deref for Watch<'_> {
+impl Deref for TimedProgress<'_> {
     type Target = Progress;
 
     fn deref(&self) -> &Progress {

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use image::{ImageDecoder, ImageReader};
 
-use super::{Context, contain};
+use super::Loader;
+use super::context::{Context, contain};
 use crate::Result;
-use crate::load::Loader;
 use crate::scene::Image;
 
 impl Loader<'_> {
