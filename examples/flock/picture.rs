@@ -72,7 +72,7 @@ struct Birds<'a> {
     boids: &'a [Boid],
     world_to_clip: Mat4,
     size: f32,
-    /// For the two extremes of character.
+    /// The colours of the two extremes of character.
     colors: [glam::Vec3; 2],
 }
 

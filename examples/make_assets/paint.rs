@@ -48,7 +48,7 @@ fn normal(uv: Vec2) -> Vec3 {
 
 /// A place on the hull.
 struct Spot {
-    /// From the front, in turns.
+    /// The angle from the front, in turns.
     angle: f32,
     radius: f32,
     height: f32,

@@ -49,16 +49,16 @@ def render(
 
     # The command itself does the work, so that nothing here can differ from it.
     with tempfile.TemporaryDirectory(prefix="rastile-") as folder:
-        places = {name: os.path.join(folder, name, "{frame}.npy") for name in names}
-        if "ids" in places and "node_ids" in places:
+        templates = {name: os.path.join(folder, name, "{frame}.npy") for name in names}
+        if "ids" in templates and "node_ids" in templates:
             # The command has one flag for the two.
-            del places["node_ids"]
-        folders = {name: Path(places.get(name) or places["ids"]).parent for name in names}
-        if "color" in places:
-            places["output"] = places.pop("color").removesuffix("npy") + "png"
-        arguments = [*_options.flags(options | places), *(["--embedded"] if model is None else models)]
+            del templates["node_ids"]
+        folders = {name: Path(templates.get(name) or templates["ids"]).parent for name in names}
+        if "color" in templates:
+            templates["output"] = templates.pop("color").removesuffix("npy") + "png"
+        arguments = [*_options.flags(options | templates), *(["--embedded"] if model is None else models)]
         warn(_core.render_files(arguments))
-        return Frame({name: _read(place) for name, place in folders.items()})
+        return Frame({name: _read(path) for name, path in folders.items()})
 
 
 def _read(folder: Path) -> NDArray[Any]:

@@ -64,8 +64,8 @@ class Frame(Pickled):
         return self._count != 0
 
     def __getitem__(self, index: int | slice) -> "Frame":
-        places = range(len(self))
-        index = index if isinstance(index, slice) else places[operator.index(index)]
+        indices = range(len(self))
+        index = index if isinstance(index, slice) else indices[operator.index(index)]
         return Frame({name: array[index] for name, array in vars(self).items()})
 
     def __iter__(self) -> Iterator["Frame"]:

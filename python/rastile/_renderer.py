@@ -22,7 +22,7 @@ from ._warnings import warn
 T = TypeVar("T")
 
 # Cameras are drawn in runs of about this many seconds, between which Python hears Ctrl-C.
-_RUN = 0.1
+_RUN_SECONDS = 0.1
 
 
 class Renderer(Pickled):
@@ -108,7 +108,7 @@ class Renderer(Pickled):
         before = None if previous_cameras is None else [_expect(Camera, it)._camera for it in previous_cameras]
         if before is not None and len(before) != len(now):
             raise ValueError(f"there are {len(before)} previous cameras for {len(now)}")
-        arrays = _room(_options.output_names(outputs), (len(now), size[1], size[0]), float_color, out or {})
+        arrays = _output_arrays(_options.output_names(outputs), (len(now), size[1], size[0]), float_color, out or {})
         job = self._job(scene, settings, "color" in arrays, previous_scene)
 
         start, count = 0, self.threads
@@ -119,7 +119,7 @@ class Renderer(Pickled):
             if messages and start == 0:
                 warn(messages)
             start += count
-            if time.perf_counter() - began < _RUN / 2:
+            if time.perf_counter() - began < _RUN_SECONDS / 2:
                 count *= 2
         return Frame(arrays)
 
@@ -176,7 +176,7 @@ def _expect(kind: type[T], value: object) -> T:
     return value
 
 
-def _room(
+def _output_arrays(
     names: list[str], pictures: tuple[int, int, int], float_color: bool, given: Mapping[str, NDArray[Any]]
 ) -> dict[str, NDArray[Any]]:
     """Return an array for each output: the one that is given, or else a new one."""

@@ -74,9 +74,9 @@ class Scene(Pickled):
                 added.pose = pose
             if material is not None and parts is None:
                 added.material = material
-            for mesh, place in parts or []:
+            for mesh, part_pose in parts or []:
                 part = self._insert(Record(mesh, material=material))
-                part.id, part.parent, part.pose = added.id, added, place
+                part.id, part.parent, part.pose = added.id, added, part_pose
         except BaseException:
             self.remove(added)
             raise
@@ -169,10 +169,10 @@ class Scene(Pickled):
         return copy
 
     def _state(self) -> dict[str, Any]:
-        places = {thing: place for place, thing in enumerate(self)}
+        indices = {thing: index for index, thing in enumerate(self)}
         objects = [
-            (dict(vars(it._record)), it.id, it.pose, it.visible, None if it.parent is None else places[it.parent])
-            for it in places
+            (dict(vars(it._record)), it.id, it.pose, it.visible, None if it.parent is None else indices[it.parent])
+            for it in indices
         ]
         return {"sky": self.sky, "added": self._added, "objects": objects}
 

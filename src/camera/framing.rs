@@ -13,7 +13,7 @@ use crate::scene::{Bounds, Pose, Scene};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Sweep {
-    /// Only its own direction.
+    /// The one view from the framing's own direction.
     #[default]
     Still,
     /// Every azimuth at its elevation.

@@ -163,7 +163,7 @@ impl Pool {
     ///
     /// # Panics
     ///
-    /// If it gives too few.
+    /// If `items_from` gives too few items.
     pub(crate) fn extend<T: Copy + Send, I: Iterator<Item = T>>(
         &self,
         list: &mut Vec<T>,

@@ -106,9 +106,9 @@ impl Primitive {
         self.indices.len() / self.topology.corners()
     }
 
-    /// The number that its source gives the triangle, line or point at this place.
-    pub(crate) fn face_number(&self, place: usize) -> u32 {
-        self.faces.get(place).copied().unwrap_or(self.first_face + place as u32)
+    /// The number that its source gives the triangle, line or point at this index.
+    pub(crate) fn face_number(&self, index: usize) -> u32 {
+        self.faces.get(index).copied().unwrap_or(self.first_face + index as u32)
     }
 
     pub(crate) fn triangle_count(&self) -> usize {

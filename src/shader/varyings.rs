@@ -75,7 +75,7 @@ impl<All, V> Field<All, V> {
         Self { first, types: PhantomData }
     }
 
-    /// As many floats, this many later.
+    /// The field of the same type that starts this many floats later.
     #[inline(always)]
     pub(crate) const fn shifted(self, floats: usize) -> Self {
         Self::new(self.first + floats)

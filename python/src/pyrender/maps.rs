@@ -20,7 +20,7 @@ pub const EMISSIVE: usize = 10;
 const CHANNELS: usize = 13;
 const STARTS: [usize; 6] = [BASE_COLOR, NORMAL, ROUGHNESS_METALLIC, OCCLUSION, EMISSIVE, CHANNELS];
 
-/// Every map's channels at one place.
+/// Every map's channels at one point.
 pub type Texels<S> = [F32<S>; CHANNELS];
 
 /// Rows of pixels with one to four channels, and the numbers of a glTF sampler.
@@ -37,15 +37,15 @@ pub struct PyrenderMaps {
 struct Stack {
     texture: TextureStack,
     sampler: Sampler,
-    /// For each of the stack's channels, its place among the [`Texels`].
-    places: [u8; 16],
+    /// For each of the stack's channels, its slot among the [`Texels`].
+    slots: [u8; 16],
 }
 
 /// A [`Stack`] in the making: channels of one size and sampler.
 struct Group<'a> {
     builder: StackBuilder<'a>,
     sampler: Sampler,
-    places: [u8; 16],
+    slots: [u8; 16],
 }
 
 #[pymethods]
@@ -67,33 +67,33 @@ impl PyrenderMaps {
         let mut groups = Vec::new();
         for (map, range) in maps.iter().zip(STARTS.windows(2)) {
             let Some((image, sampler)) = map else { continue };
-            for (channel, place) in (range[0]..range[1]).enumerate() {
+            for (channel, slot) in (range[0]..range[1]).enumerate() {
                 if let Some(value) = constant(image, channel) {
-                    constants[place] = value;
+                    constants[slot] = value;
                     continue;
                 }
-                constants[place] = 0.0;
+                constants[slot] = 0.0;
                 // The library takes the second of two channels for alpha.
                 let channel =
                     if image.color().channel_count() == 2 { 3 * channel } else { channel };
                 let add = |group: &mut Group<'a>| {
                     let number =
                         (group.sampler == *sampler).then(|| group.builder.data(image, channel));
-                    number.flatten().map(|number| group.places[number] = place as u8).is_some()
+                    number.flatten().map(|number| group.slots[number] = slot as u8).is_some()
                 };
                 if !groups.iter_mut().any(add) {
                     let mut group = Group {
                         builder: StackBuilder::default(),
                         sampler: *sampler,
-                        places: [u8::MAX; 16],
+                        slots: [u8::MAX; 16],
                     };
                     add(&mut group);
                     groups.push(group);
                 }
             }
         }
-        let stacks = groups.into_iter().map(|Group { builder, sampler, places }| {
-            Ok(Stack { texture: builder.build(pool)?, sampler, places })
+        let stacks = groups.into_iter().map(|Group { builder, sampler, slots }| {
+            Ok(Stack { texture: builder.build(pool)?, sampler, slots })
         });
         let stacks = stacks.collect::<Result<_>>()?;
         Ok(Self { constants, stacks, has_normals: maps[1].is_some() })
@@ -121,7 +121,7 @@ impl PyrenderMaps {
         texels: &mut [Texels<S>],
     ) {
         for stack in &self.stacks {
-            stack.texture.add_samples(&stack.sampler, coords, &stack.places, texels);
+            stack.texture.add_samples(&stack.sampler, coords, &stack.slots, texels);
         }
     }
 }

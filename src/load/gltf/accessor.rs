@@ -49,7 +49,7 @@ impl Component {
 #[derive(Clone, Copy)]
 pub enum Rows<'a> {
     First(usize),
-    /// Only these, which are in increasing order.
+    /// Only these rows, which are in increasing order.
     Listed(&'a [u32]),
 }
 
@@ -138,7 +138,7 @@ impl Elements<'_> {
     }
 }
 
-/// Elements, each with its place among the rows that were asked for.
+/// Elements, each with its index among the rows that were asked for.
 type Placed<const N: usize> = Vec<(u32, [f32; N])>;
 
 /// An accessor whose type and extent have been checked.

@@ -19,8 +19,8 @@ pub type Bytes<'a> = Cow<'a, [u8]>;
 pub struct Buffers<'a> {
     /// One for each URI.
     pub distinct: Vec<Bytes<'a>>,
-    /// For each of the file's buffers, its place in `distinct`.
-    places: Vec<usize>,
+    /// For each of the file's buffers, its index into `distinct`.
+    distinct_indices: Vec<usize>,
 }
 
 pub fn read_buffers<'a>(
@@ -29,13 +29,13 @@ pub fn read_buffers<'a>(
     context: &Context,
 ) -> Result<Buffers<'a>> {
     let (mut needed, mut by_uri) = (Vec::new(), BTreeMap::new());
-    let mut places = vec![None; document.buffers.len()];
+    let mut distinct_indices = vec![None; document.buffers.len()];
     for (index, view) in document.buffer_views.iter().enumerate() {
         let link = view.extensions.meshopt.as_ref().map_or(view.buffer, |packed| packed.buffer);
         let found = link.require(&document.buffers, "buffer");
         let (buffer, json) =
             found.map_err(|error| error.at(format_args!("buffer view {index}")))?;
-        places[buffer].get_or_insert_with(|| {
+        distinct_indices[buffer].get_or_insert_with(|| {
             *by_uri.entry(&json.uri).or_insert_with(|| {
                 needed.push(buffer);
                 needed.len() - 1
@@ -47,7 +47,10 @@ pub fn read_buffers<'a>(
         bytes.map_err(|error| error.at(format_args!("buffer {index}")))
     };
     let distinct = context.pool.map(&needed, read).into_iter().collect::<Result<_>>()?;
-    Ok(Buffers { distinct, places: places.into_iter().map(Option::unwrap_or_default).collect() })
+    Ok(Buffers {
+        distinct,
+        distinct_indices: distinct_indices.into_iter().map(Option::unwrap_or_default).collect(),
+    })
 }
 
 fn read_buffer<'a>(
@@ -92,8 +95,8 @@ pub fn read_views<'a>(
     context: &Context,
 ) -> Result<Vec<Bytes<'a>>> {
     let cut = |link: Link, Whole(offset), Whole(length)| -> Result<&'a [u8]> {
-        let (index, &place) = link.require(&buffers.places, "buffer")?;
-        let buffer = &buffers.distinct[place];
+        let (index, &distinct_index) = link.require(&buffers.distinct_indices, "buffer")?;
+        let buffer = &buffers.distinct[distinct_index];
         buffer.get(offset..).and_then(|rest| rest.get(..length)).ok_or_else(|| {
             let uri =
                 document.buffers[index].uri.as_deref().filter(|uri| !uri.starts_with("data:"));

@@ -11,14 +11,14 @@ use crate::{Error, Result};
 pub struct Hierarchy {
     /// The nodes, in the order of `Scene::nodes`.
     pub entries: Vec<Entry>,
-    /// For each of the file's nodes, its place in `entries`.
-    places: Vec<usize>,
+    /// For each of the file's nodes, its index into `entries`.
+    indices: Vec<usize>,
 }
 
 pub struct Entry {
-    /// The file's index.
+    /// Its index in the file.
     pub source: usize,
-    /// A place in `Hierarchy::entries`.
+    /// An index into `Hierarchy::entries`.
     pub parent: Option<usize>,
     pub in_scene: bool,
     /// Whether it can ever be seen. That applies to meshes and lights, but not to cameras.
@@ -34,18 +34,18 @@ impl Hierarchy {
         let blinking: HashSet<_> = animated
             .filter_map(|(node, path)| (path == pointer::VISIBLE).then_some(node))
             .collect();
-        let mut places = vec![None; parents.len()];
+        let mut indices = vec![None; parents.len()];
         let mut entries: Vec<Entry> = Vec::with_capacity(parents.len());
         let mut stack: Vec<_> =
             (0..parents.len()).rev().filter(|&n| parents[n].is_none()).collect();
         while let Some(source) = stack.pop() {
             // A parent may list the same child twice.
-            if places[source].is_some() {
+            if indices[source].is_some() {
                 continue;
             }
             let node = &document.nodes[source];
-            let parent = parents[source].and_then(|parent| places[parent]);
-            let above = parent.map(|place: usize| &entries[place]);
+            let parent = parents[source].and_then(|parent| indices[parent]);
+            let above = parent.map(|index: usize| &entries[index]);
             let entry = Entry {
                 source,
                 parent,
@@ -55,21 +55,21 @@ impl Hierarchy {
                 depth: above.map_or(1, |above| above.depth + 1),
             };
             check_limit(entry.depth, limits.node_depth, "levels of nodes")?;
-            places[source] = Some(entries.len());
+            indices[source] = Some(entries.len());
             entries.push(entry);
             stack.extend(node.children.iter().rev().filter_map(|child| child.0));
         }
-        if let Some(unreached) = places.iter().position(Option::is_none) {
+        if let Some(unreached) = indices.iter().position(Option::is_none) {
             // As many steps up as there are nodes must end inside the cycle.
             let node = parents.iter().fold(unreached, |node, _| parents[node].unwrap_or(node));
             return Err(Error::malformed(format!("node {node} is its own ancestor")));
         }
-        Ok(Self { entries, places: places.into_iter().flatten().collect() })
+        Ok(Self { entries, indices: indices.into_iter().flatten().collect() })
     }
 
     /// Where a node of the file is in `Scene::nodes`.
-    pub fn place(&self, node: Link) -> Result<usize> {
-        Ok(*node.require(&self.places, "node")?.1)
+    pub fn index_of(&self, node: Link) -> Result<usize> {
+        Ok(*node.require(&self.indices, "node")?.1)
     }
 }
 

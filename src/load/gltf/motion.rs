@@ -29,7 +29,7 @@ pub fn read_skin(json: &json::Skin, hierarchy: &Hierarchy, file: &File) -> Resul
         }
     }
     let joints =
-        json.joints.iter().zip(binds).map(|(&node, bind)| Ok((hierarchy.place(node)?, bind)));
+        json.joints.iter().zip(binds).map(|(&node, bind)| Ok((hierarchy.index_of(node)?, bind)));
     Ok(Skin { joints: joints.collect::<Result<_>>()? })
 }
 
@@ -66,7 +66,7 @@ impl<'a> Animations<'a> {
                 let curve = || channel.sampler.require(&json.samplers, "sampler").map(|it| it.1);
                 if let Some((node, property, width)) = node_target(&channel.target) {
                     let curve = self.curve(curve()?, width)?;
-                    let node = self.hierarchy.place(Link(Some(node)))?;
+                    let node = self.hierarchy.index_of(Link(Some(node)))?;
                     channels.extend(curve.map(|curve| Channel { node, property, curve }));
                 } else if let Some(pointee) = self.resolve(pointer) {
                     let curve = self.curve(curve()?, Some(pointee.width))?;

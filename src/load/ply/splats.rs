@@ -1,6 +1,6 @@
 //! The compressed Gaussian splats that SuperSplat and PlayCanvas write.
 //!
-//! A splat's place and colour are each one 32-bit word of fractions. A `chunk` record gives the
+//! A splat's position and colour are each one 32-bit word of fractions. A `chunk` record gives the
 //! ranges that those are fractions of, for 256 splats in a row.
 
 use glam::{DVec3, Vec4};
@@ -35,18 +35,18 @@ fn fraction(word: u32, shift: u32, bits: u32) -> f64 {
 }
 
 pub(super) fn read_chunks(mut body: impl Body, element: &Element) -> Result<Vec<Chunk>> {
-    let places = element.properties.iter().map(|p| RANGES.iter().position(|name| p.name == *name));
-    let places: Vec<_> = places.collect();
+    let slots = element.properties.iter().map(|p| RANGES.iter().position(|name| p.name == *name));
+    let slots: Vec<_> = slots.collect();
     let has_lists = element.properties.iter().any(|property| property.length.is_some());
-    if has_lists || !(0..6).all(|place| places.contains(&Some(place))) {
+    if has_lists || !(0..6).all(|slot| slots.contains(&Some(slot))) {
         return Err(Error::malformed("a chunk needs the numbers min_x to max_z").at("header"));
     }
     let read = |_| {
         // The first version of the format has no ranges for colours.
         let mut ranges = [[0.0; 3], [0.0; 3], [0.0; 3], [1.0; 3]];
-        for (property, place) in element.properties.iter().zip(&places) {
+        for (property, slot) in element.properties.iter().zip(&slots) {
             let number = body.number(property.kind)?;
-            place.inspect(|&place| ranges.as_flattened_mut()[place] = number);
+            slot.inspect(|&slot| ranges.as_flattened_mut()[slot] = number);
         }
         body.end_record();
         Ok(Chunk(ranges.map(DVec3::from)))
@@ -54,7 +54,7 @@ pub(super) fn read_chunks(mut body: impl Body, element: &Element) -> Result<Vec<
     (0..element.count).map(read).collect()
 }
 
-/// Turns the fractions in `soup` into places and colours.
+/// Turns the fractions in `soup` into positions and colours.
 pub(super) fn expand(soup: &mut Soup, chunks: &[Chunk]) -> Result<()> {
     let splats = soup.positions.len();
     if chunks.len() < splats.div_ceil(SPLATS_PER_CHUNK) {

@@ -69,7 +69,7 @@ pub(super) struct Soup {
     pub positions: Vec<DVec3>,
     /// Of unit length, or zero where the file's are useless.
     pub normals: Attribute<Vec3>,
-    /// From the top left of the image.
+    /// Their origin is the top left of the image.
     pub uvs: Attribute<Vec2>,
     /// A second set, in step with `uvs.indexed`, though it may end before they do.
     second_uvs: Vec<Vec2>,

@@ -173,12 +173,13 @@ impl Palette {
         const MOST_LAYERS: usize = 16;
         let mut result =
             self.get(*self.open.groups.first()?, indices.first().copied().unwrap_or(0))?;
-        for place in 1..self.open.groups.len().min(MOST_LAYERS) {
-            let index = indices.get(place).copied().unwrap_or(0);
-            let Some(layer) = self.layer(self.open.groups[place], index) else { continue };
+        for position in 1..self.open.groups.len().min(MOST_LAYERS) {
+            let index = indices.get(position).copied().unwrap_or(0);
+            let Some(layer) = self.layer(self.open.groups[position], index) else { continue };
             // Whatever the method, a layer covers a material.
-            let is_on_material = place == 1 && result.color.is_none() && result.uv.is_none();
-            let multiplies = self.open.multiplies.get(place - 1) == Some(&true) && !is_on_material;
+            let is_on_material = position == 1 && result.color.is_none() && result.uv.is_none();
+            let multiplies =
+                self.open.multiplies.get(position - 1) == Some(&true) && !is_on_material;
             let (under, over) = (self.light(result), self.light(layer));
             result = match (result.uv, layer.uv) {
                 (None, Some(_)) if multiplies => {
@@ -222,8 +223,9 @@ impl Palette {
         const MOST_INGREDIENTS: usize = 64;
         let is_even = !shares.iter().any(|&share| share > 0.0);
         let (mut sum, mut total) = (Vec4::ZERO, 0.0);
-        for (place, &index) in self.open.ingredients.iter().enumerate().take(MOST_INGREDIENTS) {
-            let share = if is_even { 1.0 } else { shares.get(place).map_or(0.0, |s| s.max(0.0)) };
+        for (position, &index) in self.open.ingredients.iter().enumerate().take(MOST_INGREDIENTS) {
+            let share =
+                if is_even { 1.0 } else { shares.get(position).map_or(0.0, |s| s.max(0.0)) };
             sum += self.light(self.get(*self.open.groups.first()?, index)?) * share;
             total += share;
         }

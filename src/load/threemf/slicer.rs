@@ -37,10 +37,10 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    /// The volume of the component at this `place`, which draws `object`.
-    pub fn component(&self, place: usize, object: u32) -> Option<Volume> {
+    /// The volume of the component at this `index`, which draws `object`.
+    pub fn component(&self, index: usize, object: u32) -> Option<Volume> {
         let is_its = |volume: &&Volume| volume.id == object;
-        let in_order = self.components.get(place).filter(is_its);
+        let in_order = self.components.get(index).filter(is_its);
         in_order.or_else(|| self.components.iter().take(1024).find(is_its)).copied()
     }
 
