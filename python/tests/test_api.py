@@ -1,7 +1,8 @@
 """The compatibility promise, as tests/api keeps it for Rust.
 
 `data/api.txt` has a line for each public name of `rastile` and `rastile.pyrender`, with the parameters of each
-function. A change that needs more than an addition to it breaks users. `python test_api.py` prints the present lines.
+function, and one for each setting. A change that needs more than an addition to it breaks users.
+`python test_api.py` prints the present lines.
 """
 
 import dataclasses
@@ -14,6 +15,7 @@ from shapes import draw, scene_of, square
 
 import rastile
 import rastile.pyrender
+from rastile import _options
 
 PINNED = Path(__file__).with_name("data") / "api.txt"
 PROTOCOLS = ("__len__", "__iter__", "__getitem__", "__contains__")
@@ -22,9 +24,9 @@ RESULTS = ("Animation", "Node", "ObjectMasks")
 
 
 def parameters(function):
-    """Yield each parameter with its default, and with its place unless it is only a keyword."""
-    for place, it in enumerate(it for it in inspect.signature(function).parameters.values() if it.name != "self"):
-        stars = {it.VAR_POSITIONAL: "*", it.VAR_KEYWORD: "**", it.KEYWORD_ONLY: ""}.get(it.kind, f"{place}:")
+    """Yield each parameter with its default, and with its position unless it is only a keyword."""
+    for position, it in enumerate(it for it in inspect.signature(function).parameters.values() if it.name != "self"):
+        stars = {it.VAR_POSITIONAL: "*", it.VAR_KEYWORD: "**", it.KEYWORD_ONLY: ""}.get(it.kind, f"{position}:")
         name = "" if it.kind is it.POSITIONAL_ONLY else it.name
         yield stars + name + ("" if it.default is it.empty else f"={it.default!r}".replace(" ", ""))
 
@@ -55,6 +57,7 @@ def present():
             found[name] = list(parameters(thing)) if inspect.isfunction(thing) else []
             if inspect.isclass(thing):
                 found |= {f"{name}.{key}": list(words) for key, words in members(name, thing)}
+    found |= {f"setting:{name}": [] for name in sorted(_options._KINDS)}
     return found
 
 

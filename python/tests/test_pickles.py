@@ -3,6 +3,7 @@
 The `data/*-1.pickle` are of format 1, and must never be made anew. `python test_pickles.py` writes the present format.
 """
 
+import io
 import pickle
 import shutil
 from pathlib import Path
@@ -92,9 +93,19 @@ def test_stored_scenes_of_pyrender_open(path):
     assert [node.name for node in scene.mesh_nodes] == ["left"] and len(scene.spot_lights) == 1
 
 
-def test_the_present_format_has_samples_and_names_nothing_private():
-    assert all((DATA / f"{name}-{_pickling.VERSION}.pickle").exists() for name in SAMPLES)
-    assert b"rastile._" not in pickle.dumps([make() for make in SAMPLES.values()])
+@pytest.mark.parametrize("kind", SAMPLES)
+def test_the_present_format_has_a_sample_and_names_nothing_private(kind):
+    names = []
+
+    class Recorder(pickle.Unpickler):
+        def find_class(self, module, name):
+            names.append(f"{module}.{name}")
+            return super().find_class(module, name)
+
+    Recorder(io.BytesIO(pickle.dumps(SAMPLES[kind]()))).load()
+    own = [name for name in names if name.startswith("rastile")]
+    assert own and not [name for name in own if "._" in name]
+    assert (DATA / f"{kind}-{_pickling.VERSION}.pickle").exists()
 
 
 @pytest.mark.parametrize("make", SAMPLES.values())

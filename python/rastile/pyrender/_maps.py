@@ -15,14 +15,6 @@ class Maps:
         self.sources = sources
         self.prepared = _core.PyrenderMaps(sources, threads)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy of a material has its own pixels, and prepares them again."""
-        return _nothing, ()
-
-
-def _nothing() -> None:
-    return None
-
 
 _IN_USE: WeakValueDictionary[tuple[Any, ...], Maps] = WeakValueDictionary()
 

@@ -132,6 +132,10 @@ class MetallicRoughnessMaterial(Material):
         own = {TexFlags.BASE_COLOR: self.baseColorTexture, TexFlags.METALLIC_ROUGHNESS: self.metallicRoughnessTexture}
         return super()._slots() | own
 
+    def __getstate__(self) -> dict[str, Any]:
+        # A copy has its own pixels, and prepares them again.
+        return {name: value for name, value in super().__getstate__().items() if name != "_maps_in_use"}
+
     def _prepare(self, threads: int) -> None:
         surface = self.baseColorTexture, self.normalTexture, self.metallicRoughnessTexture
         self._maps_in_use = _maps.prepare((*surface, self.occlusionTexture, self.emissiveTexture), threads)

@@ -141,6 +141,16 @@ class Node(Named):
         self._parts.compose(self.rotation, _shaped("scale", value, 3))
         self._matrix = None
 
+    def __getstate__(self) -> dict[str, Any]:
+        # As a dict, so that no stored pickle names a private class.
+        return super().__getstate__() | {"_known_parts": self._known_parts and vars(self._known_parts)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if state["_known_parts"] is not None:
+            self._known_parts = _Parts.__new__(_Parts)
+            vars(self._known_parts).update(state["_known_parts"])
+
     @property
     def _parts(self) -> _Parts:
         if self._known_parts is None:
