@@ -11,5 +11,6 @@ mod pictures;
 mod safety;
 mod scenes;
 mod snapshots;
+mod stored;
 mod truth;
 mod views;
