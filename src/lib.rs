@@ -47,6 +47,10 @@ pub use target::{Format, MAX_SIZE, Target};
 pub use {glam, image};
 
 #[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryManual;
 

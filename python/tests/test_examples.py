@@ -85,6 +85,8 @@ def test_ray_makes_the_missing_shards(tmp_path):
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_snippets_run(page, tmp_path):
     snippets = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+    (tmp_path / "assets").mkdir()
+    shutil.copy(ROCKET, tmp_path / "assets")
     shutil.copy(ROCKET, tmp_path / "model.glb")
     shutil.copy(SQUARE_FILE, tmp_path / "square.gltf")
     assert snippets
