@@ -203,9 +203,64 @@ fn thousands_of_references_open() {
     let side_by_side = lines(5000, |at, _| format!("def 'p{at}' (references = @1.usda@) {{}}"));
     assert_eq!(cubes([side_by_side, asset()]), 5000);
 
-    let parts = lines(1000, |at, _| format!("over 'p{at}' {{ def Cube 'c{at}' {{}} }}"));
+    // Each cube is composed through all the references, so only every hundredth brings one.
+    let parts = lines(1000, |at, _| match at % 100 {
+        99 => format!("over 'p{at}' {{ def Cube 'c{at}' {{}} }}"),
+        _ => format!("over 'p{at}' {{}}"),
+    });
     let arcs = lines(1000, |at, _| format!("</p{at}>,"));
-    assert_eq!(cubes([format!("def 'all' (references = [{arcs}]) {{}}\n{parts}")]), 1000);
+    assert_eq!(cubes([format!("def 'all' (references = [{arcs}]) {{}}\n{parts}")]), 10);
+}
+
+#[test]
+fn a_prim_counts_as_memory_once_for_each_arc_above_it() {
+    let mut limits = Limits::default();
+    limits.decompressed_bytes = 1 << 22;
+    let load_with_arcs = |count| {
+        let arcs = lines(count, |at, _| format!("</p{at}>,"));
+        let parts = lines(100, |at, _| format!("over 'p{at}' {{}}"));
+        let cubes = lines(100, |at, _| format!("def Cube 'c{at}' {{}}"));
+        let text = layer(&format!("def 'all' (references = [{arcs}]) {{ {cubes} }}\n{parts}"));
+        Loader::new(&POOL).limits(limits.clone()).model_from_bytes(text.as_bytes(), "m.usda")
+    };
+    assert_eq!(load_with_arcs(1).unwrap().triangle_count(), 1200);
+    assert_eq!(load_with_arcs(100).unwrap_err().kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn instances_share_meshes_wherever_they_stand_and_only_if_they_are_alike() {
+    let kit = "(defaultPrim = 'kit')\nclass 'shape' { double size = 2 }
+        def 'kit' (variants = { string v = 'small' }\nvariantSets = 'v') {
+        def Cube 'cube' (inherits = </shape>) {}
+        variantSet 'v' = { 'small' {}\n'large' { over 'cube' {
+        float3 xformOp:scale = (2, 2, 2)\nuniform token[] xformOpOrder = ['xformOp:scale'] } } } }";
+    let larger = "class 'shape' { double size = 6 }\ndef 'kit' (references = @2.usda@) {}";
+    let copies = [
+        "references = @2.usda@",
+        "references = @2.usda@\nvariants = { string v = 'large' }",
+        "references = @3.usda@</kit>",
+    ];
+    let copies =
+        lines(6, |at, _| format!("def 'p{at}' (instanceable = true\n{}) {{}}", copies[at % 3]));
+    for set in [
+        "def 'set' { COPIES }",
+        "class 'c' {}\ndef 'set' (inherits = </c>) { COPIES }",
+        "class 'c' { COPIES }\ndef 'set' (specializes = </c>) {}",
+        "def 'set' (variants = { string s = 'x' }\nvariantSets = 's') { variantSet 's' = { 'x' { COPIES } } }",
+    ] {
+        for instanceable in [false, true] {
+            let model = format!(
+                "def 'a' {{ def 'b' (instanceable = {instanceable}\nreferences = @1.usda@</set>) {{}} }}"
+            );
+            let scene = load(
+                "m.usdz",
+                package([model, set.replace("COPIES", &copies), kit.into(), larger.into()]),
+            );
+            let sizes: Vec<_> =
+                corners(&scene).iter().step_by(36).map(|it| 2.0 * it.x.abs()).collect();
+            assert_eq!((scene.primitives().len(), sizes), (3, [2.0, 4.0, 6.0].repeat(2)), "{set}");
+        }
+    }
 }
 
 #[test]
@@ -216,7 +271,10 @@ fn nested_assemblies_open() {
             |name| format!("def '{name}' (instanceable = true\npayload = @{next}.usda@</p>) {{}}");
         format!("def 'p' (inherits = </classes/c{next}>) {{ {}\n{} }}", part("a"), part("b"))
     };
-    assert_eq!(cubes((1..=12).map(level).chain([format!("def 'p' {{ {CUBE} }}")])), 1 << 12);
+    let scene =
+        load("m.usdz", package((1..=12).map(level).chain([format!("def 'p' {{ {CUBE} }}")])));
+    assert_eq!((scene.primitives().len(), scene.triangle_count()), (1, 12 << 12));
+    assert_eq!(scene.warnings(), [""; 0]);
 
     let own_class = "class 'c' (references = @1.usda@</p>) {}\ndef 'p' (inherits = </c>) {}";
     assert_eq!(cubes([own_class.into(), format!("def 'p' (inherits = </c>) {{ {CUBE} }}")]), 1);

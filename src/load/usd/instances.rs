@@ -1,13 +1,17 @@
 //! Instanceable prims and point instancers, whose copies share their meshes.
 
 use std::collections::HashSet;
+use std::iter::successors;
 use std::rc::Rc;
 
 use glam::{DAffine3, DVec3};
+use openusd::pcp::{self, ArcType, LayerId};
+use openusd::sdf::{ChildrenKey, Path};
 use openusd::usd::Prim;
 
 use super::Reader;
 use super::prims::Scope;
+use super::stage::Stage;
 use crate::Result;
 use crate::load::assembly::Track;
 use crate::load::limits::check_limit;
@@ -21,16 +25,59 @@ pub(super) struct Prototype {
     tracks: Vec<Track>,
 }
 
+/// A prim that the content of an instance comes from.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Source {
+    layer: LayerId,
+    path: Path,
+    /// The bits of the offset and the scale of its time.
+    timing: [u64; 2],
+}
+
+/// Instances with the same sources have the same content. openusd's own prototypes will not do: it
+/// makes one for each instance whose ancestor has a class or a variant.
+fn sources(stage: &Stage, instance: &Prim) -> Vec<Source> {
+    let index = stage.index(instance);
+    let parent = |node: &pcp::Node| node.parent().map(|parent| index.node(parent));
+    let is_own_arc = |node: &pcp::Node| {
+        let depth = usize::from(node.namespace_depth());
+        node.arc() != ArcType::Root
+            && parent(node).is_some_and(|parent| parent.path().prim_element_count() <= depth)
+    };
+    let is_class_or_variant = |node: &pcp::Node| {
+        !matches!(node.arc(), ArcType::Root | ArcType::Reference | ArcType::Payload)
+    };
+    let is_source = |node: &&pcp::Node| {
+        let arcs = || successors(Some(*node), |node| parent(node));
+        // openusd lets the classes and variants of an ancestor reach into an instance.
+        arcs().any(is_own_arc) || arcs().any(is_class_or_variant) && has_children(stage, node)
+    };
+    let source = |node: &pcp::Node| {
+        let time = node.map_to_root().time_offset();
+        let timing = [time.offset, time.scale].map(f64::to_bits);
+        Source { layer: node.layer_id(), path: node.path().clone(), timing }
+    };
+    index.nodes().filter(|node| node.has_specs()).filter(is_source).map(source).collect()
+}
+
+fn has_children(stage: &Stage, node: &pcp::Node) -> bool {
+    let stage = &stage.composed;
+    let layers = stage.node_layer_stack(node).into_iter();
+    layers
+        .filter_map(|(layer, _)| stage.layer(&stage.layer_identifier(layer)?))
+        .any(|layer| layer.data().has_field(node.path(), ChildrenKey::PrimChildren.as_str()))
+}
+
 impl Reader<'_> {
     /// Only the first instance is walked. The rest, if they inherit the same, copy its nodes.
     pub(super) fn add_instance(&mut self, prim: &Prim, node: usize, scope: Scope) -> Result<()> {
-        let key = (self.stage.ok(prim.prototype()), scope);
+        let key = (sources(self.stage, prim), scope);
         let first = self.assembly.scene.nodes.len();
         let Some(known) = self.prototypes.get(&key).map(Rc::clone) else {
             let (tracks, skins) = (self.tracks.0.len(), self.skinned.len());
             self.add_children(prim, Some(node), &key.1)?;
             // A skin is bound by the paths of its own instance.
-            if key.0.is_some() && self.skinned.len() == skins {
+            if self.skinned.len() == skins {
                 let nodes = self.assembly.scene.nodes[first..].to_vec();
                 let tracks = self.tracks.0[tracks..].to_vec();
                 self.prototypes.insert(key, Rc::new(Prototype { first, nodes, tracks }));

@@ -48,7 +48,7 @@ struct Reader<'a> {
     /// Likewise, by the bits of a `displayColor`.
     plain_colors: HashMap<([u32; 4], bool), usize>,
     collections: RefCell<HashMap<Path, Option<MembershipQuery>>>,
-    prototypes: HashMap<(Option<Path>, Scope), Rc<instances::Prototype>>,
+    prototypes: HashMap<(Vec<instances::Source>, Scope), Rc<instances::Prototype>>,
     skeletons: HashMap<Path, skeleton::Skeleton>,
     skinned: Vec<(usize, skeleton::Skinned)>,
 }
@@ -114,9 +114,9 @@ fn report(problem: &pcp::Error, assets: &Mutex<Assets>, context: &Context) -> Re
     use pcp::Error::*;
     match problem {
         ArcCycle(cycle) => {
-            return Err(Error::malformed("its references form a cycle").at(&cycle.composing));
+            return Err(arcs::cycle("references").at(&cycle.composing));
         }
-        SublayerCycle { .. } => return Err(Error::malformed("its sublayers form a cycle")),
+        SublayerCycle { .. } => return Err(arcs::cycle("sublayers")),
         UnresolvedLayer { asset_path, .. } | UnresolvedSublayer { asset_path, .. } => {
             let name = asset_path.trim_start_matches("missing:");
             let cause = lock(assets).locate(0, name).err();

@@ -10,8 +10,9 @@ use crate::Result;
 use crate::load::limits::check_limit;
 use crate::scene::{Lens, Property, Viewpoint};
 
-/// About what openusd keeps of each prim that it has composed.
-const BYTES_PER_PRIM: u64 = 2048;
+/// About what openusd keeps of each prim that it has composed, and of each node in its index.
+const BYTES_PER_PRIM: u64 = 1024;
+const BYTES_PER_NODE: u64 = 1024;
 
 /// What holds for a prim because of itself or its ancestors.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -37,7 +38,8 @@ impl Reader<'_> {
         let children = self.stage.ok(prim.children());
         self.context.progress.add_total(children.len());
         for child in &children {
-            self.context.reserve(BYTES_PER_PRIM)?;
+            let nodes = self.stage.index(child).all_nodes().count() as u64;
+            self.context.reserve(BYTES_PER_PRIM + nodes * BYTES_PER_NODE)?;
             if self.stage.ok(child.specifier()) == Some(Specifier::Def) {
                 self.add_prim(child, node, scope)?;
             }

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use bytemuck::cast_slice;
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 use openusd::gf::f16;
+use openusd::pcp::PrimIndex;
 use openusd::sdf::{Path, Value};
 use openusd::usd::{self, Attribute, AttributeQuery, Prim, TimeCode};
 
@@ -139,6 +140,11 @@ impl<'a> Stage<'a> {
             self.failure.borrow_mut().get_or_insert(Error::malformed(format!("{error:#}")));
             T::default()
         })
+    }
+
+    /// The tree of the places that a prim is composed from.
+    pub fn index(&self, prim: &Prim) -> PrimIndex {
+        self.ok(prim.prim_index().graph())
     }
 
     pub fn value(&self, attribute: &Attribute) -> Option<Value> {

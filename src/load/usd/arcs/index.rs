@@ -9,10 +9,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter::successors;
 use std::rc::Rc;
 
+use super::cycle;
 use super::stacks::{Spec, Stack, Stacks};
+use crate::Result;
 use crate::load::limits::check_limit;
 use crate::load::usd::screen::MOST_NESTING;
-use crate::{Error, Result};
 
 /// This must stay below 100, past which openusd takes any chain for a cycle.
 const MOST_DEPTH: u64 = 64;
@@ -31,10 +32,6 @@ pub(super) fn check_steps(steps: u64) -> Result<()> {
     check_limit(steps, MOST_STEPS, "steps to compose its references, classes and variants")
 }
 
-pub(super) fn cycle(arcs: &str) -> Error {
-    Error::malformed(format!("its {arcs} form a cycle"))
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Reference,
@@ -44,7 +41,7 @@ enum Kind {
     Variant,
 }
 
-/// A prim in a layer stack, and the arc that leads to it.
+/// A prim in a layer stack, and the arc that leads to it. Its path spells `/a/b` as `a/b/`.
 #[derive(Clone)]
 struct Node {
     stack: Rc<Stack>,
@@ -52,16 +49,19 @@ struct Node {
     kind: Kind,
     parent: Option<usize>,
     /// If the arc is an ancestor's, the path goes on below its target by this many bytes, which end
-    /// the parent's path too.
+    /// the parent's path too. If `/a` references `/b`, then `/a/c` has a node `b/c/`
+    /// whose tail is `c/`.
     tail: usize,
-    /// Where to start reading opinions, and how many bytes of the path lie above that.
-    start: (Rc<Spec>, usize),
+    /// Where to start reading opinions: at the root of the stack, or in a variant.
+    spec: Rc<Spec>,
+    /// How many bytes of the path lead to `spec`.
+    head: usize,
 }
 
 impl Node {
     fn root(stack: &Rc<Stack>, path: &str) -> Self {
-        let (stack, start) = (Rc::clone(stack), (Rc::clone(&stack.root), 0));
-        Self { stack, path: path.into(), kind: Kind::Reference, parent: None, tail: 0, start }
+        let (stack, spec, path) = (Rc::clone(stack), Rc::clone(&stack.root), path.into());
+        Self { stack, path, kind: Kind::Reference, parent: None, tail: 0, spec, head: 0 }
     }
 
     fn target(&self) -> &str {
@@ -89,6 +89,13 @@ impl Node {
     }
 }
 
+struct VariantSet {
+    name: String,
+    /// The node that each variant gets, except that it starts at the set.
+    node: Node,
+    entered: BTreeSet<String>,
+}
+
 #[derive(Default)]
 pub(super) struct Index {
     pub is_instanceable: bool,
@@ -96,8 +103,7 @@ pub(super) struct Index {
     steps: u64,
     /// The choices that have been made in each variant set.
     selections: BTreeMap<String, BTreeSet<String>>,
-    /// Each with its name, and the choices that have been entered.
-    variant_sets: Vec<(Node, String, BTreeSet<String>)>,
+    variant_sets: Vec<VariantSet>,
     /// The nodes whose prims have children in an outline.
     parents: Vec<(usize, Rc<Spec>)>,
 }
@@ -175,9 +181,9 @@ impl Index {
     /// Reads the opinions of a node's prim and of its ancestors, from the top down.
     fn expand(&mut self, at: usize, stacks: &mut Stacks) -> Result<()> {
         let node = self.nodes[at].clone();
-        let (mut spec, mut above) = (&node.start.0, node.start.1);
+        let (mut spec, mut head) = (&node.spec, node.head);
         loop {
-            let below = &node.path[above..];
+            let below = &node.path[head..];
             let (parent, tail) = (Some(at), below.len());
             self.spend(spec.selections.len() as u64)?;
             for (set, choice) in &spec.selections {
@@ -185,9 +191,9 @@ impl Index {
             }
             self.spend(spec.variant_sets.len() as u64 * STEPS_PER_VARIANT_SET)?;
             for (name, set) in &spec.variant_sets {
-                let start = (Rc::clone(set), above);
-                let set = Node { kind: Kind::Variant, parent, tail, start, ..node.clone() };
-                self.variant_sets.push((set, name.clone(), BTreeSet::new()));
+                let (name, spec) = (name.clone(), Rc::clone(set));
+                let node = Node { kind: Kind::Variant, parent, tail, spec, head, ..node.clone() };
+                self.variant_sets.push(VariantSet { name, node, entered: BTreeSet::new() });
             }
             for arc in &spec.arcs {
                 match stacks.follow(&node.stack, arc)? {
@@ -201,7 +207,7 @@ impl Index {
             }
             let Some((name, _)) = below.split_once('/') else { break };
             let Some(child) = spec.children.get(name) else { return Ok(()) };
-            (spec, above) = (child, above + name.len() + 1);
+            (spec, head) = (child, head + name.len() + 1);
         }
         self.is_instanceable |= spec.is_instanceable;
         if !spec.children.is_empty() {
@@ -218,11 +224,11 @@ impl Index {
 
     fn enter_variants(&mut self) -> Result<()> {
         let mut variants = Vec::new();
-        for (set, name, entered) in &mut self.variant_sets {
+        for VariantSet { name, node, entered } in &mut self.variant_sets {
             for choice in self.selections.get(name).into_iter().flatten() {
-                let Some(spec) = set.start.0.children.get(choice) else { continue };
+                let Some(spec) = node.spec.children.get(choice) else { continue };
                 if entered.insert(choice.clone()) {
-                    variants.push(Node { start: (Rc::clone(spec), set.start.1), ..set.clone() });
+                    variants.push(Node { spec: Rc::clone(spec), ..node.clone() });
                 }
             }
         }

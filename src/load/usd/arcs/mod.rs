@@ -17,7 +17,7 @@ use super::screen::MOST_NESTING;
 use crate::load::context::Context;
 use crate::load::limits::check_limit;
 use crate::{Error, Result};
-use index::{Index, Shape, check_depth, check_steps, cycle};
+use index::{Index, Shape, check_depth, check_steps};
 use stacks::Stacks;
 
 /// openusd composes each copy of an asset anew, unless it is an instance.
@@ -32,6 +32,10 @@ pub(super) fn check(assets: &mut Assets, context: &Context) -> Result<()> {
     stacks.root()?;
     let (sizes, visits) = Default::default();
     Checker { stacks, context, sizes, copied_prims: 0, visits }.walk("").map(drop)
+}
+
+pub(super) fn cycle(arcs: &str) -> Error {
+    Error::malformed(format!("its {arcs} form a cycle"))
 }
 
 struct Checker<'s, 'a> {

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use openusd::sdf::{PathComponent, Value, expr};
 
 use super::clips::ClipTimes;
+use super::cycle;
 use super::outline::{BYTES_PER_OPINION, Opinion, Outline, Variables};
 use crate::load::context::Context;
 use crate::load::limits::check_limit;
@@ -121,7 +122,7 @@ impl<'s, 'a> Stacks<'s, 'a> {
         layers: &mut Vec<usize>,
     ) -> Result<()> {
         if above.contains(&layer) {
-            return Err(Error::malformed("its sublayers form a cycle"));
+            return Err(cycle("sublayers"));
         }
         layers.push(layer);
         check_limit(above.len() as u64, MOST_LEVELS, "levels of layers")?;
