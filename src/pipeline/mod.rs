@@ -45,6 +45,7 @@ mod draw;
 mod frame;
 mod fxaa;
 mod geometry;
+mod look_ahead;
 mod multisample;
 mod occlusion;
 mod pass;

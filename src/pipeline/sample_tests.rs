@@ -56,7 +56,7 @@ impl Rule {
         for sample in 0..SAMPLES {
             let at = usize::from(span.block) * SAMPLES + sample;
             let stored = I32::load(&samples.depths[at]);
-            let passed = inside[sample] & test.passes(depths[sample], stored);
+            let passed = test.passes(depths[sample], stored) & inside[sample];
             if self.write_depth {
                 depths[sample].store_where(passed, &mut samples.depths[at]);
             }

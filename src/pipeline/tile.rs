@@ -197,12 +197,15 @@ impl Painter {
     ) {
         let (mut next, end) = (0, self.entries[IN_ORDER].len());
         let mut culled_up_to = 0;
+        self.shading.batch.is_reproducible = true;
         while next < end {
             if next >= culled_up_to {
                 culled_up_to = self.cull_next_draw::<S, SAMPLES>(place, next);
             }
             next += self.cover::<S, SAMPLES>(place, (IN_ORDER, next), true);
-            if next == end || self.visibility.spans.len >= MAX_SPANS {
+            let is_full = self.visibility.spans.len >= MAX_SPANS;
+            self.shading.batch.is_reproducible &= !is_full;
+            if next == end || is_full {
                 self.shade::<S, SAMPLES>(place, to);
             }
         }
@@ -242,6 +245,7 @@ impl Painter {
         let (end, primitives) = (self.entries[SORTED].len(), self.visibility.primitive_count);
         let reversed = place.0.summary.is_reversed(place.0.pass.clear_depth);
         let mut blocks = 0..BLOCKS;
+        self.shading.batch.is_reproducible = false;
         while end > 0 && !blocks.is_empty() {
             self.visibility.primitive_count = primitives;
             let mut next = 0;

@@ -9,6 +9,7 @@ use super::assemble::assemble_list;
 use super::call::Call;
 use super::depth::slacks;
 use super::geometry::{GROUPS_PER_CALL, Placing};
+use super::look_ahead::look_ahead;
 use super::sample_tests::{EarlyTests, Rule, Scissor, late_tests};
 use super::shade::Shading;
 use super::spans::{Spans, room};
@@ -17,7 +18,7 @@ use crate::raster::{
     BLOCKS, BinEntry, PieceQueue, Setup, Shape, TILE_BLOCKS, Triangles, Walk, cover,
     for_each_piece, is_clockwise,
 };
-use crate::simd::{LANES, Lanes, first_bits, outlined, prefetch};
+use crate::simd::{LANES, Lanes, first_bits, outlined};
 
 const NO_OWNER: i32 = -1;
 
@@ -111,7 +112,11 @@ impl Visibility {
         let list = (&self.primitives[first..], count);
         assemble_list::<S>((call.draw, call.plan), list, &mut self.placing.corners);
         self.placing.place(call.draw, call.level, count.div_ceil(LANES));
-        for group in 0..count.div_ceil(LANES) {
+        let groups = count.div_ceil(LANES);
+        for group in 0..groups {
+            // A few at a time, so that the memory works while this thread does.
+            let share = taken.div_ceil(groups);
+            look_ahead(call, &entries[taken.min(group * share)..], share);
             let start = first + group * LANES;
             self.add_group::<S, SAMPLES>(call, group, start..end.min(start + LANES));
             if self.candidates.len > BLOCKS || (self.candidates.len > 0 && start + LANES >= end) {
@@ -142,10 +147,6 @@ impl Visibility {
             }
             let first = (entry.group - call.plan.first_group) as i32 * LANES as i32;
             (I32::<S>::lane_index() + first).compress(entry.lanes, &mut list[count..]);
-            // Binning by a proxy has not read the indices, and the tile takes them from all over.
-            let (indices, lane) =
-                (call.draw.indices.unwrap_or_default(), entry.lanes.trailing_zeros());
-            prefetch(indices, (first as usize + lane as usize) * 3);
             (count, taken) = (count + more, taken + 1);
         }
         self.primitive_count += count;

@@ -39,17 +39,22 @@ impl Polygon {
     pub fn clipped(triangle: [Vec4; 3], viewport: &Viewport) -> Self {
         let mut polygon = Self::EMPTY;
         triangle.iter().for_each(|corner| polygon.push(corner.as_dvec4()));
-        planes(viewport).into_iter().fold(polygon, Self::cut)
+        for plane in planes(viewport) {
+            if !polygon.corners().iter().all(|&corner| plane.dot(corner) >= 0.0) {
+                polygon = polygon.cut(plane);
+            }
+        }
+        polygon
     }
 
     pub fn corners(&self) -> &[DVec4] {
         &self.corners[..self.len]
     }
 
-    fn cut(self, plane: DVec4) -> Self {
+    fn cut(&self, plane: DVec4) -> Self {
         let mut kept = Self::EMPTY;
         for (index, &from) in self.corners().iter().enumerate() {
-            let to = self.corners[(index + 1) % self.len];
+            let to = self.corners[if index + 1 == self.len { 0 } else { index + 1 }];
             match (plane.dot(from) >= 0.0, plane.dot(to) >= 0.0) {
                 (true, true) => kept.push(from),
                 (true, false) => {

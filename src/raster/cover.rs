@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use super::setup::Edge;
 use super::{BLOCK, BLOCKS, Setup, TILE_BLOCKS};
 use crate::math::{F32, I32, Simd};
-use crate::simd::{LANES, Lanes, first_bits};
+use crate::simd::{LANES, Lanes, first_bits, set_bits};
 
 /// Receives the blocks that triangles may touch.
 pub trait BlockVisitor<S: Simd, const SAMPLES: usize> {
@@ -14,22 +14,29 @@ pub trait BlockVisitor<S: Simd, const SAMPLES: usize> {
     fn visit(&mut self, place: (usize, usize), signs: [I32<S>; SAMPLES], depths: [F32<S>; SAMPLES]);
 }
 
-/// Room for walking one large triangle. Its blocks are numbered as if the tile began at its origin.
+/// A large triangle is walked in patches of four by four blocks, one block to a lane.
+const PATCH: i32 = 4 * BLOCK;
+const PATCHES: usize = BLOCKS / LANES;
+
+/// Room for walking one large triangle. Its patches are numbered as if the tile began at its origin.
 #[derive(Zeroable)]
 pub struct Walk {
     /// For each edge, a value that no sample in each block exceeds.
-    maxima: [[Lanes<i32>; TILE_BLOCKS]; 3],
+    maxima: [[Lanes<i32>; PATCHES]; 3],
+    /// The depth at each block's first pixel.
+    depths: [Lanes<f32>; PATCHES],
+    /// The blocks to visit: in the lowest byte a place in the above, and over it one in the tile.
     blocks: [i32; BLOCKS + LANES],
 }
 
-/// The x of a block's pixels in each column of blocks, and their y in each row.
-static PIXELS: [[Lanes<f32>; TILE_BLOCKS]; 2] = {
-    let mut pixels = [[Lanes([0.0; LANES]); TILE_BLOCKS]; 2];
+/// The x of a block's pixels in the first two columns of blocks, and their y in the first two rows.
+static PIXELS: [[Lanes<i32>; 2]; 2] = {
+    let mut pixels = [[Lanes([0; LANES]); 2]; 2];
     let mut at = 0;
-    while at < TILE_BLOCKS * LANES {
+    while at < 2 * LANES {
         let (block, lane) = (at / LANES, at % LANES);
-        pixels[0][block].0[lane] = (4 * block + lane % 4) as f32;
-        pixels[1][block].0[lane] = (4 * block + lane / 4) as f32;
+        pixels[0][block].0[lane] = (4 * block + lane % 4) as i32;
+        pixels[1][block].0[lane] = (4 * block + lane / 4) as i32;
         at += 1;
     }
     pixels
@@ -56,12 +63,7 @@ pub fn cover<S: Simd, const SAMPLES: usize>(
         blocks &= blocks - 1;
         let triangle = Triangle { setup, lane: bit / 4 % LANES };
         if small >> triangle.lane & 1 == 1 {
-            let (column, row) = (bit as i32 & 1, bit as i32 >> 1 & 1);
-            triangle.visit(
-                row * TILE_BLOCKS as i32 + column,
-                triangle.values(column, row),
-                visitor,
-            );
+            triangle.visit_one(bit & 1, bit >> 1 & 1, visitor);
         } else {
             triangle.visit_all(walk, visitor);
         }
@@ -85,63 +87,100 @@ struct Triangle<'a> {
 }
 
 impl Triangle<'_> {
-    /// One test per row finds the blocks worth visiting. They too make one flat list.
+    /// Visits a block in the first two columns and rows from the origin.
+    #[inline(always)]
+    fn visit_one<S: Simd, const SAMPLES: usize>(
+        self,
+        column: usize,
+        row: usize,
+        visitor: &mut impl BlockVisitor<S, SAMPLES>,
+    ) {
+        let (Setup { edges: [a, b, c], depth, first_block, .. }, lane) = (self.setup, self.lane);
+        let (x, y) = (I32::<S>::load(&PIXELS[0][column]), I32::<S>::load(&PIXELS[1][row]));
+        let values = [
+            a.rise(lane, x, y) + a.start[lane],
+            b.rise(lane, x, y) + b.start[lane],
+            c.rise(lane, x, y) + c.start[lane],
+        ];
+        let block = first_block[lane] as usize + row * TILE_BLOCKS + column;
+        self.visit(block, values, self.depth(x, y, depth[0][lane]), visitor);
+    }
+
+    /// One test per patch finds the blocks worth visiting. They too make one flat list.
     #[inline(always)]
     fn visit_all<S: Simd, const SAMPLES: usize>(
         self,
         walk: &mut Walk,
         visitor: &mut impl BlockVisitor<S, SAMPLES>,
     ) {
-        let (Setup { edges, columns, rows, .. }, lane) = (self.setup, self.lane);
-        let (mut maxima, mut below_maximum) = ([I32::<S>::splat(0); 3], self.values::<S>(0, 0));
+        let (Setup { edges, depth, columns, rows, first_block, .. }, lane) =
+            (self.setup, self.lane);
+        // These serve as a pixel's place in its block, and as a block's in its patch.
+        let (x, y) = (I32::<S>::load(&PIXELS[0][0]), I32::<S>::load(&PIXELS[1][0]));
+        let (mut first_maxima, mut below_maximum) = ([x; 3], [x; 3]);
         for edge in 0..3 {
-            let first = edges[edge].block_maximum(lane, SAMPLES);
-            maxima[edge] = I32::lane_index() * (edges[edge].per_column[lane] * BLOCK) + first;
-            below_maximum[edge] -= first;
+            let (rise, most) = (edges[edge].rise(lane, x, y), edges[edge].most_rise(lane, SAMPLES));
+            first_maxima[edge] = rise * BLOCK + (edges[edge].start[lane] + most);
+            below_maximum[edge] = rise - most;
         }
-        let (in_bounds, mut count) = (first_bits(columns[lane] as usize), 0);
-        for row in 0..(rows[lane] as usize).min(TILE_BLOCKS) {
-            let touched = (maxima[0] | maxima[1] | maxima[2]).gt(-1).to_bits() & in_bounds;
-            (I32::<S>::lane_index() + (row * TILE_BLOCKS) as i32)
+        let first_places =
+            (y * TILE_BLOCKS as i32 + x + first_block[lane]) << 8 | I32::lane_index();
+
+        let in_patches = |blocks: i32| (blocks as usize).div_ceil(4).min(4);
+        let patches = (first_bits(in_patches(columns[lane])) * 0x1111)
+            & first_bits(4 * in_patches(rows[lane]));
+        let mut count = 0;
+        for patch in set_bits(patches) {
+            let (across, down) = (patch as i32 % 4, patch as i32 / 4);
+            let (column, row) = (x + 4 * across, y + 4 * down);
+            let mut signs = I32::splat(0);
+            for edge in 0..3 {
+                let Edge { per_column, per_row, .. } = &edges[edge];
+                let maxima =
+                    first_maxima[edge] + (per_column[lane] * across + per_row[lane] * down) * PATCH;
+                maxima.store(&mut walk.maxima[edge][patch]);
+                signs |= maxima;
+            }
+            self.depth(column * BLOCK, row * BLOCK, depth[0][lane]).store(&mut walk.depths[patch]);
+            let touched = (signs.gt(-1) & column.lt(columns[lane]) & row.lt(rows[lane])).to_bits();
+            let block = 4 * (down * TILE_BLOCKS as i32 + across);
+            (first_places + (block << 8 | (patch * LANES) as i32))
                 .compress(touched, &mut walk.blocks[count..]);
             count += touched.count_ones() as usize;
-            for edge in 0..3 {
-                maxima[edge].store(&mut walk.maxima[edge][row]);
-                maxima[edge] += edges[edge].per_row[lane] * BLOCK;
-            }
         }
-        for &block in &walk.blocks[..count] {
-            let mut values = below_maximum;
+
+        let depth_rise = self.depth(x, y, 0.0);
+        for &places in &walk.blocks[..count] {
+            let (place, mut values) = (places as usize % BLOCKS, below_maximum);
             for edge in 0..3 {
                 let maxima: &[i32; BLOCKS] = bytemuck::must_cast_ref(&walk.maxima[edge]);
-                values[edge] += maxima[block as usize % BLOCKS];
+                values[edge] += maxima[place];
             }
-            self.visit(block, values, visitor);
+            let depths: &[f32; BLOCKS] = bytemuck::must_cast_ref(&walk.depths);
+            self.visit(places as usize >> 8, values, depth_rise + depths[place], visitor);
         }
     }
 
-    /// The edge functions at the first samples of a block, which is counted from the origin.
+    /// The depth this many pixels across and down from one that has the depth `start`.
     #[inline(always)]
-    fn values<S: Simd>(self, column: i32, row: i32) -> [I32<S>; 3] {
-        let ([a, b, c], pixel) = (&self.setup.edges, I32::<S>::lane_index());
-        let (x, y) = ((pixel & 3) + column * BLOCK, (pixel >> 2) + row * BLOCK);
-        [a.at(self.lane, x, y), b.at(self.lane, x, y), c.at(self.lane, x, y)]
+    fn depth<S: Simd>(self, x: I32<S>, y: I32<S>, start: f32) -> F32<S> {
+        let [_, across, down] = &self.setup.depth;
+        x.to_f32().mul_add(across[self.lane], y.to_f32().mul_add(down[self.lane], start))
     }
 
-    /// Visits a block, which is numbered as if the tile began at the origin.
+    /// Visits a block of the tile, given the edge functions at its pixels' first samples, and the
+    /// depth at their centres.
     #[inline(always)]
     fn visit<S: Simd, const SAMPLES: usize>(
         self,
-        block: i32,
+        block: usize,
         values: [I32<S>; 3],
+        depth: F32<S>,
         visitor: &mut impl BlockVisitor<S, SAMPLES>,
     ) {
-        let (Setup { edges: [a, b, c], depth, first_block, .. }, lane) = (self.setup, self.lane);
-        let x = F32::<S>::load(&PIXELS[0][block as usize % TILE_BLOCKS]);
-        let y = F32::<S>::load(&PIXELS[1][block as usize / TILE_BLOCKS % TILE_BLOCKS]);
+        let ([a, b, c], lane) = (&self.setup.edges, self.lane);
         let mut signs = [values[0] | values[1] | values[2]; SAMPLES];
-        let mut depths =
-            [x.mul_add(depth[1][lane], y.mul_add(depth[2][lane], depth[0][lane])); SAMPLES];
+        let mut depths = [depth; SAMPLES];
         if SAMPLES > 1 {
             for sample in 0..SAMPLES {
                 depths[sample] += self.setup.depth_steps[sample][lane];
@@ -152,22 +191,22 @@ impl Triangle<'_> {
                     | (values[2] + c.sample_steps[step][lane]);
             }
         }
-        visitor.visit((lane, (first_block[lane] + block) as usize), signs, depths);
+        visitor.visit((lane, block), signs, depths);
     }
 }
 
 impl Edge {
-    /// The function at the first sample of pixels, which are counted from the origin.
+    /// How much the function rises over this many pixels across and down.
     #[inline(always)]
-    fn at<S: Simd>(&self, lane: usize, x: I32<S>, y: I32<S>) -> I32<S> {
-        x * self.per_column[lane] + y * self.per_row[lane] + self.start[lane]
+    fn rise<S: Simd>(&self, lane: usize, x: I32<S>, y: I32<S>) -> I32<S> {
+        x * self.per_column[lane] + y * self.per_row[lane]
     }
 
-    /// A value that no sample in the first block exceeds.
+    /// The most by which it rises from a block's first sample to any other.
     #[inline(always)]
-    fn block_maximum(&self, lane: usize, samples: usize) -> i32 {
+    fn most_rise(&self, lane: usize, samples: usize) -> i32 {
         let (a, b) = (self.per_column[lane], self.per_row[lane]);
         let slack = if samples == 1 { 0 } else { a.abs() + b.abs() };
-        self.start[lane] + (BLOCK - 1) * (a.max(0) + b.max(0)) + slack
+        (BLOCK - 1) * (a.max(0) + b.max(0)) + slack
     }
 }

@@ -194,6 +194,7 @@ pub struct Batch<'a, S: Simd, P: Shader> {
     output: &'a mut OutputColumns,
     projection: &'a Projection,
     sole_primitive: Option<u8>,
+    is_reproducible: bool,
     len: usize,
     types: PhantomData<(S, &'a P)>,
 }
@@ -218,6 +219,7 @@ impl<'a, S: Simd, P: Shader> Batch<'a, S, P> {
             output: &mut data.output,
             projection: &data.projection,
             sole_primitive: data.sole_primitive,
+            is_reproducible: data.is_reproducible,
             len: data.fragment_count.div_ceil(LANES).min(Self::CAPACITY),
             types: PhantomData,
         }
@@ -228,6 +230,12 @@ impl<'a, S: Simd, P: Shader> Batch<'a, S, P> {
     #[allow(clippy::len_without_is_empty)]
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// Whether a pixel may take from others in the batch, and still be the same in every run.
+    #[inline(always)]
+    pub(crate) fn is_packed_reproducibly(&self) -> bool {
+        self.is_reproducible
     }
 
     /// The fragment at an index below [`len`](Self::len).

@@ -95,6 +95,9 @@ pub struct BatchData {
     pub fragment_count: usize,
     /// The primitive of all the fragments, if they are of one.
     pub sole_primitive: Option<u8>,
+    /// Whether the picture alone decides which pixels share the batch. In a tile that is shaded in
+    /// several parts, culling moves the cuts between them.
+    pub is_reproducible: bool,
     pub output: OutputColumns,
     pub(super) planes: Planes,
     pub(super) weights: [StoredWeights; BATCH / LANES],
@@ -165,6 +168,7 @@ impl BatchData {
             fragments: Zeroable::zeroed(),
             fragment_count: 0,
             sole_primitive: None,
+            is_reproducible: false,
             output: Zeroable::zeroed(),
             planes: Zeroable::zeroed(),
             weights: Zeroable::zeroed(),

@@ -38,6 +38,7 @@
 //! ```
 
 mod fragment;
+mod hints;
 mod interpolation;
 mod outputs;
 mod program;
@@ -46,6 +47,7 @@ mod varyings;
 mod vertex;
 
 pub use fragment::{Batch, Fragment, ScreenBatch};
+pub(crate) use hints::Hints;
 pub(crate) use interpolation::{BATCH, BatchData, Column, PRIMITIVES, PackedFragment, Projection};
 pub(crate) use outputs::MAX_ATTACHMENTS;
 pub use outputs::{FragmentOutputs, OutputValue};
@@ -130,6 +132,12 @@ pub trait Shader: Sync + Sized {
             batch.set_color(index, self.fragment(&fragment));
             self.outputs(&fragment, &mut batch.outputs(index));
         }
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn pipeline_hints(&self) -> Hints<'_> {
+        Hints::NONE
     }
 }
 

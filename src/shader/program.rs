@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::interpolation::{BatchData, store_corner, store_flat};
-use super::{Batch, ScreenBatch, ScreenShader, Shader, Varyings, Vertex};
+use super::{Batch, Hints, ScreenBatch, ScreenShader, Shader, Varyings, Vertex};
 use crate::math::{F32, I32, Simd, Vec4, vec4};
 use crate::simd::{LANES, Lanes, Level, dispatch};
 
@@ -66,6 +66,7 @@ pub enum Stage {
 pub trait Program: Sync {
     fn has_keep_stage(&self) -> bool;
     fn has_depth_stage(&self) -> bool;
+    fn hints(&self) -> Hints<'_>;
     fn place(&self, level: Level, corners: &[Corners], positions: &mut [ClipCorners]);
     fn size_points(
         &self,
@@ -86,6 +87,10 @@ impl<P: Shader> Program for P {
 
     fn has_depth_stage(&self) -> bool {
         self.writes_depth()
+    }
+
+    fn hints(&self) -> Hints<'_> {
+        self.pipeline_hints()
     }
 
     fn size_points(
@@ -138,7 +143,7 @@ fn size_points<S: Simd>(_: S, shader: &impl Shader, corners: &Corners, default: 
 
 #[inline(always)]
 fn prepare<S: Simd, P: Shader>(simd: S, shader: &P, data: &mut BatchData) {
-    let count = <P::Varyings<S>>::COUNT;
+    let (count, read) = (<P::Varyings<S>>::COUNT, shader.pipeline_hints().varyings);
     if data.varyings.len() < count {
         data.varyings.resize(count, Zeroable::zeroed());
     }
@@ -153,6 +158,9 @@ fn prepare<S: Simd, P: Shader>(simd: S, shader: &P, data: &mut BatchData) {
             let mut store = std::convert::identity(
                 #[inline(always)]
                 |index: usize, flat: bool, value| {
+                    if index >= read {
+                        return;
+                    }
                     if flat {
                         store_flat(&mut tables[index], (group, corner), second_provokes, value);
                     } else {

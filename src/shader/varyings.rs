@@ -71,6 +71,7 @@ impl<All, V> std::fmt::Debug for Field<All, V> {
 impl<All, V> Field<All, V> {
     /// The field that starts at this float.
     #[doc(hidden)]
+    #[inline(always)]
     pub const fn new(first: usize) -> Self {
         Self { first, types: PhantomData }
     }

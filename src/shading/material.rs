@@ -6,7 +6,7 @@ use super::mesh::Attributes;
 use super::{Labels, Look, Mesh, PreparedMaterial, Uniforms, pbr, phong};
 use crate::math::{F32, Mask, Simd, Transform, Vec3, Vec4};
 use crate::scene::{AlphaMode, Map};
-use crate::shader::{Batch, Fragment, Shader, Vertex};
+use crate::shader::{Batch, Fragment, Hints, Shader, Vertex};
 use crate::simd::outlined;
 
 pub(super) type Pixels<'a, 'b, S> = Fragment<'a, S, MaterialShader<'b>>;
@@ -83,6 +83,20 @@ impl Shader for MaterialShader<'_> {
             }
         }
         self.shade_in_stages(if is_general { Look::None } else { self.look }, batch);
+    }
+
+    #[inline(always)]
+    fn pipeline_hints(&self) -> Hints<'_> {
+        let (mesh, groups) = (&self.mesh, &self.material.groups);
+        let shows_uvs = self.frame.has_truth() || matches!(self.look, Look::Channel(_));
+        let varyings = if !mesh.colors.is_empty() || groups.iter().any(|it| it.uv_set > 0) {
+            usize::MAX
+        } else if shows_uvs || !groups.is_empty() || !mesh.tangents.is_empty() {
+            Mesh::VARYINGS_WITH_UV0
+        } else {
+            Mesh::VARYINGS_WITH_NORMAL
+        };
+        Hints { varyings, arrays: [mesh.positions, mesh.normals] }
     }
 }
 

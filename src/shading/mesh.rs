@@ -40,6 +40,10 @@ crate::varyings! {
 }
 
 impl Mesh<'_> {
+    /// How many floats the [`Attributes`] have up to the end of these fields.
+    pub const VARYINGS_WITH_NORMAL: usize = 3 + 3;
+    pub const VARYINGS_WITH_UV0: usize = Self::VARYINGS_WITH_NORMAL + 4 + 2;
+
     #[inline(always)]
     pub fn vertex<S: Simd>(&self, vertex: Vertex<S>) -> (Vec4<S>, Attributes<S>) {
         let position = vertex.read(self.positions);

@@ -6,8 +6,8 @@
 mod atlas;
 mod brdf;
 mod channel;
+mod coarse_shadow;
 mod dfg;
-
 mod iridescence;
 mod layers;
 mod light;
@@ -55,11 +55,13 @@ pub use uniforms::{Look, SkyLight, Uniforms};
 /// Collects one step's results for a whole batch. The CPU overlaps the turns of a short loop, but in
 /// a long one it waits for each division and each load in turn.
 macro_rules! stage {
-    ($results:ident = for $item:pat in $items:expr => $result:expr) => {
+    ($results:ident = for $index:pat in 0..$count:expr => $result:expr) => {
         let mut $results = crate::simd::Stack::<_, 16>::new();
-        for $item in $items {
-            $results.push($result);
-        }
+        let $results = $results.fill(
+            $count,
+            #[inline(always)]
+            |$index| $result,
+        );
     };
 }
 use stage;

@@ -46,7 +46,7 @@ impl PatchMap {
     #[inline(always)]
     pub(super) fn prefetch<S: Simd>(&self, position: Vec3<S>) {
         let place = self.stage_to_texel.apply(position).xy().max(0.0).min(self.last);
-        (place.y.to_i32() * self.width + place.x.to_i32()).prefetch(&self.words, [[0, 1]]);
+        (place.y.to_i32() * self.width + place.x.to_i32()).prefetch(&self.words, [0, 1]);
     }
 
     /// How much of the patch is hidden, and by something how far away; `None` if all lanes see it.

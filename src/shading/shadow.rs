@@ -54,25 +54,47 @@ struct Receiver<S: Simd> {
     rise: F32<S>,
 }
 
+/// The shadow at some points.
+#[derive(Clone, Copy)]
+pub(super) struct Penumbra<S: Simd> {
+    /// How much of the light arrives.
+    pub lit: F32<S>,
+    /// Under a distant light: the radius of the filter, in stage space.
+    pub radius: F32<S>,
+}
+
 impl Shadow<'_> {
     /// How much of the light reaches each point, from 0 to 1. `normal` is that of the geometry.
     #[inline(always)]
     pub fn visibility<S: Simd>(&self, position: Vec3<S>, normal: Vec3<S>) -> F32<S> {
+        self.penumbra(position, normal).lit
+    }
+
+    #[inline(always)]
+    pub(super) fn penumbra<S: Simd>(&self, position: Vec3<S>, normal: Vec3<S>) -> Penumbra<S> {
         outlined!(S, {
             let toward = position.mul_add(-self.light.w, self.light.truncate());
             let along = normal.dot(toward);
             let slope = (toward.dot(toward) / (along * along) - 1.0).max(0.0).sqrt().min(MAX_SLOPE);
-            let (mut visibility, mut open) = (F32::splat(1.0), Mask::splat(true));
+            let (mut lit, mut radius) = (F32::splat(1.0), F32::splat(0.0));
+            let mut open = Mask::splat(true);
             for maps in &self.faces {
                 let inside = open & maps[0].room(position).gt(0.0);
                 if inside.any() {
-                    let lit = through_cascades(maps, (position, normal, slope), inside);
-                    visibility = lit.if_else(inside, visibility);
+                    let found = through_cascades(maps, (position, normal, slope), inside);
+                    lit = found.lit.if_else(inside, lit);
+                    radius = found.radius.if_else(inside, radius);
                     open &= !inside;
                 }
             }
-            visibility
+            Penumbra { lit, radius }
         })
+    }
+
+    /// No penumbra of a distant light has a greater radius.
+    #[inline(always)]
+    pub(super) fn widest_penumbra(&self) -> f32 {
+        self.faces.first().map_or(0.0, |maps| maps[0].softness * maps[0].texel)
     }
 }
 
@@ -83,11 +105,15 @@ fn through_cascades<S: Simd>(
     maps: &[PlacedMap],
     (position, normal, slope): (Vec3<S>, Vec3<S>, F32<S>),
     lanes: Mask<S>,
-) -> F32<S> {
+) -> Penumbra<S> {
     let (mut lit, mut left) = (F32::splat(0.0), F32::splat(1.0).if_else(lanes, 0.0));
+    let mut radius = F32::splat(0.0);
     for (number, map) in maps.iter().enumerate() {
         let receiver = map.receiver(position, normal, slope);
         let (distance, is_dark) = map.search(&receiver);
+        if number == 0 {
+            radius = distance * (map.softness * map.texel);
+        }
         left = left.if_else(!is_dark, 0.0);
         let passed_on = match maps.get(number + 1) {
             Some(finer) => {
@@ -104,7 +130,7 @@ fn through_cascades<S: Simd>(
             break;
         }
     }
-    lit
+    Penumbra { lit, radius }
 }
 
 impl PlacedMap<'_> {
@@ -142,13 +168,13 @@ impl PlacedMap<'_> {
                 (at.rise.mul_add(1.25, at.step * 0.25) * texel).max(texel / (8.0 * self.softness));
             let test = DepthTest { from: at.depth + least, rate: 2.0 / least };
             let blockers = self.map.blockers(at.place, level, test);
+            found += blockers;
             if turn == 0 {
                 is_dark = blockers.x.gt(0.9999);
                 if is_dark.all() {
                     break;
                 }
             }
-            found += blockers;
         }
         // As the last blocker leaves the search, the filter narrows without a jump.
         ((found.y - at.depth * found.x).max(0.0) / (found.x + 0.01), is_dark)

@@ -99,7 +99,7 @@ impl ShadowMap {
     /// pixels wide, so all lanes mostly want the same ones, and need no gather.
     #[inline(always)]
     fn pairs<S: Simd, const N: usize>(&self, first: I32<S>, steps: [usize; N]) -> [[I32<S>; 4]; N] {
-        let (words, first) = (self.texels.as_flattened(), first << 1);
+        let (words, first): (&[u32], _) = (bytemuck::must_cast_slice(&self.texels), first << 1);
         if !first.is_uniform() {
             return first.gather_at(words, steps);
         }

@@ -56,7 +56,7 @@ impl ScreenShader for SkyShader<'_> {
             return;
         }
         stage!(cells = for index in 0..len => sharp.locate(fold(self.ray(batch.pixel(index)))));
-        stage!(lights = for cells in &cells => sharp.read(cells));
+        stage!(lights = for index in 0..len => sharp.read(&cells[index]));
         for (index, &light) in lights.iter().enumerate() {
             batch.set_color(index, self.frame.develop(light).extend(1.0));
         }

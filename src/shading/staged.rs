@@ -1,16 +1,19 @@
 //! Shading in short loops over a batch. Which stages run follows from the look and the outputs.
 //!
 //! For the core material, which most pixels have, the results are those of
-//! [`Shader::fragment`](crate::shader::Shader::fragment), with no code for layers.
+//! [`Shader::fragment`](crate::shader::Shader::fragment), with no code for layers, but for
+//! [coarse shadows](super::coarse_shadow).
 
 use super::brdf::f0_of_ior;
+use super::coarse_shadow::{CoarseShadow, Sites};
 use super::dfg::{TableCell, ggx_table};
 use super::layers::Layers;
 use super::maps::{CORE_VALUES, CoreValues, MapSet, MapValues};
 use super::pbr::{self, Lobes, Reflectance, lobe_direction, view_cosine};
-use super::{Look, MaterialShader, stage};
+use super::surroundings::Surroundings;
+use super::{KeyShadow, Look, MaterialShader, stage};
 use crate::color::decode_srgb;
-use crate::math::{Simd, Vec3};
+use crate::math::{F32, Simd, Vec3};
 use crate::scene::Map;
 use crate::shader::Batch;
 use crate::simd::{Stack, outlined};
@@ -26,24 +29,24 @@ impl MaterialShader<'_> {
             wanted,
             #[inline(always)]
             |group, index| group.coords(&batch.fragment(index)),
-            &mut maps,
+            maps,
         );
         let count = if wanted.has(Map::Normal) { count } else { 0 };
-        stage!(directions = for (index, maps) in maps[..count].iter().enumerate() => {
-            self.mapped_normal(&batch.fragment(index), MapValues(maps))
+        stage!(directions = for index in 0..count => {
+            self.mapped_normal(&batch.fragment(index), MapValues(&maps[index]))
         });
         // On a flat face, whatever follows from the normal alone is found once.
-        let count = if all_alike(&directions) { count.min(1) } else { count };
-        stage!(normals = for direction in &directions[..count] => direction.normalize());
+        let count = if all_alike(directions) { count.min(1) } else { count };
+        stage!(normals = for index in 0..count => directions[index].normalize());
 
         if self.frame.has_truth() {
-            self.write_truth(batch, &maps, &normals);
+            self.write_truth(batch, maps, normals);
         }
         match look {
-            Look::Pbr => self.light_core_material(batch, &maps, &normals),
+            Look::Pbr => self.light_core_material(batch, maps, normals),
             Look::Unlit | Look::Glowing => {
-                for (index, maps) in maps.iter().enumerate() {
-                    let (maps, tint) = (MapValues(maps), self.tint(&batch.fragment(index)));
+                for index in 0..batch.len() {
+                    let (maps, tint) = (MapValues(&maps[index]), self.tint(&batch.fragment(index)));
                     let mut light = maps.vector(Map::BaseColor) * tint.xyz();
                     if look == Look::Glowing {
                         light += maps.vector(Map::Emissive) * self.material.factors.emissive;
@@ -57,7 +60,7 @@ impl MaterialShader<'_> {
                     batch.set_color(index, color.extend(1.0));
                 }
             }
-            Look::Channel(channel) => self.write_channel(channel, batch, &maps),
+            Look::Channel(channel) => self.write_channel(channel, batch, maps),
             Look::Shadow => outlined!(
                 S,
                 for index in 0..batch.len() {
@@ -76,10 +79,11 @@ impl MaterialShader<'_> {
         maps: &[CoreValues<S>],
         normals: &[Vec3<S>],
     ) {
-        let (frame, all, last_normal) = (self.frame, 0..batch.len(), normals.len() - 1);
+        let (frame, len, last_normal) = (self.frame, batch.len(), normals.len() - 1);
+        let maps = &maps[..len];
         let normal = |index: usize| &normals[index.min(last_normal)];
-        stage!(roughnesses = for (index, maps) in maps.iter().enumerate() => {
-            self.roughness(&batch.fragment(index), MapValues(maps))
+        stage!(roughnesses = for index in 0..len => {
+            self.roughness(&batch.fragment(index), MapValues(&maps[index]))
         });
         // Not a closure, which would have to be inlined by hand and would borrow the batch.
         macro_rules! surface {
@@ -89,36 +93,57 @@ impl MaterialShader<'_> {
             }};
         }
 
-        stage!(views = for index in all.clone() => {
+        stage!(views = for index in 0..len => {
             frame.view(self.stage_position(&batch.fragment(index)))
         });
-        stage!(cells = for index in all.clone() => {
+        stage!(cells = for index in 0..len => {
             TableCell::of(view_cosine(*normal(index), views[index]), roughnesses[index])
         });
         let mut lookups = Stack::<_, 16>::new();
         if let Some(sky) = &frame.sky {
-            for index in all.clone() {
+            for index in 0..len {
                 let direction = lobe_direction(views[index], *normal(index), roughnesses[index]);
                 lookups.push(sky.environment.glossy.aim(sky.turned(direction), roughnesses[index]));
             }
         }
         let (table, glossy) = (ggx_table(), frame.sky.map(|sky| &sky.environment.glossy));
-        stage!(albedos = for index in all.clone() => {
+        stage!(albedos = for index in 0..len => {
             if let Some(glossy) = glossy {
                 glossy.prefetch(&lookups[index]);
             }
             cells[index].read(table)
         });
-        stage!(irradiances = for &normal in normals => frame.diffuse_light(normal));
-        stage!(reflections = for index in all.clone() => match glossy {
+        stage!(irradiances = for index in 0..normals.len() => frame.diffuse_light(normals[index]));
+        stage!(reflections = for index in 0..len => match glossy {
             Some(glossy) => glossy.read(&lookups[index]) + frame.ambient,
             None => Vec3::splat(frame.ambient),
         });
-        let shaded = if self.has_surroundings() { all.clone() } else { 0..0 };
-        stage!(surroundings = for index in shaded => {
-            let surface = self.for_shadows(&batch.fragment(index), surface!(index));
-            self.look_around(&surface, &irradiances[index.min(last_normal)])
-        });
+        let (mut lit, mut in_surroundings) = (Stack::new(), Stack::<_, 16>::new());
+        let key = self.key_shadow().filter(|key| key.sunless.is_some() || faces_any(normals, key));
+        if let Some(key) = key {
+            self.key_visibilities(key, batch, normals, &mut lit);
+        }
+        // A loop for each start lets the compiler drop what is constant in the open.
+        macro_rules! surround {
+            (|$index:ident, $sky:ident| $start:expr) => {
+                for $index in 0..len {
+                    let $sky = irradiances[$index.min(last_normal)];
+                    let mut around = $start;
+                    if let Some(key) = key {
+                        around.add_shadow(key, *normal($index), $sky, lit[$index]);
+                    }
+                    let glossy = around.glossy_light(reflections[$index]);
+                    in_surroundings.push((glossy, around.diffuse_light($sky), around.occlusion));
+                }
+            };
+        }
+        if self.has_patches() {
+            surround!(|index, sky| {
+                self.occluded(self.for_shadows(&batch.fragment(index), surface!(index)), sky)
+            });
+        } else if key.is_some() {
+            surround!(|index, sky| Surroundings::open(surface!(index).occlusion));
+        }
         let f0 = f0_of_ior(self.material.factors.ior);
         macro_rules! lobes {
             ($index:ident, $surface:ident) => {{
@@ -126,31 +151,57 @@ impl MaterialShader<'_> {
                 Lobes::with_albedo(views[$index], &$surface, reflectance, albedos[$index])
             }};
         }
-        stage!(lights = for index in all.clone() => {
+        stage!(lights = for index in 0..len => {
             let surface = surface!(index);
-            let lobes = lobes!(index, surface);
-            let (glossy, diffuse) = (reflections[index], irradiances[index.min(last_normal)]);
-            match surroundings.get(index) {
-                Some(around) => {
-                    lobes.reflect(around.glossy_light(glossy), around.diffuse_light(diffuse))
-                        * around.occlusion
-                }
-                None => lobes.reflect(glossy, diffuse) * surface.occlusion,
-            }
+            let (glossy, diffuse, occlusion) = match in_surroundings.get(index) {
+                Some(&shaded) => shaded,
+                None => (reflections[index], irradiances[index.min(last_normal)], surface.occlusion),
+            };
+            lobes!(index, surface).reflect(glossy, diffuse) * occlusion
         });
         let near = self.near_lights(batch);
         if near.len() > 0 {
             let layers = Layers::none(self.material.factors.ior);
-            for index in all.clone() {
+            for index in 0..len {
                 let surface = self.for_shadows(&batch.fragment(index), surface!(index));
                 let material = (&surface, &layers, &lobes!(index, surface));
                 lights[index] = pbr::with_punctual(lights[index], (frame, &near), material);
             }
         }
-        for index in all {
+        for index in 0..len {
             let surface = surface!(index);
             batch.set_color(index, self.finish(lights[index] + surface.emissive, surface.alpha));
         }
+    }
+
+    /// Adds to `lit` how much of the key light reaches each of the batch's fragments.
+    #[inline(always)]
+    fn key_visibilities<S: Simd>(
+        &self,
+        key: &KeyShadow,
+        batch: &Batch<S, Self>,
+        normals: &[Vec3<S>],
+        lit: &mut Stack<F32<S>, 16>,
+    ) {
+        outlined!(S, {
+            stage!(sites = for index in 0..batch.len() => {
+                let pixels = &batch.fragment(index);
+                let (position, normal) = (self.stage_position(pixels), self.seen_normal(pixels));
+                Sites { pixel: pixels.position().xy(), position, normal }
+            });
+            let coarse = if batch.is_packed_reproducibly() && faces_any(normals, key) {
+                CoarseShadow::new(&key.shadow, sites)
+            } else {
+                CoarseShadow::NONE
+            };
+            for (index, sites) in sites.iter().enumerate() {
+                let normal = normals[index.min(normals.len() - 1)];
+                lit.push(match coarse.visibility(index, sites) {
+                    Some(lit) => lit,
+                    None => key.visibility(sites.position, [normal, sites.normal.normalize()]),
+                });
+            }
+        });
     }
 }
 
@@ -163,4 +214,14 @@ fn all_alike<S: Simd>(vectors: &[Vec3<S>]) -> bool {
         }
     }
     true
+}
+
+#[inline(always)]
+fn faces_any<S: Simd>(normals: &[Vec3<S>], key: &KeyShadow) -> bool {
+    for &normal in normals {
+        if key.facing(normal).gt(0.0).any() {
+            return true;
+        }
+    }
+    false
 }

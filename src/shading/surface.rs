@@ -93,7 +93,7 @@ impl MaterialShader<'_> {
         } else {
             pixels.front_facing()
         };
-        direction * F32::splat(1.0).if_else(is_front, -1.0)
+        if is_front.all() { direction } else { direction.if_else(is_front, -direction) }
     }
 
     /// The base colour and alpha, before their maps.
@@ -159,7 +159,13 @@ impl MaterialShader<'_> {
     /// The unit normal of the side that is seen, before any normal map.
     #[inline(always)]
     pub(super) fn geometric_normal<S: Simd>(&self, pixels: &Pixels<S>) -> Vec3<S> {
-        self.on_seen_side(pixels, self.front_normal(pixels)).normalize()
+        self.seen_normal(pixels).normalize()
+    }
+
+    /// The same, of about unit length.
+    #[inline(always)]
+    pub(super) fn seen_normal<S: Simd>(&self, pixels: &Pixels<S>) -> Vec3<S> {
+        self.on_seen_side(pixels, self.front_normal(pixels))
     }
 
     /// The axes of the side that is seen, with a unit normal.

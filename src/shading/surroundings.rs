@@ -21,6 +21,28 @@ pub struct KeyShadow<'a> {
     pub sunless: Option<glam::Vec3>,
 }
 
+impl KeyShadow<'_> {
+    /// The cosine at which its light falls on a surface, or 0 from behind.
+    #[inline(always)]
+    pub(super) fn facing<S: Simd>(&self, normal: Vec3<S>) -> F32<S> {
+        normal.dot(self.shadow.light.truncate()).max(0.0)
+    }
+
+    /// How much of the light reaches a surface with this normal and this normal of its geometry.
+    #[inline(always)]
+    pub(super) fn visibility<S: Simd>(
+        &self,
+        position: Vec3<S>,
+        [normal, geometric_normal]: [Vec3<S>; 2],
+    ) -> F32<S> {
+        if self.facing(normal).gt(0.0).any() {
+            self.shadow.visibility(position, geometric_normal)
+        } else {
+            F32::splat(0.0)
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Surroundings<S: Simd> {
     /// The shares of the sky's light that reach a matte surface, and a glossy one.
@@ -54,11 +76,8 @@ impl<S: Simd> Surroundings<S> {
 impl MaterialShader<'_> {
     /// Whether anything can hide the sky from it.
     #[inline(always)]
-    pub(super) fn has_surroundings(&self) -> bool {
-        let frame = self.frame;
-        frame.key_shadow.is_some()
-            || frame.occlusion.is_some()
-            || (self.is_floor && frame.floor.is_some())
+    fn has_surroundings(&self) -> bool {
+        self.frame.key_shadow.is_some() || self.has_patches()
     }
 
     /// Adds the normal of the geometry, which nothing but shadows needs.
@@ -81,47 +100,47 @@ impl MaterialShader<'_> {
         if !self.has_surroundings() {
             return None;
         }
-        Some(self.look_around(surface, &self.frame.diffuse_light(surface.normal)))
+        Some(self.look_around(surface, self.frame.diffuse_light(surface.normal)))
+    }
+
+    /// Whether it has the sky's light from the patches of occlusion, which hold all but the sun's.
+    #[inline(always)]
+    pub(super) fn has_patches(&self) -> bool {
+        self.frame.occlusion.is_some() || (self.is_floor && self.frame.floor.is_some())
+    }
+
+    /// The shadow of the key light, unless the patches hold that light.
+    #[inline(always)]
+    pub(super) fn key_shadow(&self) -> Option<&KeyShadow<'_>> {
+        self.frame.key_shadow.filter(|key| !self.has_patches() || key.sunless.is_some())
     }
 
     /// `sky` is the surface's diffuse light in the open.
     #[inline(always)]
-    pub(super) fn look_around<S: Simd>(
-        &self,
-        surface: &Surface<S>,
-        sky: &Vec3<S>,
-    ) -> Surroundings<S> {
+    fn look_around<S: Simd>(&self, surface: &Surface<S>, sky: Vec3<S>) -> Surroundings<S> {
         outlined!(S, {
-            let (frame, Surface { position, geometric_normal, .. }) = (self.frame, *surface);
-            let (zero, one) = (F32::splat(0.0), F32::splat(1.0));
-            let mut around = Surroundings {
-                matte: Vec3::splat(one),
-                glossy: one,
-                shade: zero,
-                sunless: glam::Vec3::MAX,
-                blocked: zero,
-                bounced: Vec3::splat(zero),
-                occlusion: surface.occlusion,
-            };
+            let mut around = self.occluded(*surface, sky);
+            if let Some(key) = self.key_shadow() {
+                let Surface { position, normal, geometric_normal, .. } = *surface;
+                let lit = key.visibility(position, [normal, geometric_normal]);
+                around.add_shadow(key, normal, sky, lit);
+            }
+            around
+        })
+    }
+
+    /// The same, less the key light's shadow.
+    #[inline(always)]
+    pub(super) fn occluded<S: Simd>(&self, surface: Surface<S>, sky: Vec3<S>) -> Surroundings<S> {
+        outlined!(S, {
+            let (frame, Surface { position, geometric_normal, .. }) = (self.frame, surface);
+            let mut around = Surroundings::open(surface.occlusion);
             let view = match (frame.floor, frame.occlusion) {
-                (Some(floor), _) if self.is_floor => Some(floor.sky_view(position)),
-                (_, Some(occlusion)) => Some(occlusion.sky_view(frame, position, geometric_normal)),
-                _ => None,
+                (Some(floor), _) if self.is_floor => floor.sky_view(position),
+                (_, Some(occlusion)) => occlusion.sky_view(frame, position, geometric_normal),
+                _ => return around,
             };
-            if let Some(view) = view {
-                around.add_occlusion(
-                    frame,
-                    surface,
-                    view.at_strength(frame.occlusion_strength),
-                    *sky,
-                );
-            }
-            // The patches hold all of a sky's light but its sun.
-            if let Some(key) =
-                frame.key_shadow.filter(|key| view.is_none() || key.sunless.is_some())
-            {
-                around.add_shadow(key, surface, *sky);
-            }
+            around.add_occlusion(frame, &surface, view.at_strength(frame.occlusion_strength), sky);
             around
         })
     }
@@ -133,7 +152,7 @@ impl MaterialShader<'_> {
         let maps = self.material.before_sampling::<S, CORE_VALUES>();
         let surface = &self.surface(pixels, MapValues(&maps), (normal, F32::splat(1.0)));
         let sky = frame.diffuse_light(normal);
-        let shaded = sky * self.look_around(surface, &sky).matte;
+        let shaded = sky * self.look_around(surface, sky).matte;
         let mut light = [luminance(shaded) * PI, luminance(sky) * PI];
         for (light, frame) in light.iter_mut().zip([frame, &Uniforms { shadows: &[], ..*frame }]) {
             for number in 0..frame.lights.len() {
@@ -146,6 +165,21 @@ impl MaterialShader<'_> {
 }
 
 impl<S: Simd> Surroundings<S> {
+    /// Nothing is around a surface with this occlusion of its own.
+    #[inline(always)]
+    pub(super) fn open(occlusion: F32<S>) -> Self {
+        let (zero, one) = (F32::splat(0.0), F32::splat(1.0));
+        Self {
+            matte: Vec3::splat(one),
+            glossy: one,
+            shade: zero,
+            sunless: glam::Vec3::MAX,
+            blocked: zero,
+            bounced: Vec3::splat(zero),
+            occlusion,
+        }
+    }
+
     #[inline(always)]
     fn add_occlusion(
         &mut self,
@@ -171,16 +205,18 @@ impl<S: Simd> Surroundings<S> {
     }
 
     #[inline(always)]
-    fn add_shadow(&mut self, key: &KeyShadow, surface: &Surface<S>, sky: Vec3<S>) {
+    pub(super) fn add_shadow(
+        &mut self,
+        key: &KeyShadow,
+        normal: Vec3<S>,
+        sky: Vec3<S>,
+        lit: F32<S>,
+    ) {
         /// A sky with no sun has no single light, and is given shadows that still show.
         const SOFT_SHARE: std::ops::Range<f32> = 0.55..0.85;
         /// The sky's diffuse light is a fit, which may leave less beside the sun than there is.
         const SUN_SHARE: f32 = 0.97;
-        let facing = surface.normal.dot(key.shadow.light.truncate()).max(0.0);
-        let mut lit = F32::splat(0.0);
-        if facing.gt(0.0).any() {
-            lit = key.shadow.visibility(surface.position, surface.geometric_normal);
-        }
+        let facing = key.facing(normal);
         let from_key = Vec3::splat(key.irradiance / PI) * facing;
         if let Some(sunless) = key.sunless {
             self.matte = self.matte.mix(lit, (from_key / sky).max(0.0).min(SUN_SHARE));

@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::avx512::quad;
-use super::backend::{Backend, PACKING_ORDERS, Words, enter};
+use super::backend::{Backend, PACKING_ORDERS, Words, enter, operations};
 use super::{SPREAD_LEN, Simd};
 
 #[derive(Clone, Copy)]
@@ -38,17 +38,6 @@ macro_rules! lanewise {
                     transmute($intrinsic($(transmute($arg[1])),*)),
                 ]
             }
-        }
-    )*};
-}
-
-macro_rules! operations {
-    ($(fn $name:ident($($arg:ident: $type:ty),*) $(-> $result:ty)? $body:block)*) => {$(
-        #[inline(always)]
-        #[allow(unused_unsafe)]
-        fn $name($($arg: $type),*) $(-> $result)? {
-            // SAFETY: the CPU has AVX2, and each access is to a slice of at least its size.
-            unsafe { $body }
         }
     )*};
 }

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::backend::{Backend, Words, enter};
+use super::backend::{Backend, Words, enter, operations};
 use super::{SPREAD_LEN, Simd};
 
 #[derive(Clone, Copy)]
@@ -29,17 +29,6 @@ macro_rules! lanewise {
         fn $name($($arg: __m512i),*) -> $result {
             // SAFETY: the CPU has AVX-512, and any bits are valid as floats and as integers.
             unsafe { transmute($intrinsic($(transmute($arg)),*)) }
-        }
-    )*};
-}
-
-macro_rules! operations {
-    ($(fn $name:ident($($arg:ident: $type:ty),*) $(-> $result:ty)? $body:block)*) => {$(
-        #[inline(always)]
-        #[allow(unused_unsafe)]
-        fn $name($($arg: $type),*) $(-> $result)? {
-            // SAFETY: the CPU has AVX-512, and each access covers sixteen words of a reference.
-            unsafe { $body }
         }
     )*};
 }
@@ -119,27 +108,45 @@ impl Backend for Avx512 {
 
     #[inline(always)]
     unsafe fn gather(base: *const u32, offsets: &Words) -> [__m512i; 4] {
+        // SAFETY: the caller's promise.
+        unsafe { Self::gather_each([base], offsets)[0] }
+    }
+
+    /// Four lanes at a time serve all bases, since sixteen offsets would not fit the registers.
+    #[inline(always)]
+    unsafe fn gather_each<const N: usize>(
+        bases: [*const u32; N],
+        offsets: &Words,
+    ) -> [[__m512i; 4]; N] {
+        let mut found = [[Self::splat(0); 4]; N];
         // SAFETY: the CPU has AVX-512, and the caller vouches for four words at each offset.
         unsafe {
             macro_rules! every_fourth {
-                ($first:literal) => {{
-                    let row = _mm512_castsi128_si512(quad(base, offsets, $first));
-                    let row = _mm512_inserti32x4::<1>(row, quad(base, offsets, $first + 4));
-                    let row = _mm512_inserti32x4::<2>(row, quad(base, offsets, $first + 8));
-                    _mm512_inserti32x4::<3>(row, quad(base, offsets, $first + 12))
-                }};
+                ($($first:literal)*) => {$(
+                    for base in 0..N {
+                        let from = bases[base];
+                        let row = _mm512_castsi128_si512(quad(from, offsets, $first));
+                        let row = _mm512_inserti32x4::<1>(row, quad(from, offsets, $first + 4));
+                        let row = _mm512_inserti32x4::<2>(row, quad(from, offsets, $first + 8));
+                        found[base][$first] =
+                            _mm512_inserti32x4::<3>(row, quad(from, offsets, $first + 12));
+                    }
+                )*};
             }
-            let (a, b) = (every_fourth!(0), every_fourth!(1));
-            let (c, d) = (every_fourth!(2), every_fourth!(3));
-            let (ab_low, ab_high) = (_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b));
-            let (cd_low, cd_high) = (_mm512_unpacklo_epi32(c, d), _mm512_unpackhi_epi32(c, d));
-            [
-                _mm512_unpacklo_epi64(ab_low, cd_low),
-                _mm512_unpackhi_epi64(ab_low, cd_low),
-                _mm512_unpacklo_epi64(ab_high, cd_high),
-                _mm512_unpackhi_epi64(ab_high, cd_high),
-            ]
+            every_fourth!(0 1 2 3);
+            for base in 0..N {
+                let [a, b, c, d] = found[base];
+                let (ab_low, ab_high) = (_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b));
+                let (cd_low, cd_high) = (_mm512_unpacklo_epi32(c, d), _mm512_unpackhi_epi32(c, d));
+                found[base] = [
+                    _mm512_unpacklo_epi64(ab_low, cd_low),
+                    _mm512_unpackhi_epi64(ab_low, cd_low),
+                    _mm512_unpacklo_epi64(ab_high, cd_high),
+                    _mm512_unpackhi_epi64(ab_high, cd_high),
+                ];
+            }
         }
+        found
     }
 }
 

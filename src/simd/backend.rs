@@ -78,7 +78,40 @@ pub trait Backend: Copy + Send + Sync + 'static {
     /// # Safety
     /// Four words must be readable at `base + offset` for every lane.
     unsafe fn gather(base: *const u32, offsets: &Words) -> [Self::Reg; 4];
+
+    /// A [`gather`](Self::gather) from each base.
+    ///
+    /// # Safety
+    /// As for each of them.
+    #[inline(always)]
+    unsafe fn gather_each<const N: usize>(
+        bases: [*const u32; N],
+        offsets: &Words,
+    ) -> [[Self::Reg; 4]; N] {
+        let mut found = [[Self::splat(0); 4]; N];
+        for base in 0..N {
+            // SAFETY: the caller's promise.
+            found[base] = unsafe { Self::gather(bases[base], offsets) };
+        }
+        found
+    }
 }
+
+/// Defines functions that are made of one backend's intrinsics.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! operations {
+    ($(fn $name:ident($($arg:ident: $type:ty),*) $(-> $result:ty)? $body:block)*) => {$(
+        #[inline(always)]
+        #[allow(unused_unsafe)]
+        fn $name($($arg: $type),*) $(-> $result)? {
+            // SAFETY: the CPU has the backend's features, and each access is to a slice or a
+            // reference of at least its size.
+            unsafe { $body }
+        }
+    )*};
+}
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(super) use operations;
 
 /// Defines [`Backend::enter`], for the features that the backend's `detect` asks for.
 ///

@@ -116,14 +116,12 @@ impl<S: Simd> I32<S> {
     }
 
     /// Asks for the cache lines of `words[self + step]`. Neighbouring lanes mostly share lines, so
-    /// each takes one step of each pair, in turn.
+    /// each takes one of the steps, in turn.
     #[inline(always)]
-    pub(crate) fn prefetch<const N: usize>(&self, words: &[u32], steps: [[usize; 2]; N]) {
+    pub(crate) fn prefetch<const N: usize>(&self, words: &[u32], steps: [usize; N]) {
         let offsets = read_lanes::<S>(&self.0);
         for lane in 0..LANES {
-            for steps in steps {
-                prefetch(words, offsets[lane] as usize + steps[lane % 2]);
-            }
+            prefetch(words, offsets[lane] as usize + steps[lane % N]);
         }
     }
 
@@ -147,10 +145,14 @@ impl<S: Simd> I32<S> {
         }
         let last = words.len().wrapping_sub(reach).min(i32::MAX as usize);
         if words.len() >= reach && self.le_unsigned(last as i32).all() {
-            let offsets = read_lanes::<S>(&self.0);
+            let mut bases = [words.as_ptr(); N];
             for step in 0..N {
-                // SAFETY: every offset was just found to leave room for any step and four words.
-                let [a, b, c, d] = unsafe { S::gather(words.as_ptr().add(steps[step]), &offsets) };
+                bases[step] = bases[step].wrapping_add(steps[step]);
+            }
+            // SAFETY: every offset was just found to leave room for any step and four words.
+            let read = unsafe { S::gather_each(bases, &read_lanes::<S>(&self.0)) };
+            for step in 0..N {
+                let [a, b, c, d] = read[step];
                 found[step] = [Self(a), Self(b), Self(c), Self(d)];
             }
         } else {

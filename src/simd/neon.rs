@@ -3,7 +3,7 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::backend::{Backend, PACKING_ORDERS, Words, enter};
+use super::backend::{Backend, PACKING_ORDERS, Words, enter, operations};
 use super::{SPREAD_LEN, Simd};
 
 #[derive(Clone, Copy)]
@@ -33,17 +33,6 @@ macro_rules! lanewise {
                 }
             }
             [quarter($($arg[0]),*), quarter($($arg[1]),*), quarter($($arg[2]),*), quarter($($arg[3]),*)]
-        }
-    )*};
-}
-
-macro_rules! operations {
-    ($(fn $name:ident($($arg:ident: $type:ty),*) $(-> $result:ty)? $body:block)*) => {$(
-        #[inline(always)]
-        #[allow(unused_unsafe)]
-        fn $name($($arg: $type),*) $(-> $result)? {
-            // SAFETY: the CPU has NEON, and each access is to a slice of at least its size.
-            unsafe { $body }
         }
     )*};
 }

@@ -238,7 +238,8 @@ fn multiply_quad(a: __m128i, b: __m128i) -> __m128i {
 fn mul_add(a: &Quads, b: &Quads, c: &Quads) -> Quads {
     // SAFETY: the CPU has SSE2.
     unsafe {
-        let (mut sums, mut doubts) = (*c, _mm_setzero_si128());
+        // Both tests ask for the least of the lanes' upper halves, which catches a few cases more.
+        let (mut sums, [mut least_dropped, mut least_size]) = (*c, [_mm_setzero_si128(); 2]);
         for quad in 0..4 {
             let sum = |half| {
                 let pair = 2 * quad + half;
@@ -248,13 +249,17 @@ fn mul_add(a: &Quads, b: &Quads, c: &Quads) -> Quads {
             sums[quad] = narrowed(low, high);
             let dropped = _mm_shuffle_ps::<0b10_00_10_00>(_mm_castpd_ps(low), _mm_castpd_ps(high));
             let dropped = _mm_slli_epi32::<3>(_mm_castps_si128(dropped));
-            let is_halfway = _mm_cmpeq_epi32(dropped, _mm_set1_epi32(i32::MIN));
             // Twice the bits is the magnitude. Zero wraps around to the greatest integer.
             let size =
                 _mm_add_epi32(_mm_add_epi32(sums[quad], sums[quad]), _mm_set1_epi32(i32::MAX));
-            let is_tiny = _mm_cmplt_epi32(size, _mm_set1_epi32(i32::MIN + (1 << 24)));
-            doubts = _mm_or_si128(doubts, _mm_or_si128(is_halfway, is_tiny));
+            (least_dropped, least_size) = match quad {
+                0 => (dropped, size),
+                _ => (_mm_min_epi16(least_dropped, dropped), _mm_min_epi16(least_size, size)),
+            };
         }
+        let is_halfway = _mm_cmplt_epi32(least_dropped, _mm_set1_epi32(i32::MIN + (1 << 16)));
+        let is_tiny = _mm_cmplt_epi32(least_size, _mm_set1_epi32(i32::MIN + (1 << 24)));
+        let doubts = _mm_or_si128(is_halfway, is_tiny);
         if _mm_movemask_epi8(doubts) == 0 { sums } else { careful_mul_add(a, b, c) }
     }
 }
@@ -262,11 +267,12 @@ fn mul_add(a: &Quads, b: &Quads, c: &Quads) -> Quads {
 /// Rounds the sum to the odd `f64` beside it, unless it is exact. That is never halfway, so the
 /// second rounding is right (Boldo and Melquiond, "Emulation of a FMA and Correctly-Rounded Sums:
 /// Proved Algorithms Using Rounding to Odd", 2008).
-#[cold]
+#[inline(never)]
 #[target_feature(enable = "sse2")]
 fn careful_mul_add(a: &Quads, b: &Quads, c: &Quads) -> Quads {
-    let sum = |pair| {
-        let [a, b, c] = [a, b, c].map(|all| widened(all, pair));
+    let mut sums = [_mm_setzero_pd(); 8];
+    for pair in 0..8 {
+        let (a, b, c) = (widened(a, pair), widened(b, pair), widened(c, pair));
         let product = _mm_mul_pd(a, b);
         let sum = _mm_add_pd(product, c);
         // Knuth's two-sum finds exactly what the addition lost.
@@ -276,9 +282,10 @@ fn careful_mul_add(a: &Quads, b: &Quads, c: &Quads) -> Quads {
         let [short, over] = [_mm_cmpgt_pd(outward, zero), _mm_cmplt_pd(outward, zero)];
         let toward_zero = _mm_add_epi64(_mm_castpd_si128(sum), _mm_castpd_si128(over));
         let is_inexact = _mm_srli_epi64::<63>(_mm_castpd_si128(_mm_or_pd(short, over)));
-        _mm_castsi128_pd(_mm_or_si128(toward_zero, is_inexact))
-    };
-    [0, 2, 4, 6].map(|pair| narrowed(sum(pair), sum(pair + 1)))
+        sums[pair] = _mm_castsi128_pd(_mm_or_si128(toward_zero, is_inexact));
+    }
+    let [a, b, c, d, e, f, g, h] = sums;
+    [narrowed(a, b), narrowed(c, d), narrowed(e, f), narrowed(g, h)]
 }
 
 /// One of the eight pairs of lanes, as `f64`s.

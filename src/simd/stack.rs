@@ -16,6 +16,19 @@ impl<T: Copy, const N: usize> Stack<T, N> {
         Self { items: [MaybeUninit::uninit(); N], len: 0 }
     }
 
+    /// Replaces the contents with `item` of each index below `len`, for which there must be room.
+    /// The compiler knows the length of the result, and drops the checks on indices into it.
+    #[inline(always)]
+    pub fn fill(&mut self, len: usize, mut item: impl FnMut(usize) -> T) -> &mut [T] {
+        let items = &mut self.items[..len];
+        for index in 0..len {
+            items[index].write(item(index));
+        }
+        self.len = len;
+        // SAFETY: all of them have just been written.
+        unsafe { items.assume_init_mut() }
+    }
+
     /// There must be room.
     #[inline(always)]
     pub fn push(&mut self, item: T) {

@@ -85,12 +85,11 @@ impl<S: Simd> Taps<S> {
         }
     }
 
-    /// Neighbouring pixels share most cache lines, so each asks for two opposite corners.
     #[inline(always)]
     pub fn prefetch(&self, source: &Source) {
         let across = source.layout.encodings.len();
         let (right, down) = (2 * across - 1, across * STRIP_ROW);
-        self.offset.prefetch(source.words, [[0, right], [down + right, down]]);
+        self.offset.prefetch(source.words, [0, right, down, down + right]);
     }
 
     #[inline(always)]

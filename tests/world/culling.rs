@@ -51,6 +51,30 @@ fn a_mesh_looks_the_same_once_it_has_a_proxy() {
     }
 }
 
+/// Coarse shadows depend on which pixels share a batch, and culling must not change that.
+#[test]
+fn shadows_are_the_same_once_meshes_have_proxies() {
+    const COLOR: &[OutputKind] = &[OutputKind::Color];
+    let (mut rng, mut settings) = (Rng::with_seed(4), aliased());
+    settings.shadows = true;
+    let mut world = World::new();
+    let wall = world.add(model(square()));
+    world.set_pose(wall, DAffine3::from_scale(DVec3::splat(5.0))).unwrap();
+    for _ in 0..14 {
+        let centre = random_vector(&mut rng) + DVec3::Z * 3.0;
+        world.add(model(crumpled(&mut rng, centre)));
+    }
+    let [first, _, later] = [(); 3].map(|()| {
+        let (mut renderer, camera) = (Renderer::new(POOL.clone()), dvec3(6.0, 2.0, 20.0));
+        let (request, mut frame) =
+            (Request::new(&world, &settings), Framebuffer::new(512, 512, COLOR).unwrap());
+        renderer.render_world(&request.sky(&SKY), &looking_from(camera), &mut frame).unwrap();
+        (frame, renderer.stats().threads.iter().map(|it| it.binned).sum::<u64>())
+    });
+    assert!(first.1 != later.1, "the first picture had proxies already");
+    assert_same(&first.0, &later.0, COLOR);
+}
+
 #[test]
 fn a_crowd_shows_the_nearest_of_its_members() {
     const OUTPUTS: &[OutputKind] = &[OutputKind::Depth, OutputKind::Faces];
