@@ -210,6 +210,18 @@ impl<S: Simd> Vec2<S> {
 }
 
 impl<S: Simd> Vec3<S> {
+    #[inline(always)]
+    pub(crate) fn from_lanes(lanes: [glam::Vec3; crate::simd::LANES]) -> Self {
+        let [x, y, z] = [0, 1, 2].map(|axis| lanes.map(|lane| lane[axis]));
+        Self { x: F32::load(&x), y: F32::load(&y), z: F32::load(&z) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn to_lanes(self) -> [glam::Vec3; crate::simd::LANES] {
+        let [x, y, z] = [self.x.to_array(), self.y.to_array(), self.z.to_array()];
+        std::array::from_fn(|lane| glam::vec3(x[lane], y[lane], z[lane]))
+    }
+
     /// Appends a fourth component.
     #[inline(always)]
     pub fn extend(self, w: impl Widen<F32<S>>) -> Vec4<S> {

@@ -87,9 +87,9 @@ impl ProbeSites for WarpedGrid {
         [vec3(place.x, 0.0, place.y), Vec3::splat(glam::Vec3::Y)]
     }
 
-    /// The floor is matte, and its light must not depend on the camera.
+    /// The floor's light must not depend on the camera.
     #[inline(always)]
-    fn mirror<S: Simd>(&self, _: Vec3<S>, normal: Vec3<S>) -> Vec3<S> {
-        normal
+    fn toward_eye<S: Simd>(&self, _: Vec3<S>) -> Vec3<S> {
+        Vec3::splat(0.0)
     }
 }

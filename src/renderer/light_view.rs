@@ -12,7 +12,6 @@ use super::summary::Summary;
 use super::view::{Stage, View};
 use super::{Request, Settings};
 use crate::Result;
-use crate::camera::{Camera, Lens};
 use crate::pipeline::{Attachment, Pass};
 use crate::scene::Bounds;
 use crate::shading::Uniforms;
@@ -153,10 +152,7 @@ impl Window {
         let (size, stage) = (self.size, self.view.sphere);
         let texel_to_clip = DMat4::from_translation(dvec3(-1.0, 1.0, 0.0))
             * DMat4::from_scale((glam::dvec2(2.0, -2.0) / size.as_dvec2()).extend(1.0));
-        // Depths need nothing of a view but its matrix.
-        let camera = Camera::look_at(DVec3::Z, DVec3::ZERO, Lens::Orthographic { height: 1.0 })?;
-        let view = View::on(Stage::UNIT, &camera, &Stage::UNIT, size, true);
-        let view = View { stage, stage_to_clip: texel_to_clip * self.texels_from(&stage), ..view };
+        let view = View::of(stage, texel_to_clip * self.texels_from(&stage), size)?;
 
         let settings = Settings { culling: false, ..Settings::default() };
         let what = WorldPass::new((request.world, summary), &view, &Uniforms::DARK, &settings);

@@ -5,14 +5,17 @@ use arrayvec::ArrayVec;
 use super::draw_list::DrawList;
 use super::floor::{Floor, floor_light};
 use super::occlusion::{CameraProbes, OcclusionMaps};
+use super::radiosity;
 use super::shadows::{Cascades, Caster, MAX_CASTERS, Shadows};
 use super::summary::Summary;
+use super::surfels::Surfels;
 use super::view::{Stage, View, power_of_two_above};
 use super::{Request, Settings, Shading};
 use crate::environment::{KeyLight, SkyPatch, SkyPatches};
 use crate::scene::{Light, LightKind};
 use crate::shading::{
-    FloorLight, KeyShadow, Occlusion, PatchMaps, Probes, Shadow, SkyLight, StageLight, Uniforms,
+    BounceGrid, FloorLight, KeyShadow, Occlusion, PatchMaps, Probes, Shadow, SkyLight, StageLight,
+    Uniforms,
 };
 use crate::{Error, Result};
 
@@ -30,6 +33,26 @@ pub(super) struct LightCache {
     shadows: Shadows,
     occlusion: OcclusionMaps,
     floor: Floor,
+    bounce: KeptBounce,
+}
+
+/// Bounced light, with all that it follows from.
+#[derive(Default)]
+struct KeptBounce {
+    grid: BounceGrid,
+    source: Option<BounceSource>,
+    lights: Vec<StageLight>,
+    casters: Vec<Caster>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct BounceSource {
+    /// Those of the occlusion maps, which follow the objects, and of the sky.
+    revisions: [u64; 2],
+    sky_rotation: f32,
+    /// The settings that change the surfaces.
+    clay: bool,
+    culling: bool,
 }
 
 /// What is the same for every camera.
@@ -43,7 +66,7 @@ pub(super) struct Lighting<'a> {
     /// The first is that of `key`, if there is one.
     shadows: &'a Shadows,
     key: Option<Key>,
-    occlusion: Option<&'a PatchMaps>,
+    occlusion: Option<(&'a PatchMaps, &'a BounceGrid)>,
     floor_probes: Option<&'a Probes>,
 }
 
@@ -92,7 +115,7 @@ impl LightCache {
         summary: &Summary,
         list: &mut DrawList,
     ) -> Result<Lighting<'a>> {
-        let Self { lights, shadows, occlusion, floor } = self;
+        let Self { lights, shadows, occlusion, floor, bounce } = self;
         let (Request { world, settings, .. }, bounds) =
             (request, Stage::around(summary.sums.bounds));
         lights.clear();
@@ -140,17 +163,64 @@ impl LightCache {
         let lamps = lamps.map(|light| caster(light, settings, &bounds));
         shadows.update((request, summary), key.iter().map(Key::caster).chain(lamps), list)?;
 
-        let occlusion = has_occlusion.then_some(&occlusion.maps);
-        Ok(Lighting {
+        let mut lighting = Lighting {
             sky,
             floor: floor_place,
             settings,
             lights,
             shadows,
             key,
-            occlusion,
+            occlusion: None,
             floor_probes,
-        })
+        };
+        if has_occlusion {
+            bounce.update(&lighting, (request, summary), occlusion, list)?;
+            lighting.occlusion = Some((&occlusion.maps, &bounce.grid));
+        }
+        Ok(lighting)
+    }
+}
+
+impl KeptBounce {
+    fn update(
+        &mut self,
+        shared: &Lighting,
+        objects @ (_, summary): (&Request, &Summary),
+        maps: &OcclusionMaps,
+        list: &DrawList,
+    ) -> Result<()> {
+        let Settings { sky_rotation, clay, culling, .. } = *shared.settings;
+        let revisions = [maps.revision, shared.sky.environment.serial];
+        let source = Some(BounceSource { revisions, sky_rotation, clay, culling });
+        let sphere = Stage::around(summary.sums.bounds);
+        if self.source == source
+            && self.casters == shared.shadows.casters
+            && shared.lights_on(sphere).eq(self.lights.iter().copied())
+        {
+            return Ok(());
+        }
+        let surfels = Surfels::new(objects, &list.pipeline)?;
+        let (lights, cascades) =
+            (Vec::from_iter(shared.lights_on(surfels.stage)), Cascades::default());
+        let lighting =
+            StageLighting::new(shared, &lights, cascades.placed(shared.shadows, surfels.stage));
+        let uniforms = Uniforms { to_bounds: surfels.stage.to(&sphere), ..Uniforms::DARK };
+        let uniforms = Uniforms { occlusion_strength: 1.0, ..lighting.light_up(uniforms) };
+        radiosity::solve(
+            &surfels,
+            (&uniforms, &maps.maps, &sphere),
+            &list.pipeline,
+            &mut self.grid,
+        );
+        (self.source, self.lights) = (source, shared.lights_on(sphere).collect());
+        self.casters.clone_from(&shared.shadows.casters);
+        Ok(())
+    }
+}
+
+impl Lighting<'_> {
+    fn lights_on(&self, stage: Stage) -> impl Iterator<Item = StageLight> {
+        self.lights.iter().map(move |light| StageLight::new(light, stage.centre, stage.radius))
     }
 }
 
@@ -183,31 +253,33 @@ impl CameraLights {
     ) -> Result<StageLighting<'a>> {
         let (Self { lights, cascades, probes }, stage) = (self, &view.stage);
         lights.clear();
-        lights
-            .extend(shared.lights.iter().map(|it| StageLight::new(it, stage.centre, stage.radius)));
-        let mut shadows = cascades.update(shared.shadows, objects, view, list)?;
+        lights.extend(shared.lights_on(*stage));
+        let shadows = cascades.update(shared.shadows, objects, view, list)?;
+        let occlusion = shared.occlusion.map(|maps| probes.update(maps, objects, view, list));
+        let floor =
+            shared.floor_probes.zip(shared.floor).map(|(it, at)| floor_light(it, at, stage));
+        let occlusion = occlusion.transpose()?;
+        Ok(StageLighting { occlusion, floor, ..StageLighting::new(shared, lights, shadows) })
+    }
+}
+
+impl<'a> StageLighting<'a> {
+    /// With no probes. `shadows` are those of all the casters.
+    fn new(
+        shared: &'a Lighting,
+        lights: &'a [StageLight],
+        mut shadows: ArrayVec<Shadow<'a>, { MAX_CASTERS + 1 }>,
+    ) -> Self {
         let key_shadow = shared.key.map(|Key { light, sunless, .. }| KeyShadow {
             shadow: shadows.remove(0),
             irradiance: light.irradiance,
             sunless,
         });
-        let occlusion = shared.occlusion.map(|maps| probes.update(maps, objects, view, list));
-        let floor =
-            shared.floor_probes.zip(shared.floor).map(|(it, at)| floor_light(it, at, stage));
-        Ok(StageLighting {
-            shared,
-            lights,
-            shadows,
-            key_shadow,
-            occlusion: occlusion.transpose()?,
-            floor,
-        })
+        Self { shared, lights, shadows, key_shadow, occlusion: None, floor: None }
     }
-}
 
-impl StageLighting<'_> {
     /// Adds the light to the camera's uniforms.
-    pub fn light_up<'a>(&'a self, uniforms: Uniforms<'a>) -> Uniforms<'a> {
+    pub fn light_up(&'a self, uniforms: Uniforms<'a>) -> Uniforms<'a> {
         let settings = self.shared.settings;
         Uniforms {
             sky: settings.image_light.then_some(self.shared.sky),
@@ -218,6 +290,7 @@ impl StageLighting<'_> {
             occlusion: self.occlusion.as_ref(),
             occlusion_strength: settings.occlusion_strength,
             floor: self.floor.as_ref(),
+            fades_shadow: settings.fade_shadow,
             ..uniforms
         }
     }

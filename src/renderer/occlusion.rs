@@ -13,7 +13,7 @@ use super::{OutputKind, Request};
 use crate::Result;
 use crate::environment::SkyPatch;
 use crate::scene::Bounds;
-use crate::shading::{Occlusion, PatchMap, PatchMaps, Probes};
+use crate::shading::{BounceGrid, Occlusion, PatchMap, PatchMaps, Probes};
 
 /// Empty texels around the objects, where lookups beside them end up.
 const MARGIN: f64 = 4.0;
@@ -91,7 +91,7 @@ impl CameraProbes {
     /// `view` has reversed depths.
     pub fn update<'a>(
         &'a mut self,
-        maps: &'a PatchMaps,
+        (maps, bounce): (&'a PatchMaps, &'a BounceGrid),
         objects @ (_, summary): (&Request, &Summary),
         view: &View,
         list: &mut DrawList,
@@ -101,8 +101,15 @@ impl CameraProbes {
         let to_bounds = view.stage.to(&Stage::around(summary.sums.bounds));
         let (pool, simd) = (list.pipeline.pool(), list.pipeline.simd());
         probes.fill((prepass.size, prepass), (maps, to_bounds), pool, simd);
+        probes.add_bounce((bounce, to_bounds), pool, simd);
         let per_unit = view.stage_to_clip.row(1).truncate().dot(view.axes.y_axis).abs();
         let spacing = (2.0 / (per_unit * f64::from(prepass.size.y))) as f32;
-        Ok(Occlusion { maps, probes, stage_to_probe: prepass.stage_to_pixel.as_mat4(), spacing })
+        Ok(Occlusion {
+            maps,
+            bounce,
+            probes,
+            stage_to_probe: prepass.stage_to_pixel.as_mat4(),
+            spacing,
+        })
     }
 }

@@ -62,7 +62,7 @@ pub(super) enum Queue {
 /// A shader with its uniforms, and the rest of the state that makes it a [`Draw`].
 #[derive(Clone, Copy)]
 pub(super) struct Item<'a> {
-    shader: MaterialShader<'a>,
+    pub shader: MaterialShader<'a>,
     polygon_mode: PolygonMode,
     /// The width of its lines or points, in pixels.
     width: f32,

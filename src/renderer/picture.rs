@@ -60,7 +60,7 @@ impl Shared<'_> {
             outputs,
             eye: view.eye.as_vec4(),
             to_camera: view.axes.transpose().as_mat3(),
-            pixels_per_clip: view.size.as_vec2() * glam::vec2(0.5, -0.5),
+            pixels_per_clip: view.pixels_per_clip(),
             handedness: if view.mirrored { -1.0 } else { 1.0 },
             to_bounds: view.stage.to(&objects),
             tone_map: settings.tone_map,

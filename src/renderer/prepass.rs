@@ -86,7 +86,7 @@ impl ProbeSites for Prepass {
     }
 
     #[inline(always)]
-    fn mirror<S: Simd>(&self, position: Vec3<S>, normal: Vec3<S>) -> Vec3<S> {
-        position.mul_add(self.eye.w, -self.eye.truncate()).normalize().reflect(normal)
+    fn toward_eye<S: Simd>(&self, position: Vec3<S>) -> Vec3<S> {
+        position.mul_add(-self.eye.w, self.eye.truncate()).normalize()
     }
 }

@@ -118,6 +118,11 @@ settings! {
         /// [`ambient_occlusion`](Self::ambient_occlusion), it turns [`shadows`](Self::shadows) on.
         shadow_catcher: bool = false
             => "shadow-catcher", "Shadow catcher", Switch(true), "Add a floor that shows only its shadow";
+        /// Fades the [`shadow_catcher`](Self::shadow_catcher)'s shadow out toward the edges of the
+        /// picture, so that no frame shows on a page.
+        fade_shadow: bool = false
+            => "fade-shadow", "Fade shadow", Switch(true),
+            "Fade the shadow catcher's shadow out before the picture's edges";
         /// The floor's Y in the world. By default it is under the objects, at rest and at every
         /// moment of the animations that they are in.
         floor_height: Option<f64> = None

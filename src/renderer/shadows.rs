@@ -39,7 +39,7 @@ const ALL_AROUND: [DVec3; 6] =
     [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z];
 
 /// A light that casts shadows.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Caster {
     /// A position in the world if w is 1; for a distant light, the direction to it, with w 0.
     pub place: DVec4,
@@ -66,7 +66,7 @@ struct Face {
 /// The maps that all cameras share.
 #[derive(Default)]
 pub(super) struct Shadows {
-    casters: Vec<Caster>,
+    pub casters: Vec<Caster>,
     faces: Vec<Face>,
     kept: KeptMaps,
 }
@@ -249,7 +249,15 @@ impl Cascades {
             self.windows.truncate(CASCADE_BUDGET);
         }
         self.kept.update(self.windows.iter().map(|&(_, window)| window), objects, list)?;
+        Ok(self.placed(shadows, stage))
+    }
 
+    /// The shadow of each caster on a stage, with the cascades that it has now.
+    pub fn placed<'a>(
+        &'a self,
+        shadows: &'a Shadows,
+        stage: Stage,
+    ) -> ArrayVec<Shadow<'a>, { MAX_CASTERS + 1 }> {
         let mut placed =
             ArrayVec::from_iter(shadows.casters.iter().map(|&Caster { place, .. }| {
                 let light =
@@ -265,6 +273,6 @@ impl Cascades {
                 .faces
                 .push(maps.map(|(it, map)| face.placed(it, map, &stage)).collect());
         }
-        Ok(placed)
+        placed
     }
 }

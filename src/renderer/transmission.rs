@@ -40,8 +40,13 @@ impl TransmissionBuffer {
                     Target::with_format(width, height, Format::Depth)?,
                 )),
             };
-        let uniforms =
-            Uniforms { tone_map: ToneMap::None, exposure: 1.0, outputs: &[], ..*what.uniforms };
+        let uniforms = Uniforms {
+            tone_map: ToneMap::None,
+            exposure: 1.0,
+            outputs: &[],
+            pixels_per_clip: view.pixels_per_clip(),
+            ..*what.uniforms
+        };
         // The glass will be exposed, and the colour or the image beside it will not.
         let gain = 1.0 / what.uniforms.exposure.max(1e-6);
         let backdrop = Backdrop::new(what.settings, background, (&view, &uniforms), gain);

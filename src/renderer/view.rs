@@ -89,6 +89,21 @@ impl View {
         Self::on(Stage::for_eye(camera.eye(), sphere), camera, sphere, size, reverse_z)
     }
 
+    /// As [`Uniforms::pixels_per_clip`](crate::shading::Uniforms::pixels_per_clip).
+    pub fn pixels_per_clip(&self) -> glam::Vec2 {
+        self.size.as_vec2() * glam::vec2(0.5, -0.5)
+    }
+
+    /// For passes that need nothing of a view but its matrix. Depths are reversed.
+    pub fn of(stage: Stage, stage_to_clip: DMat4, size: UVec2) -> crate::Result<Self> {
+        let camera = Camera::look_at(DVec3::Z, DVec3::ZERO, Lens::Orthographic { height: 1.0 })?;
+        Ok(Self {
+            stage,
+            stage_to_clip,
+            ..Self::on(Stage::UNIT, &camera, &Stage::UNIT, size, true)
+        })
+    }
+
     pub fn on(stage: Stage, camera: &Camera, sphere: &Stage, size: UVec2, reverse_z: bool) -> Self {
         let (axes, origin) = (camera.pose().matrix3, stage.place(camera.eye()));
         let window = camera.window(size.x, size.y);

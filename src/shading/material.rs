@@ -141,7 +141,7 @@ impl MaterialShader<'_> {
     }
 
     #[inline]
-    fn cutoff(&self) -> Option<f32> {
+    pub(super) fn cutoff(&self) -> Option<f32> {
         if let AlphaMode::Mask(cutoff) = self.alpha_mode { Some(cutoff) } else { None }
     }
 

@@ -4,6 +4,7 @@
 //! the size of the objects. Single precision is then enough for any model's size and place.
 
 mod atlas;
+mod bounce;
 mod brdf;
 mod channel;
 mod coarse_shadow;
@@ -17,6 +18,7 @@ mod mesh;
 mod occlusion;
 mod output;
 mod packing;
+mod paint;
 mod patch_map;
 mod pbr;
 mod phong;
@@ -34,6 +36,7 @@ mod transmission;
 mod truth;
 mod uniforms;
 
+pub use bounce::{BounceGrid, SIDES};
 pub use channel::Channel;
 pub use light::StageLight;
 pub use maps::{PreparedMaterial, SOLID_ALPHA};

@@ -6,7 +6,8 @@
 
 use arrayvec::ArrayVec;
 
-use super::{PatchMap, Probes, Uniforms};
+use super::bounce::Bounce;
+use super::{BounceGrid, PatchMap, Probes, Uniforms};
 use crate::color::LUMINANCE;
 use crate::environment::SkyPatch;
 use crate::math::{F32, Simd, Transform, Vec2, Vec3, vec2};
@@ -87,6 +88,21 @@ impl<S: Simd> SkyView<S> {
 pub const BUNDLE: usize = 16;
 
 impl PatchMaps {
+    /// Points that a camera sees along `-toward_eye`.
+    ///
+    /// In a concave corner, the texels around a point are partly on the other wall, and would draw
+    /// a dark line there. The way to the eye leads clear of both walls, so points move along it.
+    #[inline(always)]
+    pub fn seen_from<S: Simd>(
+        &self,
+        toward_eye: Vec3<S>,
+        position: Vec3<S>,
+        normal: Vec3<S>,
+    ) -> Points<S> {
+        let position = toward_eye.mul_add(self.texel, position);
+        Points { position, normal, mirror: (-toward_eye).reflect(normal) }
+    }
+
     /// Gives the view of each of some points, and the width over which its shadows should blur,
     /// since each patch casts a sharp one. Points that lie together share their reads of a map.
     #[inline(always)]
@@ -141,6 +157,7 @@ impl PatchMaps {
 #[derive(Clone, Copy)]
 pub struct Occlusion<'a> {
     pub maps: &'a PatchMaps,
+    pub bounce: &'a BounceGrid,
     pub probes: &'a Probes,
     /// After the division by w, probes are at whole x and y.
     pub stage_to_probe: glam::Mat4,
@@ -155,21 +172,23 @@ impl Occlusion<'_> {
         frame: &Uniforms,
         position: Vec3<S>,
         normal: Vec3<S>,
-    ) -> SkyView<S> {
+    ) -> (SkyView<S>, Bounce<S>) {
         let projected = self.stage_to_probe.apply(position);
         let place = projected.xy() * (1.0 / projected.w);
-        let (mut sum, mut total) =
+        let (mut sum, mut bounce, mut total) =
             self.probes.on_surface(place, (position, normal), projected.w * self.spacing);
         // What is too thin for a probe to have hit it, or is seen through, asks the maps itself.
         let missing = total.mul_add(-500.0, 1.0).max(0.0);
         if missing.gt(0.0).any() {
-            let mirror = (-frame.view(position)).reflect(normal);
             let normal = normal.if_else(missing.gt(0.0), 0.0);
-            let points = Points { position: frame.in_bounds(position), normal, mirror };
+            let points =
+                self.maps.seen_from(frame.view(position), frame.in_bounds(position), normal);
             let weight = missing * 0.01;
             (sum, total) = (self.maps.trace(&[points])[0].0.mul_add(weight, sum), total + weight);
+            bounce = self.bounce.at(points.position, normal).mul_add(weight, bounce);
         }
-        sum.mul_add(1.0 / total, SkyView::splat(0.0))
+        let scale = 1.0 / total;
+        (sum.mul_add(scale, SkyView::splat(0.0)), bounce.mul_add(scale, Bounce::none()))
     }
 }
 

@@ -7,7 +7,8 @@
 use arrayvec::ArrayVec;
 use glam::UVec2;
 
-use super::occlusion::{BUNDLE, PatchMaps, Points, SkyView};
+use super::bounce::{Bounce, BounceGrid};
+use super::occlusion::{BUNDLE, PatchMaps, SkyView};
 use crate::math::{F32, I32, Simd, Vec2, Vec3, vec3};
 use crate::pool::Pool;
 use crate::simd::{LANES, Level, dispatch};
@@ -32,8 +33,8 @@ pub trait ProbeSites: Sync {
     /// normal is zero where there is no surface.
     fn shapes<S: Simd>(&self, x: I32<S>, y: usize) -> [Vec3<S>; 2];
 
-    /// The direction that a mirror would show.
-    fn mirror<S: Simd>(&self, position: Vec3<S>, normal: Vec3<S>) -> Vec3<S>;
+    /// A unit vector, or zero if they serve every camera.
+    fn toward_eye<S: Simd>(&self, position: Vec3<S>) -> Vec3<S>;
 }
 
 #[derive(Default)]
@@ -43,6 +44,8 @@ pub struct Probes {
     sites: Vec<[u32; 4]>,
     /// The square roots of the matte shares in ten bits each, and the other two in sixteen.
     views: Vec<[u32; 2]>,
+    /// Packed, once they have been added.
+    bounces: Vec<[u32; 2]>,
     /// Working memory, row by row and plane by plane.
     shapes: Vec<f32>,
     blurring: [Vec<f32>; 2],
@@ -127,6 +130,16 @@ impl Probes {
         });
     }
 
+    /// Gives the probes that have been [filled](Self::fill) their bounced light.
+    pub fn add_bounce(&mut self, grid: (&BounceGrid, glam::Vec4), pool: &Pool, simd: Level) {
+        let (width, height) = (self.size.x as usize, self.size.y as usize);
+        let shapes = Grid { planes: &self.shapes, row_len: self.shapes.len() / height, width };
+        self.bounces.resize(self.sites.len(), [0; 2]);
+        pool.for_each_chunk(&mut self.bounces[..width * height], width, |y, row| {
+            dispatch!(simd, |simd| pack_bounces(simd, grid, shapes.row(y), row));
+        });
+    }
+
     /// The first of the four probes around a place, and their weights and views.
     #[inline(always)]
     fn around<S: Simd>(&self, place: Vec2<S>) -> (I32<S>, [F32<S>; 4], [SkyView<S>; 4]) {
@@ -150,7 +163,7 @@ impl Probes {
         sum
     }
 
-    /// The weighted sum of the views around `place` that are from a point's own surface, and the
+    /// The weighted sums of the probes around `place` that are on a point's own surface, and the
     /// sum of the weights. `spacing` is the distance between probes there.
     #[inline(always)]
     pub(super) fn on_surface<S: Simd>(
@@ -158,9 +171,11 @@ impl Probes {
         place: Vec2<S>,
         (position, normal): (Vec3<S>, Vec3<S>),
         spacing: F32<S>,
-    ) -> (SkyView<S>, F32<S>) {
+    ) -> (SkyView<S>, Bounce<S>, F32<S>) {
         let ((first, weights, views), below) = (self.around(place), 4 * self.size.x as usize);
         let sites = (first << 2).gather_at(self.sites.as_flattened(), [0, 4, below, below + 4]);
+        let bounces = (first << 1).gather_at(self.bounces.as_flattened(), [0, below / 2]);
+        let mut bounce = Bounce::none();
         let (mut sum, mut total, falloff) = (SkyView::splat(0.0), F32::splat(0.0), -0.7 / spacing);
         for corner in 0..4 {
             let [x, y, z, packed] = sites[corner];
@@ -172,11 +187,14 @@ impl Probes {
             // Even the furthest of the four counts, if it is the only one on the surface.
             let weight = (weights[corner] + 0.01) * is_near * is_alike * is_alike;
             // A bevel or a groove that no probe has hit takes the view of what is right beside it.
-            let is_beside = offset.dot(offset).mul_add(falloff * falloff / -12.0, 1.0).saturate();
+            let is_beside = offset.dot(offset).mul_add(falloff * falloff / -12.0, 1.0).saturate()
+                * cosine.mul_add(2.0 / 511.0, 1.0).saturate();
             let weight = is_beside.mul_add(weights[corner].mul_add(0.01, 0.003), weight);
             (sum, total) = (views[corner].mul_add(weight, sum), total + weight);
+            let words = &bounces[corner / 2][corner % 2 * 2..];
+            bounce = Bounce::unpack(words[0], words[1]).mul_add(weight, bounce);
         }
-        (sum, total)
+        (sum, bounce, total)
     }
 }
 
@@ -217,11 +235,8 @@ fn trace_rows<S: Simd>(
         for (y, row) in (top..).zip(rows.chunks_mut(shapes.row_len)) {
             let [position, normal] = shapes.row(y).load::<S>(x);
             if normal.dot(normal).gt(0.0).any() {
-                let (position, mirror) = (
-                    position.mul_add(to_bounds.w, to_bounds.truncate()),
-                    sites.mirror(position, normal),
-                );
-                points.push(Points { position, normal, mirror });
+                let in_bounds = position.mul_add(to_bounds.w, to_bounds.truncate());
+                points.push(maps.seen_from(sites.toward_eye(position), in_bounds, normal));
                 places.push(row);
             }
         }
@@ -294,6 +309,22 @@ fn pack_views<S: Simd>(_: S, views: Row, row: &mut [[u32; 2]]) {
         let rest = rest.saturate() * 65535.0;
         let rest = rest.x.round_to_i32() | rest.y.round_to_i32() << 16;
         interleave([ten_bits(matte.saturate().sqrt() * 1023.0), rest], row);
+    }
+}
+
+#[inline(always)]
+fn pack_bounces<S: Simd>(
+    _: S,
+    (grid, to_bounds): (&BounceGrid, glam::Vec4),
+    shapes: Row,
+    row: &mut [[u32; 2]],
+) {
+    for (x, row) in (PADDING..).step_by(LANES).zip(row.chunks_mut(LANES)) {
+        let [position, normal] = shapes.load::<S>(x);
+        if normal.dot(normal).gt(0.0).any() {
+            let position = position.mul_add(to_bounds.w, to_bounds.truncate());
+            interleave(grid.at(position, normal).pack(), row);
+        }
     }
 }
 

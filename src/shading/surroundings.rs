@@ -2,13 +2,14 @@
 
 use std::f32::consts::PI;
 
+use super::bounce::{Bounce, guess_bounce};
 use super::maps::{CORE_VALUES, MapValues};
 use super::material::{MaterialShader, Pixels};
 use super::occlusion::SkyView;
 use super::surface::Surface;
 use super::{Shadow, Uniforms};
 use crate::color::luminance;
-use crate::math::{F32, Simd, Vec3, Vec4};
+use crate::math::{F32, Simd, Vec2, Vec3, Vec4};
 use crate::scene::Map;
 use crate::simd::outlined;
 
@@ -136,11 +137,11 @@ impl MaterialShader<'_> {
             let (frame, Surface { position, geometric_normal, .. }) = (self.frame, surface);
             let mut around = Surroundings::open(surface.occlusion);
             let view = match (frame.floor, frame.occlusion) {
-                (Some(floor), _) if self.is_floor => floor.sky_view(position),
+                (Some(floor), _) if self.is_floor => (floor.sky_view(position), Bounce::none()),
                 (_, Some(occlusion)) => occlusion.sky_view(frame, position, geometric_normal),
                 _ => return around,
             };
-            around.add_occlusion(frame, &surface, view.at_strength(frame.occlusion_strength), sky);
+            around.add_occlusion(frame, &surface, view, sky);
             around
         })
     }
@@ -160,8 +161,20 @@ impl MaterialShader<'_> {
                 *light += luminance(irradiance) * normal.dot(toward).max(0.0);
             }
         }
-        Vec3::splat(0.0).extend((1.0 - light[0] / light[1]).saturate() * surface.alpha)
+        let mut lost = (1.0 - light[0] / light[1]).saturate();
+        if frame.fades_shadow {
+            lost = faded(lost, pixels.position().xy() / frame.pixels_per_clip.abs());
+        }
+        Vec3::splat(0.0).extend(lost * surface.alpha)
     }
+}
+
+/// What is left of a shadow at a place that runs from 0 to 2 across the picture. The deeper it is,
+/// the nearer to the edges it fades, so that the model still touches the ground.
+#[inline(always)]
+fn faded<S: Simd>(shadow: F32<S>, place: Vec2<S>) -> F32<S> {
+    let (room, lit) = (place * (2.0 - place), 1.0 - shadow);
+    shadow * (room.x * room.y).smoothstep(0.0, (lit * lit).mul_add(0.65, 0.05))
 }
 
 impl<S: Simd> Surroundings<S> {
@@ -185,23 +198,16 @@ impl<S: Simd> Surroundings<S> {
         &mut self,
         frame: &Uniforms,
         surface: &Surface<S>,
-        view: SkyView<S>,
+        (view, bounce): (SkyView<S>, Bounce<S>),
         sky: Vec3<S>,
     ) {
+        let (open, view) = (view.open, view.at_strength(frame.occlusion_strength));
         let is_rough = (surface.roughness * surface.roughness * 2.0).min(1.0);
         (self.matte, self.blocked) = (view.matte, 1.0 - view.open);
         self.glossy = view.mirror.mix(luminance(view.matte), is_rough);
         self.occlusion = (surface.occlusion / view.open.max(1e-3)).min(1.0);
-
-        // The sum of all bounces between the surfaces around a point. They are taken to be as
-        // bright as it is but greyer, to be somewhat less hidden, and partly to face it.
-        const GREYER: f32 = 0.7;
-        const FACING: f32 = 0.35;
-        let light = sky.mix(frame.diffuse_light(-surface.normal), FACING);
-        let albedo = surface.color.saturate();
-        let albedo = albedo.mix(luminance(albedo).min(1.0), GREYER);
-        let hidden = (self.blocked * self.blocked).min(0.9999);
-        self.bounced = light * albedo * (1.0 - hidden) / albedo.mul_add(-hidden, 1.0);
+        let guess = guess_bounce(frame, [surface.normal, surface.color, sky], self.blocked);
+        self.bounced = bounce.light_or(guess, open);
     }
 
     #[inline(always)]

@@ -9,6 +9,7 @@ use crate::color::ToneMap;
 use crate::environment::{Environment, KeyLight};
 use crate::math::{F32, Simd, Vec3};
 use crate::scene::Map;
+use crate::simd::outlined;
 use crate::texture::{Filter, Sampler};
 
 /// The colour that a material shader computes.
@@ -68,6 +69,8 @@ pub struct Uniforms<'a> {
     pub occlusion: Option<&'a Occlusion<'a>>,
     pub occlusion_strength: f32,
     pub floor: Option<&'a FloorLight<'a>>,
+    /// Whether a caught shadow fades out toward the edges of the picture.
+    pub fades_shadow: bool,
     pub peel: Option<Peel<'a>>,
     pub behind: Option<TransmissionMap<'a>>,
     pub tone_map: ToneMap,
@@ -95,6 +98,7 @@ impl Uniforms<'_> {
         occlusion: None,
         occlusion_strength: 1.0,
         floor: None,
+        fades_shadow: false,
         peel: None,
         behind: None,
         tone_map: ToneMap::None,
@@ -150,6 +154,16 @@ impl Uniforms<'_> {
     /// What a white matte surface gives off under the sky and the ambient light.
     #[inline(always)]
     pub fn diffuse_light<S: Simd>(&self, normal: Vec3<S>) -> Vec3<S> {
+        // A picture with occlusion can afford a lookup. At full roughness, the lobe is the cosine's.
+        if self.occlusion.is_some() {
+            return outlined!(S, self.glossy_light(normal, F32::splat(1.0)));
+        }
+        self.fitted_diffuse_light(normal)
+    }
+
+    /// The same by a formula, which is quicker, and off by some percent.
+    #[inline(always)]
+    pub fn fitted_diffuse_light<S: Simd>(&self, normal: Vec3<S>) -> Vec3<S> {
         match &self.sky {
             Some(sky) => sky.environment.diffuse(sky.turned(normal)) + self.ambient,
             None => Vec3::splat(self.ambient),

@@ -18,6 +18,7 @@ fn settings_keep_their_defaults() {
     assert_fields! { settings {
         background_image: Option<Image> = None,
         shadow_catcher: bool = false,
+        fade_shadow: bool = false,
         floor_height: Option<f64> = None,
         light_degrees: f32 = 2.0,
         light_radius: Option<f64> = None,

@@ -2,13 +2,16 @@
 
 use std::f32::consts::PI;
 
+use rastile::environment::Environment;
 use rastile::glam::{DVec3, Vec3, dvec3, vec3};
+use rastile::load::Loader;
 use rastile::pool::Pool;
 use rastile::renderer::{Light, Model, Shading};
 use rastile::scene::Moment;
+use rastile::{Format, Target};
 use serde_json::json;
 
-use crate::scenes::{Gltf, Shape, matte, single};
+use crate::scenes::{Gltf, Shape, extended, matte, pbr, single};
 use crate::{Studio, assert_near, flat_view, perspective_view};
 
 /// A ground, and a roof over its left half. The roof faces down, so a camera above sees through it.
@@ -85,7 +88,7 @@ fn the_floor_loses_the_light_that_a_ball_hides_at_any_height() {
             for place @ DVec3 { x, y, z } in places {
                 let (lost, pixel) = (form_factor(place), caught.at(x, y, z));
                 assert!(
-                    pixel.truncate() == Vec3::ZERO && (pixel.w - lost).abs() < 0.05,
+                    pixel.truncate() == Vec3::ZERO && (pixel.w - lost).abs() < 0.035,
                     "{pixel} for {lost}"
                 );
                 // The floor that shows gets some of that back from the ball.
@@ -94,6 +97,42 @@ fn the_floor_loses_the_light_that_a_ball_hides_at_any_height() {
             }
         }
     }
+}
+
+#[test]
+fn a_faded_shadow_ends_before_the_edges_and_is_whole_in_the_middle() {
+    let (studio, model) = (&mut Studio::new(), single(Shape::ball(Vec3::ZERO, 1.0), matte(0.0)));
+    (studio.camera, studio.settings.shadow_catcher) = (flat_view(DVec3::Y + DVec3::Z * 1e-3), true);
+    let [whole, faded] = [false, true].map(|fades| {
+        studio.settings.fade_shadow = fades;
+        studio.draw(&model)
+    });
+    for (x, z) in [(1.97, 0.0), (-1.97, 0.5), (0.0, 1.97), (1.0, -1.97)] {
+        assert!(whole.at(x, -1.0, z).w > 0.04 && faded.at(x, -1.0, z).w < 0.002, "{x}, {z}");
+    }
+    assert_eq!(faded.at(1.1, -1.0, 0.0), whole.at(1.1, -1.0, 0.0));
+}
+
+/// A material with a layer is shaded in full, pixel by pixel, even if the layer changes nothing.
+#[test]
+fn wide_penumbras_that_are_shaded_coarsely_stay_near_the_exact_ones() {
+    let studio = &mut Studio::new();
+    let pool = Pool::default();
+    studio.sky = Environment::new(&rastile::assets::studio(&Loader::new(&pool)).unwrap(), &pool);
+    (studio.camera, studio.settings.shadows) = (flat_view(dvec3(0.3, 1.0, 1.0)), true);
+    let ground = Shape::panel(Vec3::ZERO, Vec3::X * 3.0, Vec3::NEG_Z * 3.0);
+    let shape = ground.join(Shape::ball(Vec3::Y * 1.5, 0.6));
+    let core = pbr([0.8; 3], 0.0, 1.0);
+    let layered = extended(core.clone(), "specular", json!({"specularFactor": 0.99999}));
+    let [coarse, exact] = [core, layered].map(|material| {
+        let mut target = Target::with_format(768, 768, Format::Float).unwrap();
+        studio.draw_into(&single(shape.clone(), material), &mut target);
+        target.to_float_image().into_raw()
+    });
+    let errors = Vec::from_iter(coarse.iter().zip(exact).map(|(a, b)| (a - b).abs() / (b + 0.01)));
+    let share_over = |limit| errors.iter().filter(|&&it| it > limit).count() * 1000 / errors.len();
+    assert!(share_over(1e-4) > 10, "nothing was shaded coarsely");
+    assert!(share_over(0.01) == 0 && errors.iter().all(|&error| error < 0.05));
 }
 
 #[test]

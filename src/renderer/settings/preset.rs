@@ -31,6 +31,7 @@ impl Preset {
         settings.ambient_occlusion = is_shadowed;
         settings.shadows = is_shadowed;
         settings.shadow_catcher = is_shadowed;
+        settings.fade_shadow = is_shadowed;
         settings.anisotropy = if self == Self::Product { 8 } else { 1 };
         settings.edges = self == Self::Cad;
         settings.clay = self == Self::Clay;

@@ -14,7 +14,7 @@ const DETAILS: [(&str, &[&str]); 6] = [
     ("edges", &["edge-width", "edge-color", "crease-angle"]),
     ("clip", &["no-caps", "cap-color"]),
     ("floor", &["floor-height"]),
-    ("shadow-catcher", &["floor-height", "light-angle", "light-radius"]),
+    ("shadow-catcher", &["fade-shadow", "floor-height", "light-angle", "light-radius"]),
     ("shadows", &["light-angle", "light-radius"]),
 ];
 
