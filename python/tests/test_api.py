@@ -31,6 +31,10 @@ def parameters(function):
         yield stars + name + ("" if it.default is it.empty else f"={it.default!r}".replace(" ", ""))
 
 
+def is_method(member):
+    return inspect.isfunction(member) or inspect.ismethod(member)
+
+
 def members(name, kind):
     """Yield each public member of a class, its own or inherited, with what it offers."""
     if dataclasses.is_dataclass(kind):
@@ -46,7 +50,7 @@ def members(name, kind):
             elif isinstance(member, int) and not dataclasses.is_dataclass(kind):
                 yield key, [str(member)]
             else:
-                yield key, parameters(getattr(kind, key)) if inspect.isroutine(getattr(kind, key)) else ()
+                yield key, parameters(getattr(kind, key)) if is_method(getattr(kind, key)) else ()
 
 
 def present():
