@@ -52,7 +52,8 @@ impl CoarseShadow {
             let first = one_lane_of_each(fragments, PROBED_LANES[0]);
             let last = one_lane_of_each(fragments, PROBED_LANES[1]);
             let diagonal = (last.position - first.position) * RADIUS_PER_SIZE;
-            let is_small = diagonal.dot(diagonal).lt(shadow.widest_penumbra().powi(2))
+            let widest = shadow.widest_penumbra();
+            let is_small = diagonal.dot(diagonal).lt(widest * widest)
                 & I32::lane_index().lt(fragments.len() as i32);
             if is_small.to_bits().count_ones() < FEWEST {
                 return Self::NONE;

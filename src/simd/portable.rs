@@ -64,7 +64,8 @@ impl Backend for Portable {
         float_div(a, b) = a / b;
         float_min(a, b) = if a < b { a } else { b };
         float_max(a, b) = if a > b { a } else { b };
-        mul_add(a, b, c) = a.mul_add(b, c);
+        // `f32::mul_add` may call the C library's, which in MinGW rounds twice.
+        mul_add(a, b, c) = libm::fmaf(a, b, c);
         sqrt(a) = a.sqrt();
         floor(a) = a.floor();
         truncate_to_int(a) = to_int(a);
