@@ -31,13 +31,20 @@ macro_rules! lanewise {
         #[inline(always)]
         #[allow(clippy::missing_transmute_annotations, clippy::useless_transmute)]
         fn $name($($arg: Pair),*) -> Pair {
-            // SAFETY: the CPU has AVX2, and any bits are valid as floats and as integers.
-            unsafe {
-                [
-                    transmute($intrinsic($(transmute($arg[0])),*)),
-                    transmute($intrinsic($(transmute($arg[1])),*)),
-                ]
+            // The compiler simplifies this once, and not again at every use.
+            #[inline]
+            #[target_feature(enable = "avx2,fma")]
+            fn both($($arg: Pair),*) -> Pair {
+                // SAFETY: any bits are valid as floats and as integers.
+                unsafe {
+                    [
+                        transmute($intrinsic($(transmute($arg[0])),*)),
+                        transmute($intrinsic($(transmute($arg[1])),*)),
+                    ]
+                }
             }
+            // SAFETY: the CPU has AVX2.
+            unsafe { both($($arg),*) }
         }
     )*};
 }

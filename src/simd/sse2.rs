@@ -1,6 +1,8 @@
 //! SSE2, which every x86-64 CPU has: sixteen lanes in four registers.
 //!
-//! What has no instruction, and would be long in every shader, is a call.
+//! What has no instruction, and would be long in every shader, is a call. The rest needs no target
+//! feature, so its inlining is not forced: the compiler then simplifies each operation once, and not
+//! again at every use.
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
@@ -17,7 +19,7 @@ type Quads = [__m128i; 4];
 
 macro_rules! lanewise {
     ($($name:ident($($arg:ident),*) = $intrinsic:expr;)*) => {$(
-        #[inline(always)]
+        #[inline]
         #[allow(clippy::missing_transmute_annotations, clippy::useless_transmute)]
         fn $name($($arg: Quads),*) -> Quads {
             // SAFETY: the CPU has SSE2, and any bits are valid as floats and as integers.
@@ -39,11 +41,15 @@ macro_rules! shifts {
         #[inline(always)]
         fn $name(a: Quads, counts: Quads) -> Quads {
             lanewise! { by(a, count) = $intrinsic; }
+            #[inline(never)]
+            fn by_each(a: Quads, counts: Quads) -> Quads {
+                Sse2::load(&Portable::$name(Sse2::words(a), Sse2::words(counts)))
+            }
             let first = Self::words(counts)[0];
             if Self::flags_to_bits(Self::int_eq(counts, Self::splat(first))) == u16::MAX {
                 by(a, [bytemuck::must_cast([first, 0, 0, 0]); 4])
             } else {
-                Self::load(&Portable::$name(Self::words(a), Self::words(counts)))
+                by_each(a, counts)
             }
         }
     )*};
@@ -92,22 +98,22 @@ impl Backend for Sse2 {
         shift_right_signed = _mm_sra_epi32;
     }
 
-    #[inline(always)]
+    #[inline]
     fn splat(word: u32) -> Quads {
         [bytemuck::must_cast([word; 4]); 4]
     }
 
-    #[inline(always)]
+    #[inline]
     fn load(words: &Words) -> Quads {
         bytemuck::must_cast(*words)
     }
 
-    #[inline(always)]
+    #[inline]
     fn words(a: Quads) -> Words {
         bytemuck::must_cast(a)
     }
 
-    #[inline(always)]
+    #[inline]
     fn mul_add(a: Quads, b: Quads, c: Quads) -> Quads {
         mul_add(&a, &b, &c)
     }
@@ -122,28 +128,28 @@ impl Backend for Sse2 {
         Self::select(is_small, floor, a)
     }
 
-    #[inline(always)]
+    #[inline]
     fn int_mul(a: Quads, b: Quads) -> Quads {
         multiply(a, b)
     }
 
-    #[inline(always)]
+    #[inline]
     fn int_min(a: Quads, b: Quads) -> Quads {
         Self::select(Self::int_lt(a, b), a, b)
     }
 
-    #[inline(always)]
+    #[inline]
     fn int_max(a: Quads, b: Quads) -> Quads {
         Self::select(Self::int_lt(a, b), b, a)
     }
 
-    #[inline(always)]
+    #[inline]
     fn unsigned_le(a: Quads, b: Quads) -> Quads {
         let sign = Self::splat(1 << 31);
         Self::xor(Self::int_lt(Self::xor(b, sign), Self::xor(a, sign)), Self::splat(u32::MAX))
     }
 
-    #[inline(always)]
+    #[inline]
     fn flags_from_bits(bits: u16) -> Quads {
         let own_bit = Self::load(&[
             1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768,
@@ -151,7 +157,7 @@ impl Backend for Sse2 {
         Self::int_eq(Self::and(Self::splat(bits.into()), own_bit), own_bit)
     }
 
-    #[inline(always)]
+    #[inline]
     fn flags_to_bits([a, b, c, d]: Quads) -> u16 {
         // SAFETY: the CPU has SSE2.
         unsafe {
@@ -159,22 +165,22 @@ impl Backend for Sse2 {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn select(flags: Quads, yes: Quads, no: Quads) -> Quads {
         Self::or(Self::and(flags, yes), and_not(flags, no))
     }
 
-    #[inline(always)]
+    #[inline]
     fn lookup(table: &Words, index: Quads) -> Quads {
         look_up::<16>(table, &index)
     }
 
-    #[inline(always)]
+    #[inline]
     fn spread(table: &[u32; SPREAD_LEN], index: Quads) -> Quads {
         look_up::<256>(table, &index)
     }
 
-    #[inline(always)]
+    #[inline]
     fn compress(a: Quads, bits: u16, out: &mut Words) {
         match bits {
             u16::MAX => *out = Self::words(a),
@@ -182,7 +188,7 @@ impl Backend for Sse2 {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn expand(words: &Words, bits: u16) -> Quads {
         Self::load(&if bits == u16::MAX { *words } else { Portable::expand(words, bits) })
     }
