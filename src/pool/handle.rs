@@ -131,7 +131,7 @@ impl Pool {
         while workers.len() < count {
             // Worker 0 comes last, since in a loop the seat of that number is the caller's.
             let (id, scheduler) = ((workers.len() + 1) % threads, Arc::clone(&self.scheduler));
-            let builder = thread::Builder::new().name(format!("rastile-{id}"));
+            let builder = sync::named_thread(format!("rastile-{id}"));
             workers.push(builder.spawn(move || scheduler.serve(id)).map_err(|cause| {
                 Error::new(ErrorKind::Thread, format!("cannot start {threads} threads: {cause}"))
             })?);

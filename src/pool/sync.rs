@@ -15,6 +15,12 @@ const SPIN_TIME: Duration = Duration::from_micros(200);
 /// Longer than the tasks of a frame take.
 const STALL_TIME: Duration = Duration::from_millis(100);
 
+/// A thread's stack is only reserved until it is used. Without optimisation, a shader's takes
+/// several MiB, which is more than threads get by default.
+pub(super) fn named_thread(name: String) -> thread::Builder {
+    thread::Builder::new().name(name).stack_size(16 << 20)
+}
+
 /// The logical cores that this process may use.
 pub(super) fn cores() -> usize {
     thread::available_parallelism().map_or(1, usize::from)

@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::sync::mpsc::RecvTimeoutError;
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::port::{self, End, Envelope, Failure, Message, Port, Promise};
+use super::sync::named_thread;
 use super::unwind;
 use crate::{Error, ErrorKind, Result};
 
@@ -77,8 +78,7 @@ impl<S: Service> Worker<S> {
         let (end, far_end) = port::line();
         let who = format!("the {name} worker");
         let ending = format!("{who} has closed");
-        let handle = thread::Builder::new()
-            .name(name.replace('\0', ""))
+        let handle = named_thread(name.replace('\0', ""))
             .spawn(move || unwind::catch(&who, || serve(make(), far_end)))
             .map_err(|cause| Error::new(ErrorKind::Thread, cause))?;
         Ok(Self { end, thread: Thread { handle: Some(handle), ending } })

@@ -1,4 +1,4 @@
-//! Files that a release wrote, which every later one must read. Never make them anew: a new version
+//! A sample of each format that a release writes, which every later one must read. Never make them anew: a new version
 //! of a format gets a sample of its own.
 
 use std::path::Path;

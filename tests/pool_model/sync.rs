@@ -22,3 +22,7 @@ pub(crate) fn wait_briefly_while<'a, T>(
     let is_stalled = is_stuck(&mut guard);
     (guard, is_stalled)
 }
+
+pub(crate) fn named_thread(name: String) -> thread::Builder {
+    thread::Builder::new().name(name)
+}
