@@ -20,14 +20,16 @@ pub(super) fn open(path: &Path, shard: Shard) -> io::Result<Box<dyn Write + Send
     }
     fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
     let mut file = File::options().read(true).append(true).create(true).open(path)?;
-    match file.try_lock() {
+    // Windows enforces its locks, and a shared one would keep everyone from writing.
+    let no_locks = TryLockError::Error(io::ErrorKind::Unsupported.into());
+    match if cfg!(windows) { Err(no_locks) } else { file.try_lock() } {
         Ok(()) => {
             start_anew(&mut file, path, shard)?;
             file.unlock()?;
             file.lock_shared()?;
         }
         Err(TryLockError::WouldBlock) => file.lock_shared()?,
-        // The file system has no locks, so a shard cannot know that it is alone.
+        // Without locks, a shard cannot know that it is alone.
         Err(TryLockError::Error(_)) if shard != Shard::ALL => {}
         Err(TryLockError::Error(_)) => start_anew(&mut file, path, shard)?,
     }

@@ -150,7 +150,8 @@ mod tests {
         let bytes = Vec::from_iter((0..Spool::MEMORY + 999).map(|index| (index % 251) as u8));
         let mut spool = Spool::new(Some(&path));
         bytes.chunks(100_000).for_each(|chunk| spool.write_all(chunk).unwrap());
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+        // Windows names the file, and removes it when it is closed.
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), usize::from(cfg!(windows)));
         copy(&mut spool.into_reader().unwrap(), &path).unwrap();
         assert!(fs::read(&path).unwrap() == bytes);
     }

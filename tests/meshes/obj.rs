@@ -123,7 +123,9 @@ fn libraries_are_found_as_people_name_them() {
         fs::write(folder.path().join(file), "newmtl red paint\nKd 1 0 0\n").unwrap();
         let scene = Loader::new(&POOL).model(&model).unwrap();
         assert_eq!(scene.warnings(), [""; 0], "{statement}");
-        assert_eq!(scene.files(), [model, folder.path().join(file)]);
+        // Where case does not count, the file opens under the name that the model gives.
+        let real = |paths: &[_]| Vec::from_iter(paths.iter().flat_map(fs::canonicalize));
+        assert_eq!(real(scene.files()), real(&[model, folder.path().join(file)]));
     }
 }
 
