@@ -55,7 +55,10 @@ pub use masks::{ObjectMasks, PixelBox, PixelMask};
 pub use request::Request;
 pub use settings::{Background, ClipPlane, Settings, Shading};
 #[cfg(any(feature = "cli", feature = "viewer"))]
-pub(crate) use settings::{Setting, SettingGroup, SettingKind, text};
+pub(crate) use settings::{
+    setting::{Setting, SettingGroup, SettingKind},
+    text,
+};
 pub use truth::GroundTruth;
 
 pub use crate::color::ToneMap;

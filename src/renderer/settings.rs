@@ -13,8 +13,7 @@ use clip::Plane;
 use exposure::Exposure;
 use lights::{Lights, Power};
 use preset::Presets;
-use setting::settings;
-pub(crate) use setting::{Setting, SettingGroup, SettingKind};
+use setting::{Setting, SettingGroup, settings};
 use syntax::{ANY, Angle, Backdrop, Color, Number, OneOf, OrAuto, Switch};
 
 use super::{Antialiasing, Light, ToneMap};
