@@ -71,7 +71,7 @@ pub enum SettingGroup {
     Pipeline,
 }
 
-/// One of [`Settings::all`]: a flag of the command line, a control of the viewer, a keyword in
+/// One of the [`Settings`]: a flag of the command line, a control of the viewer, a keyword in
 /// Python.
 pub struct Setting {
     pub(super) flag: &'static str,
