@@ -18,7 +18,11 @@ const STALL_TIME: Duration = Duration::from_millis(100);
 /// A thread's stack is only reserved until it is used. Without optimisation, a shader's takes
 /// several MiB, which is more than threads get by default.
 pub(super) fn named_thread(name: String) -> thread::Builder {
-    thread::Builder::new().name(name).stack_size(16 << 20)
+    let builder = thread::Builder::new().name(name);
+    match std::env::var_os("RUST_MIN_STACK") {
+        Some(_) => builder,
+        None => builder.stack_size(16 << 20),
+    }
 }
 
 /// The logical cores that this process may use.
