@@ -1,8 +1,8 @@
 //! The blurred skies, laid out so that a lookup between two roughnesses takes two gathers.
 
 use super::shared_exponent::{Shared, Sum};
-use super::sphere_map::{SphereMap, fold, locate, row_len};
-use crate::math::{F32, I32, Simd, Vec3};
+use super::sphere_map::{SphereMap, locate, row_len};
+use crate::math::{F32, I32, Simd, Vec2, Vec3};
 use crate::simd::Buffer;
 
 /// Level `n` is for a roughness of `n` over this.
@@ -55,12 +55,13 @@ impl GlossyMap {
         map
     }
 
+    /// `place` is where the lobe's direction [folds](super::fold) to.
     #[inline(always)]
-    pub fn aim<S: Simd>(&self, direction: Vec3<S>, roughness: F32<S>) -> GlossyLookup<S> {
+    pub fn aim<S: Simd>(&self, place: Vec2<S>, roughness: F32<S>) -> GlossyLookup<S> {
         let level = roughness.saturate() * ROUGHNESS_STEPS as f32;
         let step = level.to_i32().min(ROUGHNESS_STEPS as i32 - 1);
         let cells = step.lookup_short(self.cells);
-        let ([x, y], fraction) = locate(fold(direction), cells.to_f32());
+        let ([x, y], fraction) = locate(place, cells.to_f32());
         let offset = (y + step.lookup_short(self.first_rows)) * self.row_len as i32 + (x << 1);
         GlossyLookup {
             offset,

@@ -74,7 +74,7 @@ impl Environment {
     /// The light from around a direction, weighted by the GGX lobe of a perceptual `roughness`.
     #[inline(always)]
     pub fn radiance<S: Simd>(&self, direction: Vec3<S>, roughness: impl Widen<F32<S>>) -> Vec3<S> {
-        self.glossy.read(&self.glossy.aim(direction, roughness.widen()))
+        self.glossy.read(&self.glossy.aim(fold(direction), roughness.widen()))
     }
 
     /// What a white matte surface with this unit normal gives off: its irradiance over π.

@@ -55,7 +55,7 @@ fn bilinear<S: Simd>(fraction: [F32<S>; 2], weight: F32<S>) -> [F32<S>; 4] {
     [upper - upper_right, upper_right, lower - lower_right, lower_right]
 }
 
-/// A weighted sum of words. As in a texture, the products are not fused.
+/// A weighted sum of words.
 #[derive(Clone, Copy)]
 pub struct Sum<S: Simd>(Vec3<S>);
 
@@ -71,7 +71,7 @@ impl<S: Simd> Sum<S> {
         let weights = bilinear(fraction, weight);
         for tap in 0..4 {
             let (fields, scale) = split(words[tap]);
-            self.0 += fields * (scale * weights[tap]);
+            self.0 = fields.mul_add(scale * weights[tap], self.0);
         }
     }
 
@@ -87,7 +87,7 @@ impl<S: Simd> Sum<S> {
         let weights = bilinear(fraction, weight);
         for tap in 0..4 {
             let at = places[tap];
-            self.0 += vec3(red[at], green[at], blue[at]) * weights[tap];
+            self.0 = vec3(red[at], green[at], blue[at]).mul_add(weights[tap], self.0);
         }
     }
 

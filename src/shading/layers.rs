@@ -3,7 +3,7 @@
 use super::brdf::f0_of_ior;
 use super::maps::MapValues;
 use super::material::{MaterialShader, Pixels};
-use super::surface::{Surface, TangentFrame};
+use super::surface::{Surface, TangentFrame, normal_variance, widened};
 use super::surroundings::Surroundings;
 use super::translucency::{Translucency, light_behind};
 use super::transmission::Transmission;
@@ -101,7 +101,7 @@ impl MaterialShader<'_> {
             let roughness = maps.number(Map::ClearcoatRoughness) * factors.clearcoat_roughness;
             layers.coat = Some(Coat {
                 weight: maps.number(Map::Clearcoat) * factors.clearcoat,
-                roughness: self.steadied(pixels, roughness),
+                roughness: widened(roughness, normal_variance(pixels)),
                 normal: if self.material.has(Map::ClearcoatNormal) {
                     let texel = maps.vector(Map::ClearcoatNormal);
                     axes.bent(texel, factors.clearcoat_normal_scale).normalize()

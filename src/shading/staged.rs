@@ -10,9 +10,11 @@ use super::dfg::{TableCell, ggx_table};
 use super::layers::Layers;
 use super::maps::{CORE_VALUES, CoreValues, MapSet, MapValues};
 use super::pbr::{self, Lobes, Reflectance, lobe_direction, view_cosine};
+use super::surface::{normal_variance, widened};
 use super::surroundings::Surroundings;
 use super::{KeyShadow, Look, MaterialShader, stage};
 use crate::color::decode_srgb;
+use crate::environment::fold;
 use crate::math::{F32, Simd, Vec3};
 use crate::scene::Map;
 use crate::shader::Batch;
@@ -82,8 +84,9 @@ impl MaterialShader<'_> {
         let (frame, len, last_normal) = (self.frame, batch.len(), normals.len() - 1);
         let maps = &maps[..len];
         let normal = |index: usize| &normals[index.min(last_normal)];
+        stage!(variances = for index in 0..len => normal_variance(&batch.fragment(index)));
         stage!(roughnesses = for index in 0..len => {
-            self.roughness(&batch.fragment(index), MapValues(&maps[index]))
+            widened(self.given_roughness(MapValues(&maps[index])), variances[index])
         });
         // Not a closure, which would have to be inlined by hand and would borrow the batch.
         macro_rules! surface {
@@ -93,17 +96,20 @@ impl MaterialShader<'_> {
             }};
         }
 
-        stage!(views = for index in 0..len => {
-            frame.view(self.stage_position(&batch.fragment(index)))
+        stage!(to_eye = for index in 0..len => {
+            frame.toward_eye(self.stage_position(&batch.fragment(index)))
         });
+        stage!(views = for index in 0..len => to_eye[index].normalize());
         stage!(cells = for index in 0..len => {
             TableCell::of(view_cosine(*normal(index), views[index]), roughnesses[index])
         });
         let mut lookups = Stack::<_, 16>::new();
         if let Some(sky) = &frame.sky {
+            stage!(places = for index in 0..len => {
+                fold(sky.turned(lobe_direction(views[index], *normal(index), roughnesses[index])))
+            });
             for index in 0..len {
-                let direction = lobe_direction(views[index], *normal(index), roughnesses[index]);
-                lookups.push(sky.environment.glossy.aim(sky.turned(direction), roughnesses[index]));
+                lookups.push(sky.environment.glossy.aim(places[index], roughnesses[index]));
             }
         }
         let (table, glossy) = (ggx_table(), frame.sky.map(|sky| &sky.environment.glossy));

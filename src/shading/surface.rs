@@ -126,7 +126,7 @@ impl MaterialShader<'_> {
 
     #[inline(always)]
     pub(super) fn roughness<S: Simd>(&self, pixels: &Pixels<S>, maps: MapValues<S>) -> F32<S> {
-        self.steadied(pixels, self.given_roughness(maps))
+        widened(self.given_roughness(maps), normal_variance(pixels))
     }
 
     /// As the material has it.
@@ -198,22 +198,26 @@ impl MaterialShader<'_> {
         let bitangent = normal.cross(tangent.xyz()) * tangent.w;
         TangentFrame { tangent: tangent.xyz(), bitangent, normal }
     }
+}
 
-    /// Widens a lobe by how far the normal turns within the pixel, so that a small bright light
-    /// does not sparkle (Tokuyoshi and Kaplanyan, "Improved Geometric Specular Antialiasing", 2019).
-    #[inline(always)]
-    pub(super) fn steadied<S: Simd>(&self, pixels: &Pixels<S>, roughness: F32<S>) -> F32<S> {
-        const PIXEL_VARIANCE: f32 = 0.15;
-        const MOST_ADDED: f32 = 0.18;
-        let [across, down] = pixels.gradients(Attributes::normal);
-        let added =
-            ((across.dot(across) + down.dot(down)) * (2.0 * PIXEL_VARIANCE)).min(MOST_ADDED);
-        let curved = added.gt(0.0);
-        if !curved.any() {
-            return roughness.clamp(MIN_ROUGHNESS, 1.0);
-        }
-        let alpha = roughness * roughness;
-        let fourth_root = alpha.mul_add(alpha, added).rough_inverse_sqrt().rough_inverse_sqrt();
-        fourth_root.if_else(curved, roughness).clamp(MIN_ROUGHNESS, 1.0)
+/// How far the normal turns within the pixel, as what that adds to the square of GGX's alpha.
+#[inline(always)]
+pub(super) fn normal_variance<S: Simd>(pixels: &Pixels<S>) -> F32<S> {
+    const PIXEL_VARIANCE: f32 = 0.15;
+    const MOST_ADDED: f32 = 0.18;
+    let [across, down] = pixels.gradients(Attributes::normal);
+    ((across.dot(across) + down.dot(down)) * (2.0 * PIXEL_VARIANCE)).min(MOST_ADDED)
+}
+
+/// Widens a lobe by the [`normal_variance`], so that a small bright light does not sparkle
+/// (Tokuyoshi and Kaplanyan, "Improved Geometric Specular Antialiasing", 2019).
+#[inline(always)]
+pub(super) fn widened<S: Simd>(roughness: F32<S>, variance: F32<S>) -> F32<S> {
+    let curved = variance.gt(0.0);
+    if !curved.any() {
+        return roughness.clamp(MIN_ROUGHNESS, 1.0);
     }
+    let alpha = roughness * roughness;
+    let fourth_root = alpha.mul_add(alpha, variance).rough_inverse_sqrt().rough_inverse_sqrt();
+    fourth_root.if_else(curved, roughness).clamp(MIN_ROUGHNESS, 1.0)
 }

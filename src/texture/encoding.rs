@@ -76,7 +76,6 @@ impl Encoding {
         sums: &mut [F32<S>],
     ) {
         // Fields are masked where they lie; their place value is divided out once, at the end.
-        // Filtering waits for memory, so fusing would gain nothing, and SSE2 must emulate it.
         macro_rules! add {
             ($channel:literal, $full:expr, |$word:ident| $value:expr) => {
                 if let Some(total) = sums.get_mut(usize::from(places[$channel])) {
@@ -84,9 +83,9 @@ impl Encoding {
                     let mut sum = $value * weights[0];
                     for tap in 1..4 {
                         let $word = words[tap];
-                        sum += $value * weights[tap];
+                        sum = $value.mul_add(weights[tap], sum);
                     }
-                    *total += sum * (1.0 / $full);
+                    *total = sum.mul_add(1.0 / $full, *total);
                 }
             };
         }
