@@ -1,7 +1,8 @@
 //! The pool's threads, from their start to their end.
 //!
-//! The caller of a loop is one of its threads, so loops need only `threads - 1` workers, and those
-//! start with the pool. Tasks run beside whoever queued them, so the first task starts one more.
+//! The caller of a loop is one of its threads, so a loop needs only `threads - 1` workers, and those
+//! start with the pool. The last worker starts once it has a use: for a task, which runs beside
+//! whoever queued it, or for a nested loop, where it stands in for a thread that waits in the outer one.
 
 use std::fmt;
 use std::sync::Arc;
@@ -32,8 +33,8 @@ impl Pool {
 
     /// Starts a pool in which `threads` threads, the caller included, work on each loop.
     ///
-    /// That takes `threads - 1` new threads. One more starts with the first task, so a pool of one
-    /// that only runs loops never starts any.
+    /// That takes `threads - 1` new threads. One more starts with the first task or nested loop.
+    /// A pool of one that only runs loops never starts any.
     ///
     /// # Errors
     ///
@@ -119,10 +120,14 @@ impl Pool {
     }
 
     pub(super) fn push(&self, task: Task) {
-        // A refusal loses nothing: the next task tries again, `wait_finish` reports it, and the
-        // task's scope or the pool's drop runs what no worker has.
-        let _ = self.start_workers(self.threads());
+        self.start_last_worker();
         self.scheduler.push(task);
+    }
+
+    pub(super) fn start_last_worker(&self) {
+        // A refusal loses nothing: the next call tries again, `wait_finish` reports it, and a loop's
+        // caller, a task's scope or the pool's drop runs what no worker has.
+        let _ = self.start_workers(self.threads());
     }
 
     /// Starts workers until there are `count`.

@@ -99,7 +99,7 @@ impl Pool {
     ///
     /// Indices are claimed in increasing order by at most [`threads`](Self::threads) threads. The
     /// caller is one of them, so a loop advances even when the pool is busy or paused. Loops may
-    /// nest, and allocate nothing.
+    /// nest. They allocate nothing, but for the thread that the first nested one starts.
     ///
     /// # Panics
     ///
@@ -185,6 +185,9 @@ impl Pool {
     fn run_loop(&self, count: usize, body: Body<'_>) {
         if count <= 1 || self.threads() == 1 {
             return (0..count).for_each(|index| body(0, index));
+        }
+        if self.scheduler().is_inside() {
+            self.start_last_worker();
         }
         let shared = Loop {
             body,

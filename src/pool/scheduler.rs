@@ -52,6 +52,8 @@ struct Role {
 
 sync::thread_local! {
     static ROLE: Cell<Role> = Cell::default();
+    /// Whether the current thread is in an item of a loop that it started.
+    static OWNS_LOOP: Cell<bool> = Cell::default();
 }
 
 /// Loops and scopes inherit the priority of the work that starts them.
@@ -140,6 +142,11 @@ impl Scheduler {
         (role.scheduler == std::ptr::from_ref(self).addr()).then_some(role.id)
     }
 
+    /// Whether the current thread is in a task, or in an item of a loop.
+    pub(super) fn is_inside(&self) -> bool {
+        self.current_id().is_some() || OWNS_LOOP.with(Cell::get)
+    }
+
     pub(super) fn push(&self, task: Task) {
         let mut state = self.lock();
         if task.group.is_some() {
@@ -184,7 +191,9 @@ impl Scheduler {
         unsafe { state.queue.open(shared.address()) };
         self.announce(state);
 
+        let owned_one = OWNS_LOOP.with(|owns| owns.replace(true));
         shared.work(0, || false);
+        OWNS_LOOP.with(|owns| owns.set(owned_one));
 
         let mut state = self.lock();
         state.queue.close(shared.address());

@@ -67,6 +67,27 @@ fn loops_nest() {
 }
 
 #[test]
+fn a_nested_loop_has_all_threads_while_one_waits_in_the_outer_loop() {
+    for caller_nests in [false, true] {
+        let (pool, caller) = (Pool::new(2).unwrap(), thread::current().id());
+        let [outer, inner] = [(); 2].map(|()| [(); 2].map(|()| Event::manual_reset()));
+        let meet = |arrivals: &[Event; 2], index: usize| {
+            arrivals[index].set();
+            assert!(arrivals[1 - index].wait_timeout(PATIENCE), "one thread ran both items");
+        };
+        let nested_loop_ended = Event::manual_reset();
+        pool.for_each(2, |index| {
+            meet(&outer, index);
+            if caller_nests == (thread::current().id() == caller) {
+                pool.for_each(2, |index| meet(&inner, index));
+                nested_loop_ended.set();
+            }
+            assert!(nested_loop_ended.wait_timeout(PATIENCE));
+        });
+    }
+}
+
+#[test]
 fn a_helpers_panic_reaches_the_caller_and_ends_the_loop() {
     let (pool, caller) = (Pool::new(2).unwrap(), thread::current().id());
     let endless = || {
