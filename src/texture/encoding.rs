@@ -76,6 +76,7 @@ impl Encoding {
         sums: &mut [F32<S>],
     ) {
         // Fields are masked where they lie; their place value is divided out once, at the end.
+        // Fused products would gain little, since this waits for memory, and SSE2 must emulate them.
         macro_rules! add {
             ($channel:literal, $full:expr, |$word:ident| $value:expr) => {
                 if let Some(total) = sums.get_mut(usize::from(places[$channel])) {
@@ -83,9 +84,9 @@ impl Encoding {
                     let mut sum = $value * weights[0];
                     for tap in 1..4 {
                         let $word = words[tap];
-                        sum = $value.mul_add(weights[tap], sum);
+                        sum += $value * weights[tap];
                     }
-                    *total = sum.mul_add(1.0 / $full, *total);
+                    *total += sum * (1.0 / $full);
                 }
             };
         }
