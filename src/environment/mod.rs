@@ -8,6 +8,7 @@ mod prefilter;
 mod resample;
 mod shared_exponent;
 mod sphere_map;
+mod summed;
 #[cfg(test)]
 mod tests;
 

@@ -1,8 +1,8 @@
 //! Blurring the sky for each roughness: the first half of the split sum (Karis, "Real Shading in
 //! Unreal Engine 4", 2013).
 //!
-//! Wide lobes are summed over every texel of a small copy of the sky, which leaves no noise even
-//! around a sun. Only the narrowest lobe is sampled.
+//! Wide lobes are [summed](super::summed), which leaves no noise even around a sun. Only the
+//! narrowest lobe is sampled.
 
 use std::f32::consts::{PI, TAU};
 
@@ -10,10 +10,10 @@ use super::glossy::{GlossyMap, ROUGHNESS_STEPS};
 use super::irradiance::Irradiance;
 use super::resample::MIN_CELLS;
 use super::sphere_map::{Field, SphereMap, fold, unfold};
+use super::summed::{Summed, Texel, clusters, texels};
 use crate::color::LUMINANCE;
-use crate::math::{F32, Simd, Vec2, Vec3, vec2, vec3};
+use crate::math::{Simd, Vec2, Vec3, vec3};
 use crate::pool::Pool;
-use crate::simd::{Level, dispatch};
 
 /// The cells on a side of each level from 2 on.
 const SUMMED_CELLS: [i32; ROUGHNESS_STEPS - 1] = [128, 64, 32, 32, 32, 32, 32];
@@ -41,9 +41,11 @@ pub fn prefilter(sharp: &SphereMap, pool: &Pool) -> Prefiltered {
 
     let mut levels =
         vec![pyramid[0].clone(), SphereMap::new(256, &Sampled::new(&pyramid, alpha(1)), pool)];
+    // The widest lobes have no far side on which texels could be merged.
+    let (for_narrow, for_wide) = (clusters(&fine, 4), clusters(&coarse, 1));
     for (level, cells) in (2..).zip(SUMMED_CELLS) {
-        let texels = if cells > 32 { &fine } else { &coarse };
-        levels.push(SphereMap::new(cells, &Summed { texels, alpha: alpha(level) }, pool));
+        let clusters = if cells > 32 { &for_narrow } else { &for_wide };
+        levels.push(SphereMap::new(cells, &Summed { clusters, alpha: alpha(level) }, pool));
     }
     let step =
         |pair: &[SphereMap]| [pair[0].clone(), SphereMap::new(pair[0].cells(), &pair[1], pool)];
@@ -61,7 +63,7 @@ pub fn prefilter(sharp: &SphereMap, pool: &Pool) -> Prefiltered {
 }
 
 /// The sky at [`MIN_CELLS`], and halved down to 32.
-fn pyramid(sharp: &SphereMap, pool: &Pool) -> Vec<SphereMap> {
+pub(super) fn pyramid(sharp: &SphereMap, pool: &Pool) -> Vec<SphereMap> {
     let halve = |map: &SphereMap| {
         (map.cells() > 32).then(|| SphereMap::new(map.cells() / 2, &Halved(map), pool))
     };
@@ -84,58 +86,6 @@ impl Field for Halved<'_> {
             sum += self.0.light(fold(unfold(place + glam::vec2(x, y) * half_cell)));
         }
         sum * 0.25
-    }
-}
-
-/// A patch of sky.
-struct Texel {
-    direction: glam::Vec3,
-    solid_angle: f32,
-    /// Radiance times solid angle.
-    power: glam::Vec3,
-}
-
-fn texels(map: &SphereMap) -> Vec<Texel> {
-    dispatch!(Level::default(), |simd| list_texels(simd, map))
-}
-
-#[inline(always)]
-fn list_texels<S: Simd>(_: S, map: &SphereMap) -> Vec<Texel> {
-    let (cells, step, mut texels) = (map.cells(), 2.0 / map.cells() as f32, Vec::new());
-    for index in 0..(cells + 1) * (cells + 1) {
-        let (x, y) = (index % (cells + 1), index / (cells + 1));
-        let place = vec2::<S>(x as f32, y as f32).mul_add(step, -1.0);
-        let point = unfold(place).first();
-        // A texel on the square's edge has a twin, which takes half of its area.
-        let share = |at: i32| if at % cells == 0 { 0.5 } else { 1.0 };
-        let solid_angle =
-            share(x) * share(y) * step * step / (point.length_squared() * point.length());
-        let power = map.light(place).first() * solid_angle;
-        texels.push(Texel { direction: point.normalize(), solid_angle, power });
-    }
-    texels
-}
-
-/// A lobe summed over all texels.
-struct Summed<'a> {
-    texels: &'a [Texel],
-    alpha: f32,
-}
-
-impl Field for Summed<'_> {
-    #[inline(always)]
-    fn light<S: Simd>(&self, place: Vec2<S>) -> Vec3<S> {
-        let (normal, slope) = (unfold(place).normalize(), (self.alpha * self.alpha - 1.0) / 2.0);
-        let (mut light, mut total) = (Vec3::splat(0.0), F32::splat(0.0));
-        for texel in self.texels {
-            // With the view along the normal, the half vector's squared cosine is (1 + cosine) / 2.
-            let cosine = normal.dot(texel.direction).max(0.0);
-            let root = cosine.mul_add(slope, slope + 1.0);
-            let weight = cosine / (root * root);
-            light = Vec3::splat(texel.power).mul_add(weight, light);
-            total = weight.mul_add(texel.solid_angle, total);
-        }
-        light / total
     }
 }
 
