@@ -2,7 +2,8 @@
 //!
 //! The caller of a loop is one of its threads, so a loop needs only `threads - 1` workers, and those
 //! start with the pool. The last worker starts once it has a use: for a task, which runs beside
-//! whoever queued it, or for a nested loop, where it stands in for a thread that waits in the outer one.
+//! whoever queued it, or for a nested loop, where it stands in for a thread that is
+//! blocked in the outer one.
 
 use std::fmt;
 use std::sync::Arc;

@@ -1,5 +1,6 @@
 //! Parallel loops. A loop lives on its caller's stack, and idle workers join it.
 
+use std::cell::Cell;
 use std::ptr::NonNull;
 
 use crossbeam_utils::CachePadded;
@@ -7,16 +8,23 @@ use crossbeam_utils::CachePadded;
 use super::handle::Pool;
 use super::queue::{LoopAddress, Priority};
 use super::scheduler::current_priority;
-use super::sync::{AtomicUsize, Ordering};
+use super::sync::{self, AtomicUsize, Ordering};
 use super::unwind::FirstPanic;
 
 /// Called with a seat and an index.
 type Body<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
+sync::thread_local! {
+    /// The innermost loop of which the current thread is running an item.
+    static CURRENT: Cell<Option<LoopAddress>> = Cell::default();
+}
+
 pub(super) struct Loop<'a> {
     body: Body<'a>,
     count: usize,
     priority: Priority,
+    /// The loop in whose item this one was started.
+    outer: Option<LoopAddress>,
     next: CachePadded<AtomicUsize>,
     /// Workers that have joined and not yet left. Changes only under the scheduler's lock.
     helpers: AtomicUsize,
@@ -30,6 +38,12 @@ impl Loop<'_> {
 
     pub(super) fn priority(&self) -> Priority {
         self.priority
+    }
+
+    pub(super) fn is_inside(&self, other: &Loop<'_>) -> bool {
+        // SAFETY: a loop outlives its items, and so the loops that they start.
+        let further_out = |address: &LoopAddress| unsafe { address.0.as_ref() }.outer;
+        std::iter::successors(self.outer, further_out).any(|address| address == other.address())
     }
 
     pub(super) fn has_items(&self) -> bool {
@@ -56,6 +70,7 @@ impl Loop<'_> {
 
     /// Runs items until none is left or `should_leave` says so. Never unwinds.
     pub(super) fn work(&self, seat: usize, should_leave: impl Fn() -> bool) {
+        let before = CURRENT.with(|current| current.replace(Some(self.address())));
         let finished = self.panic.catch(|| {
             while let Some(index) = self.claim() {
                 (self.body)(seat, index);
@@ -64,6 +79,7 @@ impl Loop<'_> {
                 }
             }
         });
+        CURRENT.with(|current| current.set(before));
         if finished.is_none() {
             self.next.fetch_max(self.count, Ordering::Relaxed);
         }
@@ -186,7 +202,8 @@ impl Pool {
         if count <= 1 || self.threads() == 1 {
             return (0..count).for_each(|index| body(0, index));
         }
-        if self.scheduler().is_inside() {
+        let outer = CURRENT.with(Cell::get);
+        if outer.is_some() {
             self.start_last_worker();
         }
         let shared = Loop {
@@ -194,6 +211,7 @@ impl Pool {
             // Leaves `next` room to overshoot. No loop lives to see this index.
             count: count.min(usize::MAX / 2),
             priority: current_priority(),
+            outer,
             next: CachePadded::new(AtomicUsize::new(0)),
             helpers: AtomicUsize::new(0),
             panic: FirstPanic::default(),

@@ -29,10 +29,18 @@ pub(super) struct LoopAddress(pub(super) NonNull<Loop<'static>>);
 
 // SAFETY: a `Loop` is `Sync`, and the address is only used to make shared references.
 unsafe impl Send for LoopAddress {}
+// SAFETY: as above.
+unsafe impl Sync for LoopAddress {}
 
 pub(super) enum Work {
     Task(Task),
-    Loop { address: LoopAddress, seat: usize },
+    Loop(Seat),
+}
+
+/// A helper's place in a loop.
+pub(super) struct Seat {
+    pub(super) address: LoopAddress,
+    pub(super) number: usize,
 }
 
 /// A loop that workers may join. Each thread in it holds one seat, which is its scratch slot.
@@ -53,12 +61,14 @@ impl OpenLoop {
         open.priority() == priority && open.helpers() + 1 < self.seats && open.has_items()
     }
 
-    /// Prefers the seat numbered like the worker, so that scratch stays in one core's cache.
-    fn take_seat(&mut self, worker: usize) -> Option<usize> {
+    /// Prefers the seat numbered like the worker, so that scratch stays in one core's cache. The
+    /// loop counts the thread among its helpers from here on.
+    fn take_seat(&mut self, worker: usize) -> Option<Seat> {
         let is_free = |seat: &usize| self.taken[seat / 64] & (1 << (seat % 64)) == 0;
-        let seat = (worker..self.seats).chain(0..worker).find(is_free)?;
-        self.flip(seat);
-        Some(seat)
+        let number = (worker..self.seats).chain(0..worker).find(is_free)?;
+        self.flip(number);
+        self.get().add_helper();
+        Some(Seat { address: self.address, number })
     }
 
     fn flip(&mut self, seat: usize) {
@@ -114,15 +124,20 @@ impl Queue {
             || self.loops.iter().any(|open| open.wants_help(priority))
     }
 
-    /// The oldest work of one priority. A loop counts the worker among its helpers from here on.
+    /// The oldest work of one priority.
     pub(super) fn take(&mut self, priority: Priority, worker: usize) -> Option<Work> {
         if let Some(task) = self.tasks[priority as usize].pop_front() {
             return Some(Work::Task(task));
         }
         let open = self.loops.iter_mut().find(|open| open.wants_help(priority))?;
-        let seat = open.take_seat(worker)?;
-        open.get().add_helper();
-        Some(Work::Loop { address: open.address, seat })
+        open.take_seat(worker).map(Work::Loop)
+    }
+
+    /// A seat in the oldest loop that is nested in `outer`, however deeply.
+    pub(super) fn join_inside(&mut self, outer: &Loop<'_>) -> Option<Seat> {
+        let suits =
+            |open: &OpenLoop| open.wants_help(outer.priority()) && open.get().is_inside(outer);
+        self.loops.iter_mut().find(|open| suits(open))?.take_seat(0)
     }
 
     /// The oldest task of one scope.

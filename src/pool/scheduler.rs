@@ -8,6 +8,8 @@
 //!   takes work announces what is left, so wake-ups spread while there is a use for them.
 //! - *A loop ends as a worker joins it.* Joining and closing both hold the lock. A worker that got
 //!   in is counted and waited for. Any other never sees the loop.
+//! - *A nested loop opens as the owner of the outer one falls asleep.* The owner looks for such a
+//!   loop and starts to wait within one hold of the lock. Work that finds no idle worker wakes it.
 //! - *The last helper or task ends as its waiter falls asleep.* The count falls under the lock, and
 //!   the waiter reads it again under the lock before it waits.
 //! - *The pool closes while paused.* Closing also resumes, and a worker exits only on finding the
@@ -29,7 +31,7 @@ use std::sync::Arc;
 use crossbeam_utils::CachePadded;
 
 use super::loops::Loop;
-use super::queue::{LoopAddress, Priority, Queue, Task, Work};
+use super::queue::{Priority, Queue, Seat, Task, Work};
 use super::scope::Group;
 use super::sync::{self, AtomicUsize, Condvar, Mutex, MutexGuard, Ordering};
 use super::unwind::{self, unpoisoned};
@@ -52,8 +54,6 @@ struct Role {
 
 sync::thread_local! {
     static ROLE: Cell<Role> = Cell::default();
-    /// Whether the current thread is in an item of a loop that it started.
-    static OWNS_LOOP: Cell<bool> = Cell::default();
 }
 
 /// Loops and scopes inherit the priority of the work that starts them.
@@ -142,11 +142,6 @@ impl Scheduler {
         (role.scheduler == std::ptr::from_ref(self).addr()).then_some(role.id)
     }
 
-    /// Whether the current thread is in a task, or in an item of a loop.
-    pub(super) fn is_inside(&self) -> bool {
-        self.current_id().is_some() || OWNS_LOOP.with(Cell::get)
-    }
-
     pub(super) fn push(&self, task: Task) {
         let mut state = self.lock();
         if task.group.is_some() {
@@ -185,15 +180,14 @@ impl Scheduler {
     }
 
     /// Works through a loop with whichever workers join, and returns when they have all left.
+    /// Meanwhile it helps with the loops that they start in their items, which it waits for anyway.
     pub(super) fn run_loop(&self, shared: &Loop<'_>) {
         let mut state = self.lock();
         // SAFETY: the loop is closed below, and nothing in between unwinds.
         unsafe { state.queue.open(shared.address()) };
         self.announce(state);
 
-        let owned_one = OWNS_LOOP.with(|owns| owns.replace(true));
         shared.work(0, || false);
-        OWNS_LOOP.with(|owns| owns.set(owned_one));
 
         let mut state = self.lock();
         state.queue.close(shared.address());
@@ -205,7 +199,11 @@ impl Scheduler {
         }
         let mut state = self.lock();
         while !is_empty() {
-            state = self.wait(state);
+            let nested = if state.paused { None } else { state.queue.join_inside(shared) };
+            state = match nested {
+                Some(seat) => self.help(state, seat, None),
+                None => self.wait(state),
+            };
         }
     }
 
@@ -240,7 +238,7 @@ impl Scheduler {
             if let Some(work) = Self::take_work(&mut state, id) {
                 state = match work {
                     Work::Task(task) => self.run_task(state, task, id),
-                    Work::Loop { address, seat } => self.help(state, address, seat, id),
+                    Work::Loop(seat) => self.help(state, seat, Some(id)),
                 };
                 expects_work = true;
             } else if state.closing {
@@ -294,17 +292,21 @@ impl Scheduler {
         state
     }
 
-    fn help(&self, state: Locked<'_>, address: LoopAddress, seat: usize, id: usize) -> Locked<'_> {
+    /// An idle worker gives its `id`. The owner of an outer loop keeps the role that it has.
+    fn help(&self, state: Locked<'_>, seat: Seat, id: Option<usize>) -> Locked<'_> {
         self.announce(state);
-        // SAFETY: `Queue::take` counted this thread as a helper, which keeps the loop alive.
+        let Seat { address, number: seat } = seat;
+        // SAFETY: with the seat this thread was counted as a helper, which keeps the loop alive.
         let shared = unsafe { address.0.as_ref() };
         let limit = match shared.priority() {
             Priority::Frame => RECALL_ALL,
             Priority::Background => RECALL_BACKGROUND,
         };
-        self.in_role(id, shared.priority(), || {
-            shared.work(seat, || self.recall.load(Ordering::Relaxed) >= limit);
-        });
+        let work = || shared.work(seat, || self.recall.load(Ordering::Relaxed) >= limit);
+        match id {
+            Some(id) => self.in_role(id, shared.priority(), work),
+            None => work(),
+        }
 
         let mut state = self.lock();
         state.queue.free_seat(address, seat);
@@ -341,6 +343,10 @@ impl Scheduler {
             return;
         }
         let (spinners, sleepers) = (state.spinners, state.sleepers);
+        if spinners + sleepers == 0 {
+            // No worker is idle, but the owner of an outer loop may be.
+            self.wake_waiters(&state);
+        }
         // Unlock first, so that those who hear the news do not find the lock held.
         drop(state);
         if spinners > 0 {

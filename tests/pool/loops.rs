@@ -66,25 +66,40 @@ fn loops_nest() {
     assert_eq!(rows, Vec::from_iter((1..=40).map(|a| a * 820)));
 }
 
+/// Runs two items on two threads at once, and tells each whether it is on the caller's.
+fn on_two_threads(pool: &Pool, item: impl Fn(bool) + Sync) {
+    let (arrivals, caller) = ([(); 2].map(|()| Event::manual_reset()), thread::current().id());
+    pool.for_each(2, |index| {
+        arrivals[index].set();
+        assert!(arrivals[1 - index].wait_timeout(PATIENCE), "no second thread came");
+        item(thread::current().id() == caller);
+    });
+}
+
 #[test]
-fn a_nested_loop_has_all_threads_while_one_waits_in_the_outer_loop() {
+fn a_nested_loop_has_all_threads_while_one_is_blocked_in_the_outer_loop() {
     for caller_nests in [false, true] {
-        let (pool, caller) = (Pool::new(2).unwrap(), thread::current().id());
-        let [outer, inner] = [(); 2].map(|()| [(); 2].map(|()| Event::manual_reset()));
-        let meet = |arrivals: &[Event; 2], index: usize| {
-            arrivals[index].set();
-            assert!(arrivals[1 - index].wait_timeout(PATIENCE), "one thread ran both items");
-        };
-        let nested_loop_ended = Event::manual_reset();
-        pool.for_each(2, |index| {
-            meet(&outer, index);
-            if caller_nests == (thread::current().id() == caller) {
-                pool.for_each(2, |index| meet(&inner, index));
-                nested_loop_ended.set();
+        let (pool, ended) = (Pool::new(2).unwrap(), Event::manual_reset());
+        on_two_threads(&pool, |is_caller| {
+            if is_caller == caller_nests {
+                on_two_threads(&pool, |_| ());
+                ended.set();
             }
-            assert!(nested_loop_ended.wait_timeout(PATIENCE));
+            assert!(ended.wait_timeout(PATIENCE));
         });
     }
+}
+
+#[test]
+fn callers_that_wait_help_with_the_loops_inside_their_own() {
+    fn nest_on_the_helper(pool: &Pool, depth: usize) {
+        on_two_threads(pool, |is_caller| {
+            if !is_caller && depth > 0 {
+                nest_on_the_helper(pool, depth - 1);
+            }
+        });
+    }
+    nest_on_the_helper(&Pool::new(2).unwrap(), 6);
 }
 
 #[test]

@@ -178,6 +178,30 @@ fn a_frame_loop_and_a_background_loop_both_end() {
 }
 
 #[test]
+fn a_nested_loop_wakes_the_owner_of_an_outer_one() {
+    /// Each level takes one more thread, and the third finds no worker left.
+    fn nest_on_the_helper(pool: &Pool, levels: usize, ran: &Witness) {
+        let (joined, owner) = (Event::manual_reset(), thread::current().id());
+        pool.for_each(2, |_| {
+            if thread::current().id() == owner {
+                joined.wait();
+            } else if !joined.is_set() {
+                joined.set();
+                ran.add(1);
+                if levels > 1 {
+                    nest_on_the_helper(pool, levels - 1, ran);
+                }
+            }
+        });
+    }
+    model(1, || {
+        let ran = Witness::default();
+        nest_on_the_helper(&Pool::new(2).unwrap(), 3, &ran);
+        assert_eq!(ran.get(), 3);
+    });
+}
+
+#[test]
 fn a_scope_waits_for_tasks_spawned_by_its_tasks_even_when_paused() {
     model(4, || {
         let (pool, ran) = (Pool::new(1).unwrap(), Witness::default());
