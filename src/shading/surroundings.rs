@@ -202,9 +202,9 @@ impl<S: Simd> Surroundings<S> {
         sky: Vec3<S>,
     ) {
         let (open, view) = (view.open, view.at_strength(frame.occlusion_strength));
-        let is_rough = (surface.roughness * surface.roughness * 2.0).min(1.0);
         (self.matte, self.blocked) = (view.matte, 1.0 - view.open);
-        self.glossy = view.mirror.mix(luminance(view.matte), is_rough);
+        // A rough lobe leans toward the normal by this same share.
+        self.glossy = view.mirror.mix(luminance(view.matte), surface.roughness * surface.roughness);
         self.occlusion = (surface.occlusion / view.open.max(1e-3)).min(1.0);
         let guess = guess_bounce(frame, [surface.normal, surface.color, sky], self.blocked);
         self.bounced = bounce.light_or(guess, open);
